@@ -1,0 +1,3 @@
+"""Fast Universal Dependencies parsing for spaCy."""
+
+__version__ = "0.1.0"

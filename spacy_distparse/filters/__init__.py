@@ -1,0 +1,1 @@
+"""The arc filter cascade of Bergsma and Cherry (2010)."""

@@ -1,0 +1,1 @@
+"""Costs and losses as plain functions."""

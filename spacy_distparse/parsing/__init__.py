@@ -1,0 +1,1 @@
+"""Packed words in, arrays out: segmentation, batching and decoding."""

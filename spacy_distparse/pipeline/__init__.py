@@ -1,0 +1,1 @@
+"""spaCy components, Thinc adapters and corpus readers."""

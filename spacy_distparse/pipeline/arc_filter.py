@@ -1,0 +1,1 @@
+"""The arc_filter component."""

@@ -1,0 +1,1 @@
+"""The fog_parser component."""

@@ -1,0 +1,1 @@
+"""The mbr_ensemble component."""

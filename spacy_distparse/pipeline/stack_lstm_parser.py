@@ -1,0 +1,1 @@
+"""The stack_lstm_parser component."""

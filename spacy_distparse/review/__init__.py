@@ -1,0 +1,1 @@
+"""Ranking doubtful arcs for people who build treebanks."""

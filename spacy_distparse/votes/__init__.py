@@ -1,0 +1,1 @@
+"""The vote format and the consensus tree."""
