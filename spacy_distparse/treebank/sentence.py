@@ -1,0 +1,117 @@
+"""A CoNLL-U sentence, held as columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+_PARAGRAPH_MARK = re.compile(r"#\s*new(par|doc)\b")
+
+
+class Multiword(NamedTuple):
+    """A range line: the token `form` stands for the words `first` to `last`, counted from 1."""
+
+    first: int
+    last: int
+    form: str
+    misc: str = "_"
+    middle: str = "_\t_\t_\t_\t_\t_\t_"
+    """The columns from LEMMA to DEPS, as in the file."""
+
+
+class EmptyNode(NamedTuple):
+    """The whole line of an empty node, and the number of the word that it follows."""
+
+    after: int
+    line: str
+
+
+@dataclass(slots=True)
+class Sentence:
+    """One list a column, one entry a word. Strings are as in the file, "_" included.
+
+    A column that is left out is filled with "_". `heads` has 0 for the root and -1 for "_".
+    `comments` are whole lines, with their "#". `line` is where the sentence starts in `source`.
+    """
+
+    forms: list[str]
+    lemmas: list[str] = field(default_factory=list)
+    upos: list[str] = field(default_factory=list)
+    xpos: list[str] = field(default_factory=list)
+    feats: list[str] = field(default_factory=list)
+    heads: list[int] = field(default_factory=list)
+    deprels: list[str] = field(default_factory=list)
+    deps: list[str] = field(default_factory=list)
+    misc: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    multiwords: list[Multiword] = field(default_factory=list)
+    empty_nodes: list[EmptyNode] = field(default_factory=list)
+    source: str = field(default="", compare=False)
+    line: int = field(default=0, compare=False)
+
+    def __post_init__(self) -> None:
+        for column in ("lemmas", "upos", "xpos", "feats", "deprels", "deps", "misc"):
+            if not getattr(self, column):
+                setattr(self, column, ["_"] * len(self.forms))
+        if not self.heads:
+            self.heads = [-1] * len(self.forms)
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def metadata(self, key: str) -> str | None:
+        """The value of the comment `# key = value`, if there is one."""
+        for comment in self.comments:
+            name, equals, value = comment[1:].partition("=")
+            if equals and name.strip() == key:
+                return value.strip()
+        return None
+
+    @property
+    def sent_id(self) -> str | None:
+        return self.metadata("sent_id")
+
+    @property
+    def starts_paragraph(self) -> bool:
+        """Whether it has a `# newpar` or `# newdoc` comment."""
+        return any(map(_PARAGRAPH_MARK.match, self.comments))
+
+    @property
+    def place(self) -> str:
+        """The file and line, for the start of an error message."""
+        return f"{self.source}, line {self.line}" if self.source else f"sentence {self.text!r}"
+
+    @property
+    def spaces(self) -> list[bool]:
+        """Whether a space follows each word. None does inside a multiword token."""
+        spaces = ["SpaceAfter=No" not in misc for misc in self.misc]
+        for token in self.multiwords:
+            inside = [False] * (token.last - token.first)
+            spaces[token.first - 1 : token.last] = [*inside, "SpaceAfter=No" not in token.misc]
+        return spaces
+
+    def spelled_text(self) -> str:
+        """The text that the tokens and their `SpaceAfter` marks spell."""
+        pieces = list(self.forms)
+        for token in self.multiwords:
+            pieces[token.first - 1 : token.last] = [token.form] + [""] * (token.last - token.first)
+        pairs = zip(pieces, self.spaces, strict=True)
+        return "".join([piece + " " if space else piece for piece, space in pairs]).rstrip(" ")
+
+    @property
+    def text(self) -> str:
+        """The `# text` comment or, without one, the text that the tokens spell."""
+        return self.metadata("text") or self.spelled_text()
+
+
+def word_on_cycle(heads: Sequence[int]) -> int:
+    """The number of a word that is its own ancestor, or 0. `heads` is as in `Sentence`."""
+    reached_from = [0] * (len(heads) + 1)
+    for start in range(1, len(heads) + 1):
+        word = start
+        while word > 0 and not reached_from[word]:
+            reached_from[word] = start
+            word = heads[word - 1]
+        if word > 0 and reached_from[word] == start:
+            return word
+    return 0

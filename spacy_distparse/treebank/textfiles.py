@@ -1,0 +1,101 @@
+"""Text files, plain or gzipped, as lines, with errors that name the file and the place."""
+
+import codecs
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from ..atomic import atomic_path
+from ..errors import DistparseError
+
+STDIN = Path("-")
+MAX_LINE = 50_000_000  # characters; bounds the memory that a file without line ends can take
+
+_UNREADABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def _mark_bad_byte(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return chr(0xDC00 + error.object[error.start]), error.end
+
+
+# Like "surrogateescape", but for every encoding. A bad byte then spoils only its own line,
+# which lets `check_text` say where it is and lets a caller go on to the next document.
+codecs.register_error("distparse.mark", _mark_bad_byte)
+
+
+def source_name(path: Path | str) -> str:
+    """What messages call the file."""
+    return "standard input" if Path(path) == STDIN else str(path)
+
+
+def read_lines(path: Path | str, encoding: str = "utf-8") -> Iterator[str]:
+    """Yield the lines of a file ("-" is standard input), without line ends or byte-order marks.
+
+    Bytes that `encoding` cannot decode become lone surrogates: pass the text to `check_text`.
+    """
+    path, name = Path(path), source_name(path)
+    try:
+        with ExitStack() as stack:
+            raw = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
+            if path.suffix.lower() == ".gz":
+                raw = cast("io.BufferedReader", stack.enter_context(gzip.open(raw)))
+            text = io.TextIOWrapper(raw, encoding=encoding, errors="distparse.mark")
+            stack.callback(text.detach)
+            while line := text.readline(MAX_LINE + 1):
+                if len(line) > MAX_LINE:
+                    raise DistparseError(
+                        f"{name}: a line is longer than {MAX_LINE:,} characters. Split it."
+                    )
+                # Files joined by `cat` have marks at the start of later lines too.
+                yield line.removesuffix("\n").removeprefix("\ufeff")
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise DistparseError(f"{name}: not a whole gzip file ({error}).") from None
+    except OSError as error:
+        raise DistparseError(f"{name}: cannot be read ({error.strerror or error}).") from None
+    except UnicodeError as error:
+        raise DistparseError(f"{name}: not valid {encoding} ({error}).") from None
+    except LookupError:
+        raise DistparseError(
+            f"{encoding!r} is not a text encoding. Examples: utf-8, utf-16, cp1252."
+        ) from None
+
+
+def check_text(text: str, source: str, line: int, encoding: str = "utf-8") -> None:
+    """Refuse text from `read_lines` that held undecodable bytes or NULs. It starts on `line`."""
+    if text.isascii() and "\0" not in text:
+        return
+    found = _UNREADABLE.search(text)
+    if found is None:
+        return
+    at = found.start()
+    line += text.count("\n", 0, at)
+    column = at - text.rfind("\n", 0, at)
+    name = "UTF-8" if encoding == "utf-8" else encoding
+    if found.group() == "\0":
+        cause = f"a NUL character, so this is not {name} text (it may be UTF-16 or binary)"
+    else:
+        cause = f"byte 0x{ord(found.group()) & 0xFF:02x} is not valid {name}"
+    raise DistparseError(
+        f"{source}, line {line}, character {column}: {cause}. "
+        "Save the file as UTF-8, or give `distparse parse` its --encoding."
+    )
+
+
+@contextmanager
+def open_output(path: Path | str) -> Iterator[IO[bytes]]:
+    """Open a file that gets its name only once whole. A name ending in .gz is compressed."""
+    path = Path(path)
+    with atomic_path(path) as partial, partial.open("wb") as file:
+        if path.suffix.lower() != ".gz":
+            yield file
+            return
+        # No name and no time in the header, so equal content gives equal files.
+        with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as zipped:
+            yield cast("IO[bytes]", zipped)
