@@ -1,0 +1,103 @@
+"""Vectors for words: from their spelling, their tags and outside vectors."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from ..errors import DistparseError
+from .features import FEATURE_COUNT, normalize, spelling_features
+from .words import Words
+
+_CACHED_WORDS = 200_000
+
+
+class WordEmbedding(nn.Module):
+    """The normalized sum of a word's own row and the hashed rows of its spelling.
+
+    It depends on the word type alone, so inference can cache whatever follows from it.
+    Row 0 of the table is padding, then come the hashed rows, then the vocabulary.
+    """
+
+    def __init__(self, counts: Mapping[str, int], *, width: int, buckets: int) -> None:
+        super().__init__()
+        self.width = width
+        self.buckets = buckets
+        self.vocabulary = {word: row for row, word in enumerate(counts, start=1 + buckets)}
+        self.table = nn.Parameter(torch.randn(1 + buckets + len(counts), width) * 0.05)
+        self.norm = nn.LayerNorm(width)
+        # Rare words are often hidden in training, which teaches the network unknown ones.
+        self._hide_rates = np.zeros(len(self.table), dtype=np.float32)
+        self._hide_rates[1 + buckets :] = 0.02 + 0.8 / (0.8 + np.array([*counts.values()]))
+        self._rows: dict[str, list[int]] = {}
+
+    def rows(self, word: str) -> list[int]:
+        """The word's own row (0 if it has none), then FEATURE_COUNT rows of its spelling."""
+        plain = normalize(word)
+        rows = [self.vocabulary.get(plain.lower(), 0)]
+        if self.buckets:
+            rows += [1 + feature % self.buckets for feature in spelling_features(plain)]
+        return rows + [0] * (1 + FEATURE_COUNT - len(rows))
+
+    def _cached_rows(self, word: str) -> list[int]:
+        rows = self._rows.get(word)
+        if rows is None:
+            if len(self._rows) >= _CACHED_WORDS:
+                self._rows.clear()
+            rows = self._rows[word] = self.rows(word)
+        return rows
+
+    def forward(self, words: Words) -> torch.Tensor:
+        """Return [n, width]. The table's gradient is sparse."""
+        types, type_of = np.unique(words.ids, return_inverse=True)
+        rows = np.array([self._cached_rows(words.strings[key]) for key in types.tolist()])
+        own = rows[type_of, 0]
+        if self.training:
+            own = np.where(torch.rand(len(own)).numpy() < self._hide_rates[own], 0, own)
+        used = np.union1d(rows, [0])
+        table = functional.embedding(self._tensor(used), self.table, sparse=True)
+        spelling = self._tensor(used.searchsorted(rows[:, 1:]))
+        sums = functional.embedding_bag(spelling, table, mode="sum", padding_idx=0)
+        # Row 0 stands for the unknown word here, where it is not padding.
+        own_vectors = table.index_select(0, self._tensor(used.searchsorted(own)))
+        return self.norm(sums.index_select(0, self._tensor(type_of)) + own_vectors)
+
+    def _tensor(self, array: np.ndarray) -> torch.Tensor:
+        return torch.as_tensor(array, device=self.table.device)
+
+
+class ExtraInputs(nn.Module):
+    """Joins tag embeddings and projected outside vectors to the word embeddings."""
+
+    def __init__(
+        self, tags: Sequence[str], *, tag_width: int, vector_input: int, vector_width: int
+    ) -> None:
+        super().__init__()
+        self.width = tag_width + (vector_width if vector_input else 0)
+        self._tag_rows = {tag: row for row, tag in enumerate(tags, start=1)}
+        self.tags = nn.Embedding(1 + len(tags), tag_width, padding_idx=0) if tag_width else None
+        self.vectors = None
+        if vector_input:
+            self.vectors = nn.Sequential(
+                nn.LayerNorm(vector_input), nn.Linear(vector_input, vector_width)
+            )
+
+    def forward(self, words: Words, embedded: torch.Tensor) -> torch.Tensor:
+        """Widen `embedded` [n, width]."""
+        parts = [embedded]
+        if self.tags is not None:
+            if words.tags is None or not words.tags.any():
+                raise DistparseError(
+                    "This model reads part-of-speech tags (token.tag_), and the text has none. "
+                    'Put a tagger before the parser; in training, set given = ["TAG"] on the '
+                    "corpus or list the tagger in annotating_components."
+                )
+            types, type_of = np.unique(words.tags, return_inverse=True)
+            rows = np.array([self._tag_rows.get(words.strings[key], 0) for key in types.tolist()])
+            parts.append(self.tags(torch.as_tensor(rows[type_of], device=embedded.device)))
+        if self.vectors is not None:
+            assert words.vectors is not None
+            parts.append(self.vectors(words.vectors.to(embedded.device)))
+        return torch.cat(parts, dim=1) if len(parts) > 1 else embedded

@@ -1,0 +1,116 @@
+"""The update rule for torch modules."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import nn
+
+
+@dataclass(frozen=True)
+class UpdateRule:
+    """AdamW's settings, and which weights depart from it."""
+
+    learn_rate: float
+    beta1: float
+    beta2: float
+    eps: float
+    weight_decay: float
+    grad_clip: float
+    muon: bool = False
+    pretrained_rate: float | None = None  # for weights in a submodule named `pretrained`
+
+
+def orthogonalize(matrices: torch.Tensor) -> torch.Tensor:
+    """Push the singular values of [count, rows, columns] towards 1, by Newton-Schulz steps.
+
+    torch's own Muon does this in bfloat16, which many CPUs only emulate.
+    """
+    tall = matrices.shape[1] > matrices.shape[2]
+    x = matrices.mT if tall else matrices
+    x = x / (torch.linalg.matrix_norm(x, keepdim=True) + 1e-12)
+    for _ in range(4):
+        gram = x @ x.mT
+        polynomial = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        x = torch.baddbmm(x, polynomial, x, beta=3.4445)
+    return x.mT if tall else x
+
+
+class Updater:
+    """Steps one module: Muon on LSTM matrices if asked, lazy rows for tables, else AdamW."""
+
+    def __init__(self, module: nn.Module, rule: UpdateRule) -> None:
+        self.steps = 0
+        self._weights = {name: p for name, p in module.named_parameters() if p.requires_grad}
+        self._momenta = {
+            weight: torch.zeros_like(weight)
+            for name, weight in self._weights.items()
+            if rule.muon and (".weight_ih" in name or ".weight_hh" in name)
+        }
+        self._tables: dict[torch.Tensor, tuple[torch.Tensor, torch.Tensor]] = {}
+        dense = {name: p for name, p in self._weights.items() if p not in self._momenta}
+        groups = [
+            {"params": [p for name, p in dense.items() if ("pretrained." in name) == pretrained]}
+            for pretrained in (False, True)
+        ]
+        self._adam = torch.optim.AdamW(groups, fused=True)
+
+    @torch.no_grad()
+    def step(self, rule: UpdateRule, scale: float) -> None:
+        """Apply and clear the gradients, at `scale` times the rule's learning rates."""
+        self.steps += 1
+        rate = rule.learn_rate * scale
+        gradients = {p: p.grad for p in self._weights.values() if p.grad is not None}
+        sparse = {p: grad.coalesce() for p, grad in gradients.items() if grad.is_sparse}
+        if rule.grad_clip and gradients:
+            values = [sparse[p].values() if p in sparse else grad for p, grad in gradients.items()]
+            norm = float(nn.utils.get_total_norm(values))
+            if norm > rule.grad_clip:
+                for value in values:
+                    value.mul_(rule.grad_clip / norm)
+        for weight, gradient in gradients.items():
+            if weight in sparse:
+                self._step_rows(weight, sparse[weight], rule, rate)
+                weight.grad = None
+            elif weight in self._momenta:
+                self._step_muon(weight, gradient, rule, rate)
+                weight.grad = None
+        rates = (rate, rate if rule.pretrained_rate is None else rule.pretrained_rate * scale)
+        for group, group_rate in zip(self._adam.param_groups, rates, strict=True):
+            group.update(
+                lr=group_rate,
+                betas=(rule.beta1, rule.beta2),
+                eps=rule.eps,
+                weight_decay=rule.weight_decay,
+            )
+        self._adam.step()
+        self._adam.zero_grad()
+
+    def _step_muon(
+        self, weight: torch.Tensor, gradient: torch.Tensor, rule: UpdateRule, rate: float
+    ) -> None:
+        momentum = self._momenta[weight].lerp_(gradient, 1 - rule.beta1)
+        update = orthogonalize(gradient.lerp(momentum, rule.beta1)[None])[0]
+        # This factor gives the update the size of AdamW's, so that both share one rate.
+        size = 0.2 * max(weight.shape) ** 0.5
+        weight.mul_(1 - rate * rule.weight_decay).sub_(update, alpha=rate * size)
+
+    def _step_rows(
+        self, weight: torch.Tensor, gradient: torch.Tensor, rule: UpdateRule, rate: float
+    ) -> None:
+        """Touch only the rows in use, and move them about as far as dense AdamW would.
+
+        Decay catches up on the steps that a row missed. Momentum would only spread the same
+        movement over later steps, so there is none.
+        """
+        if weight not in self._tables:
+            self._tables[weight] = torch.zeros_like(weight), weight.new_zeros(len(weight), 1)
+        squares, last_steps = self._tables[weight]
+        rows, values = gradient.indices()[0], gradient.values()
+        missed = self.steps - last_steps.index_select(0, rows)
+        last_steps.index_fill_(0, rows, self.steps)
+        mean = squares.index_select(0, rows).mul_(rule.beta2**missed)
+        mean.addcmul_(values, values, value=1 - rule.beta2)
+        squares.index_copy_(0, rows, mean)
+        spread = mean.div_(1 - rule.beta2**self.steps).sqrt_().add_(rule.eps)
+        moved = weight.index_select(0, rows).mul_((1 - rate * rule.weight_decay) ** missed)
+        weight.index_copy_(0, rows, moved.addcdiv_(values, spread, value=-rate))

@@ -1,0 +1,136 @@
+"""A Hugging Face encoder under a BiLSTM."""
+
+import json
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from ..errors import DistparseError
+from .bilstm import BiLSTMEncoder
+from .features import plain_typography
+from .words import Batch, Words
+
+_PIECES_A_WORD = 8
+
+
+def _transformers() -> Any:
+    try:
+        import transformers
+    except ImportError as error:
+        raise DistparseError(
+            "The transformer encoder needs the extra: pip install 'spacy-distparse[transformers]'"
+        ) from error
+    return transformers
+
+
+def fetch_pretrained(name: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
+    """Load an encoder by name or folder: all that rebuilds it offline, and its weights."""
+    library = _transformers()
+    try:
+        tokenizer = library.AutoTokenizer.from_pretrained(name)
+        model = library.AutoModel.from_pretrained(name)
+    except OSError as error:
+        raise DistparseError(f"Cannot load the transformer {name!r}: {error}") from error
+    config = json.loads(model.config.to_json_string(use_diff=False))
+    config.pop("_name_or_path", None)
+    return {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str()}, model.state_dict()
+
+
+def windows(count: int, size: int) -> list[tuple[int, int, int]]:
+    """Cover `count` pieces with overlapping windows of `size`.
+
+    Returns each window's start, and the range of pieces that take their vector from it.
+    """
+    starts = [*range(0, count - size, max(size // 2, 1)), max(count - size, 0)]
+    middles = [(left + size + right) // 2 for left, right in zip(starts, starts[1:], strict=False)]
+    return list(zip(starts, [0, *middles], [*middles, count], strict=True))
+
+
+class TransformerEncoder(nn.Module):
+    """Feeds the mean of each word's pieces, beside its embedding, to a BiLSTM.
+
+    The table of word pieces stays fixed, so pieces unseen in training keep their meaning.
+    """
+
+    def __init__(
+        self,
+        input_width: int,
+        *,
+        name: str,
+        window: int,
+        width: int,
+        depth: int,
+        config: dict[str, Any],
+        tokenizer: str,
+    ) -> None:
+        super().__init__()
+        library = _transformers()
+        from tokenizers import Tokenizer
+
+        self.pretrained = library.AutoModel.from_config(library.AutoConfig.for_model(**config))
+        self.pretrained.get_input_embeddings().requires_grad_(False)
+        self.tokenizer = Tokenizer.from_str(tokenizer)
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        # Users' text such as "[SEP]" stays text.
+        self.tokenizer.encode_special_tokens = True
+        self._opening, *_, self._closing = self.tokenizer.encode("a").ids
+        # Two places go to the special pieces, and RoBERTa reserves two more.
+        self.window = min(window, config.get("max_position_embeddings", window + 4) - 4)
+        self.padding = config.get("pad_token_id") or 0
+        hidden = self.pretrained.config.hidden_size
+        self.bilstm = BiLSTMEncoder(input_width + hidden, width=width, depth=depth)
+        self.output_width = self.bilstm.output_width
+
+    def pieces(self, word: str) -> list[int]:
+        """The piece ids of one word: at least one, and its two ends if it has very many."""
+        text = " " + plain_typography(word)
+        ids = self.tokenizer.encode(text, add_special_tokens=False).ids or [self._closing]
+        return ids if len(ids) <= _PIECES_A_WORD else ids[: _PIECES_A_WORD - 1] + ids[-1:]
+
+    def forward(
+        self, words: Words, inputs: torch.Tensor, batch: Batch, dropout: float = 0.0
+    ) -> torch.Tensor:
+        """Encode the batch's rows of `inputs` [n, input_width] as [B, N + 1, 2 * width]."""
+        keys = words.ids[batch.positions[batch.is_word]].tolist()
+        split = {key: self.pieces(words.strings[key]) for key in set(keys)}
+        sizes = np.array([len(split[key]) for key in keys])
+        ids = [piece for key in keys for piece in split[key]]
+        ends = sizes.cumsum()[batch.lengths.cumsum() - 1].tolist()
+        vectors = self._encode([ids[a:b] for a, b in zip([0, *ends], ends, strict=False)])
+        device = inputs.device
+        owners = torch.as_tensor(np.repeat(np.flatnonzero(batch.is_word[:, 1:]), sizes))
+        weights = torch.as_tensor(np.repeat(1 / sizes, sizes), dtype=torch.float32, device=device)
+        pooled = vectors.new_zeros(batch.is_word[:, 1:].size, vectors.shape[1])
+        pooled = pooled.index_add(0, owners.to(device), vectors * weights[:, None])
+        embedded = inputs[torch.as_tensor(batch.positions[:, 1:], device=device)]
+        padded = torch.cat([embedded, pooled.unflatten(0, embedded.shape[:2])], dim=2)
+        return self.bilstm.run(padded, batch, dropout)
+
+    def _encode(self, sentences: list[list[int]]) -> torch.Tensor:
+        """One vector for each piece of each sentence, end to end."""
+        rows = [
+            ([self._opening, *ids[start : start + self.window], self._closing], a - start, b - start)
+            for ids in sentences
+            for start, a, b in windows(len(ids), self.window)
+        ]
+        # Sentences of one length in words differ much in pieces, so they run in two groups.
+        order = sorted(range(len(rows)), key=lambda row: len(rows[row][0]))
+        sizes = np.array([len(rows[row][0]) for row in order])
+        counts = np.arange(1, len(rows) + 1)
+        cut = int(np.argmin(counts * sizes + (len(rows) - counts) * sizes[-1])) + 1
+        device = self.bilstm.root.device
+        vectors = {}
+        for group in filter(None, (order[:cut], order[cut:])):
+            ids = np.full((len(group), len(rows[group[-1]][0])), -1)
+            for padded, row in zip(ids, group, strict=True):
+                padded[: len(rows[row][0])] = rows[row][0]
+            states = self.pretrained(
+                input_ids=torch.as_tensor(np.where(ids < 0, self.padding, ids), device=device),
+                attention_mask=torch.as_tensor(ids >= 0, device=device).long(),
+            ).last_hidden_state
+            for state, row in zip(states.unbind(), group, strict=True):
+                vectors[row] = state[1 + rows[row][1] : 1 + rows[row][2]]
+        return torch.cat([vectors[row] for row in range(len(rows))])
