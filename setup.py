@@ -1,0 +1,38 @@
+"""The parts of the build that pyproject.toml cannot state: Cython modules and the configs."""
+
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
+
+PACKAGE = "spacy_distparse"
+
+
+class BuildBesideSources(build_ext):
+    """Also leave the compiled modules in the checkout.
+
+    Python started in the checkout, as every project.yml command is, imports the sources there
+    ahead of the installed package. After `pip install .` they would lack their compiled half.
+    """
+
+    def run(self) -> None:
+        super().run()
+        if not self.inplace:
+            self.copy_extensions_to_source()
+
+
+def extension(source: Path) -> Extension:
+    """Directives and compiler flags are in the header of each .pyx file."""
+    headers = [header.as_posix() for header in sorted(source.parent.glob("*.h"))]
+    return Extension(".".join(source.with_suffix("").parts), [source.as_posix()], depends=headers)
+
+
+setup(
+    packages=[*find_packages(include=[PACKAGE, f"{PACKAGE}.*"]), f"{PACKAGE}.configs"],
+    package_dir={f"{PACKAGE}.configs": "configs"},
+    ext_modules=cythonize(
+        [extension(source) for source in sorted(Path(PACKAGE).rglob("*.pyx"))], language_level=3
+    ),
+    cmdclass={"build_ext": BuildBesideSources},
+)

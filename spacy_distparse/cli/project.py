@@ -1,0 +1,56 @@
+"""The commands behind project.yml's first and last steps: check-assets, prepare and package."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command("check-assets")
+def check_assets_command(
+    files: Annotated[list[Path], typer.Argument(help="The files that a workflow will read.")],
+    project: Annotated[Path, typer.Option(help="The file that pins the assets.")] = Path(
+        "project.yml"
+    ),
+) -> None:
+    """Check that files exist, and that pinned assets match their checksums."""
+    from ..workflows.assets import check_assets
+
+    check_assets(files, project)
+
+
+@app.command("prepare")
+def prepare_command(
+    train: Annotated[Path, typer.Argument(help="CoNLL-U to train on.")],
+    dev: Annotated[Path, typer.Argument(help="CoNLL-U to choose a model on.")],
+    test: Annotated[Path, typer.Argument(help="CoNLL-U to score the finished model on.")],
+    output: Annotated[Path, typer.Option(help="The folder to write to.")],
+) -> None:
+    """Check a treebank, and write it as input for training and evaluation."""
+    from ..workflows.prepare import prepare_treebank
+
+    counts = prepare_treebank(train, dev, test, output)
+    print("Split  Sentences      Words  Multiword tokens  Non-projective arcs  Also in train")
+    for name, split in counts.items():
+        overlap = "" if name == "train" else f"{split.also_in_train:>15,}"
+        print(
+            f"{name:<5}{split.sentences:>11,}{split.words:>11,}{split.multiwords:>18,}"
+            f"{split.nonprojective_arcs / split.words:>21.1%}{overlap}"
+        )
+
+
+@app.command("package")
+def package_command(
+    model: Annotated[Path, typer.Argument(help="The folder of a saved pipeline.")],
+    output: Annotated[Path, typer.Option(help="The folder to write the wheel to.")],
+    name: Annotated[
+        str | None, typer.Option(help="The package is called LANG_NAME. Default: as in meta.json.")
+    ] = None,
+    version: Annotated[str | None, typer.Option(help="Default: as in meta.json.")] = None,
+) -> None:
+    """Turn a saved pipeline into an installable wheel, and print its path."""
+    from ..workflows.wheel import build_wheel
+
+    print(build_wheel(model, output, name=name, version=version))
