@@ -1,1 +1,321 @@
-"""The fog_parser component."""
+"""The `fog_parser` component: a first-order graph-based parser."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+import torch
+from spacy.language import Language
+from spacy.parts_of_speech import IDS as POS_IDS
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
+
+from ..errors import DistparseError
+from ..losses.arcs import cross_entropy
+from ..parsing.confidence import Temperatures
+from ..parsing.driver import Parse, Settings, parse
+from ..parsing.engine import Engine, TorchEngine
+from ..parsing.objective import parser_loss
+from ..trees.decoders import DECODERS, Decoder
+from . import word_columns  # noqa: F401 (registers the components that read this one)
+from .architectures import fog_model
+from .attachment_scores import attachment_scores
+from .bundle import BUNDLED, saved_component
+from .calibration import fit_temperatures
+from .confidence import CONFIDENCE, Confidence, fingerprints
+from .corpus import Reader
+from .inventory import Inventory, new_network
+from .noun_chunks import follow_label_scheme
+from .packing import PackedDocs, pack_docs, token_trees, write_trees
+from .summaries import Summaries
+from .targets import Annotated, training_arrays
+from .torch_model import Task
+from .torch_pipe import TorchPipe
+
+
+class Prediction(NamedTuple):
+    packed: PackedDocs
+    parse: Parse | None  # None if the Docs hold no words
+
+
+class SummaryReader(Protocol):
+    """A later component that predicts from the parser's word summaries, and trains them too."""
+
+    def shared_loss(self, annotated: Annotated, summaries: torch.Tensor) -> torch.Tensor: ...
+
+
+class FogParser(TorchPipe):
+    """Finds sentences, trees, labels, UPOS tags and confidence. See `make_fog_parser`."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model | None = None,
+        name: str = "fog_parser",
+        *,
+        decoder: Decoder | None = None,
+        loss: Callable | None = None,
+        overwrite: bool = True,
+        confidence: bool = True,
+        fast: bool = True,
+        device: str | None = None,
+        batch_words: int = 4000,
+        max_sentence_length: int = 2000,
+        scorer: Callable | None = attachment_scores,
+    ) -> None:
+        super().__init__(vocab, model or fog_model(), name)
+        self.runs_bundle = model is None and vocab.lang == "en"
+        self._engine: Engine | None = None
+        self.decoder = decoder
+        self.loss = loss or cross_entropy
+        self.overwrite = overwrite
+        self.confidence = confidence
+        self.fast = fast
+        self.batch_words = batch_words
+        self.max_sentence_length = max_sentence_length
+        self.scorer = scorer
+        self.readers: list[SummaryReader] = []
+        self.summaries = Summaries()
+        if device:
+            self.device = device
+        follow_label_scheme(vocab)
+
+    def load_default_weights(self) -> None:
+        if self.runs_bundle and self.shim.network is None:
+            self.from_disk(BUNDLED / "fog_parser")
+            self.runs_bundle = True
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.network.description["labels"]) if self.has_weights else ()
+
+    @property
+    def device(self) -> str:
+        """The torch device that holds the weights, such as "cpu" or "cuda"."""
+        return self.shim.device
+
+    @device.setter
+    def device(self, device: str) -> None:
+        self.shim.move(device)
+        self._engine = None
+
+    @property
+    def engine(self) -> Engine:
+        """What runs the network. `engine.name` says which path that is."""
+        if self._engine is None:
+            self._engine = TorchEngine(self.network)
+        return self._engine
+
+    @property
+    def settings(self) -> Settings:
+        description = self.network.description
+        return Settings(
+            self.decoder or DECODERS[description["decoder"]],
+            Temperatures(*description["temperatures"]),
+            self.batch_words,
+            self.max_sentence_length,
+            self.confidence,
+        )
+
+    def predict(self, docs: Sequence[Doc]) -> Prediction:
+        """Parse without changing the Docs."""
+        settings = self.settings
+        packed = pack_docs(docs)
+        if not len(packed.words):
+            return Prediction(packed, None)
+
+        def run(vectors: torch.Tensor | None) -> Parse:
+            return parse(self.engine, packed.with_vectors(vectors), packed.preset, settings)
+
+        return Prediction(packed, self.model.predict(Task(list(docs), run)))
+
+    def set_annotations(self, docs: Sequence[Doc], prediction: Prediction) -> None:
+        packed, result = prediction
+        result = result or Parse.empty(np.empty(0), np.empty(0), 0)
+        vocab, description = docs[0].vocab, self.network.description
+        names = [*description["labels"], "dep"]
+        ids = np.array([vocab.strings.add(n, allow_transient=False) for n in names], np.uint64)
+        offsets, attached = token_trees(packed, result.heads)
+        labels = ids[-1] * attached
+        labels[packed.tokens] = ids[result.labels]
+        tags = np.array([POS_IDS[tag] for tag in description["upos"]], dtype=np.uint64)
+        write_trees(packed, offsets, labels, tags[result.upos] if len(tags) else None)
+        prints = fingerprints(packed.orths, offsets, labels)
+        table = _confidence_table(packed, result) if self.confidence else None
+        chunker = follow_label_scheme(vocab)
+        bounds = packed.offsets.tolist()
+        for index, doc in enumerate(docs):
+            doc.noun_chunks_iterator = chunker
+            rows = slice(bounds[index], bounds[index + 1])
+            if table is None:
+                doc.user_data.pop(CONFIDENCE, None)
+            else:
+                doc.user_data[CONFIDENCE] = prints[rows].copy(), table[rows].copy()
+        if self.readers:
+            self.summaries.remember(packed, result.summaries)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        examples = list(examples)
+        validate_examples(examples, "FogParser.update")
+
+        def compute_loss(vectors: torch.Tensor | None) -> torch.Tensor:
+            annotated = Annotated.read(examples)
+            if not len(annotated.packed.words):
+                return torch.zeros((), requires_grad=True)
+            description = self.network.description
+            words, targets, places = training_arrays(examples, annotated, description, vectors)
+            loss, summaries = parser_loss(
+                self.network,
+                words,
+                targets,
+                arc_loss=self.loss,
+                decoder=self.settings.decoder,
+                dropout=drop,
+            )
+            summaries = summaries.index_select(0, torch.as_tensor(places, device=loss.device))
+            return sum((reader.shared_loss(annotated, summaries) for reader in self.readers), loss)
+
+        return self.backpropagate(examples, compute_loss, drop=drop, sgd=sgd, losses=losses)
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        super().finish_update(sgd)
+        self._engine = None
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        start_from: str | None = None,
+        corpus: Reader | None = None,
+    ) -> None:
+        """Make a new network for the examples, or fine-tune `start_from` ("bundled" or a path).
+
+        `corpus` is read in their place, as a streamed run hands over only 100 examples.
+        Without annotated examples, any weights that the parser has are kept.
+        """
+        validate_get_examples(get_examples, "FogParser.initialize")
+        found = Inventory.count(corpus(nlp) if corpus and nlp else get_examples())
+        if start_from:
+            folder = saved_component(start_from, "fog_parser")
+            if folder is None:
+                raise DistparseError(f"start_from = {start_from!r} has no fog_parser.")
+            self.from_disk(folder)
+        if not found.arcs:
+            if self.has_weights:
+                return
+            raise DistparseError(
+                f"{self.name!r} has no weights, and the examples have no heads to learn from. "
+                "Pass nlp.initialize a function that returns annotated Examples."
+            )
+        start = self.network if start_from else None
+        width = start.description["vector_input"] if start else self._start_tok2vec(get_examples)
+        self.shim.network = new_network(self.model.attrs["architecture"], width, found, start)
+        self.runs_bundle = False
+        self._engine = None
+
+    def _start_tok2vec(self, get_examples: Callable[[], Iterable[Example]]) -> int:
+        """Initialise the model's Thinc layer, if it has one, and return its width."""
+        if not self.model.layers:
+            return 0
+        docs = [next(example.predicted for example in get_examples() if len(example))]
+        layer = self.model.layers[0].initialize(X=docs)
+        return layer.predict(docs)[0].shape[1]
+
+    def calibrate(self, examples: Iterable[Example]) -> None:
+        """Fit the confidence to annotated examples that the parser was not trained on."""
+        self.network.description["temperatures"] = list(fit_temperatures(self, examples))
+
+    def _restore(self, contents: list[bytes], source: str) -> None:
+        super()._restore(contents, source)
+        self.runs_bundle = False
+        self._engine = None
+
+    def __reduce__(self) -> tuple:
+        self.load_default_weights()
+        state = self.__dict__ | {"_engine": None, "summaries": Summaries()}
+        return _unpickle, (self.vocab, self.model, self.name, self.scorer), state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+
+
+def _unpickle(vocab: Vocab, model: Model, name: str, scorer: Callable | None) -> FogParser:
+    return FogParser(vocab, model, name, scorer=scorer)
+
+
+def _confidence_table(packed: PackedDocs, result: Parse) -> np.ndarray:
+    offsets = packed.tokens[result.candidates] - packed.tokens[:, None]
+    values = result.head_confidence, result.arc_confidence, offsets, result.candidate_shares
+    rows = Confidence(*values).table()
+    table = np.zeros((len(packed.orths), rows.shape[1]), dtype=np.float32)
+    table[:, :2] = np.nan
+    table[packed.tokens] = rows
+    return table
+
+
+@Language.factory(
+    "fog_parser",
+    assigns=["token.head", "token.dep", "token.pos", "token.is_sent_start", "doc.sents"],
+    default_config={
+        "model": None,
+        "decoder": None,
+        "loss": None,
+        "overwrite": True,
+        "confidence": True,
+        "fast": True,
+        "device": None,
+        "batch_words": 4000,
+        "max_sentence_length": 2000,
+        "scorer": {"@scorers": "distparse.AttachmentScorer.v1"},
+    },
+    default_score_weights={"dep_uas": 0.0, "dep_las": 1.0, "sents_f": 0.0, "pos_acc": 0.0},
+)
+def make_fog_parser(
+    nlp: Language,
+    name: str,
+    model: Model | None,
+    decoder: Any,
+    loss: Callable | None,
+    overwrite: bool,
+    confidence: bool,
+    fast: bool,
+    device: str | None,
+    batch_words: int,
+    max_sentence_length: int,
+    scorer: Callable | None,
+) -> FogParser:
+    """Build the component.
+
+    model: None is the bundled model in English, and the default architecture elsewhere.
+    decoder: None follows the share of crossing arcs in the training data.
+    loss: the loss on arcs; None is cross-entropy.
+    overwrite: False keeps the arcs that a Doc already has.
+    confidence: False skips the confidence attributes.
+    fast: False runs plain torch even where the int8 path covers the model.
+    batch_words: the words that go through the network at once.
+    max_sentence_length: the longest preset sentence that is accepted, in words.
+    """
+    return FogParser(
+        nlp.vocab,
+        model,
+        name,
+        decoder=decoder,
+        loss=loss,
+        overwrite=overwrite,
+        confidence=confidence,
+        fast=fast,
+        device=device,
+        batch_words=batch_words,
+        max_sentence_length=max_sentence_length,
+        scorer=scorer,
+    )

@@ -1,0 +1,109 @@
+"""Parsing packed words: sentences, then trees, labels, tags and confidence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..networks.words import Batch, Words
+from ..trees.decoders import Decoder
+from .confidence import CANDIDATES, Temperatures, likeliest, softmax
+from .engine import Embedded, Encoded, Engine
+from .sentences import length_batches, refuse_long_sentences, sentences_at, split_sentences
+
+ROOT_LABEL = 0
+
+
+@dataclass(frozen=True)
+class Settings:
+    decoder: Decoder
+    temperatures: Temperatures
+    batch_words: int
+    max_sentence_length: int
+    confidence: bool
+
+
+@dataclass
+class Parse:
+    """Arrays over packed words. A head is an index into them, and a root is its own head."""
+
+    boundary_scores: np.ndarray  # float32 [n]
+    starts: np.ndarray  # bool [n]
+    heads: np.ndarray  # int [n]
+    labels: np.ndarray  # int [n]
+    upos: np.ndarray  # int [n]
+    summaries: np.ndarray  # float32 [n, width]
+    head_confidence: np.ndarray  # float32 [n]
+    arc_confidence: np.ndarray  # float32 [n]
+    candidates: np.ndarray  # int [n, CANDIDATES]
+    candidate_shares: np.ndarray  # float32 [n, CANDIDATES], descending
+
+    @classmethod
+    def empty(cls, boundary_scores: np.ndarray, starts: np.ndarray, summary_width: int) -> "Parse":
+        count = len(starts)
+        return cls(
+            boundary_scores,
+            starts,
+            heads=np.zeros(count, dtype=np.int64),
+            labels=np.zeros(count, dtype=np.int64),
+            upos=np.zeros(count, dtype=np.int64),
+            summaries=np.empty((count, summary_width), dtype=np.float32),
+            head_confidence=np.zeros(count, dtype=np.float32),
+            arc_confidence=np.zeros(count, dtype=np.float32),
+            candidates=np.zeros((count, CANDIDATES), dtype=np.int64),
+            candidate_shares=np.zeros((count, CANDIDATES), dtype=np.float32),
+        )
+
+
+@dataclass
+class Scored:
+    """One batch with its best trees."""
+
+    batch: Batch
+    encoded: Encoded
+    arc_scores: np.ndarray  # float32 [words, N + 1]: each word's row
+    heads: np.ndarray  # int [words], in CoNLL-U numbering
+    label_scores: np.ndarray  # float32 [words, labels]
+
+
+def score_batches(embedded: Embedded, sentences: Batch, settings: Settings) -> Iterator[Scored]:
+    """Encode, decode and label the sentences, a batch at a time."""
+    for batch in length_batches(sentences, settings.batch_words):
+        encoded = embedded.encode(batch)
+        scores = encoded.arc_scores()
+        trees = settings.decoder(scores, batch.lengths)
+        heads = trees[batch.is_word]
+        label_scores = encoded.label_scores(trees)
+        # The root's label goes with the root, and with nothing else.
+        label_scores[heads == 0] = -np.inf
+        label_scores[:, ROOT_LABEL] = np.where(heads == 0, 0, -np.inf)
+        yield Scored(batch, encoded, scores[batch.is_word], heads, label_scores)
+
+
+def parse(engine: Engine, words: Words, preset: np.ndarray, settings: Settings) -> Parse:
+    """Parse at least one word. `preset` [n] gives boundaries as `split_sentences` takes them."""
+    embedded = engine.embed(words)
+    boundary_scores = embedded.boundary_scores()
+    starts = split_sentences(boundary_scores, preset, words)
+    sentences = sentences_at(starts)
+    refuse_long_sentences(sentences, words, settings.max_sentence_length)
+    result = None
+    for scored in score_batches(embedded, sentences, settings):
+        summaries, upos = scored.encoded.summaries()
+        result = result or Parse.empty(boundary_scores, starts, summaries.shape[1])
+        batch = scored.batch
+        places = batch.positions[batch.is_word]
+        roots = np.repeat(batch.starts - 1, batch.lengths)
+        result.heads[places] = np.where(scored.heads == 0, places, roots + scored.heads)
+        result.labels[places] = scored.label_scores.argmax(axis=1)
+        result.upos[places] = upos
+        result.summaries[places] = summaries
+        if settings.confidence:
+            shares = softmax(scored.arc_scores, settings.temperatures.heads)
+            result.head_confidence[places] = sure = shares[np.arange(len(places)), scored.heads]
+            label_shares = softmax(scored.label_scores, settings.temperatures.labels)
+            result.arc_confidence[places] = sure * label_shares.max(axis=1)
+            best, result.candidate_shares[places] = likeliest(shares)
+            result.candidates[places] = np.where(best == 0, places[:, None], roots[:, None] + best)
+    assert result is not None
+    return result

@@ -1,0 +1,66 @@
+"""Sentences from boundary scores, and batches from sentences."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..errors import DistparseError
+from ..networks.words import Batch, Words
+
+LONGEST_OWN_SENTENCE = 200
+_ARCS_A_BATCH = 1 << 20
+
+
+def split_sentences(scores: np.ndarray, preset: np.ndarray, words: Words) -> np.ndarray:
+    """Decide which words start a sentence, as bool [n].
+
+    `preset` [n] is 1 where a sentence must start, -1 where none may, and 0 elsewhere. A run of
+    more than LONGEST_OWN_SENTENCE words is cut at its likeliest free gaps.
+    """
+    starts = np.where(preset == 0, (scores > 0) | words.paragraph_starts, preset > 0)
+    edges = np.append(np.flatnonzero(starts), len(starts))
+    for index in np.flatnonzero(np.diff(edges) > LONGEST_OWN_SENTENCE):
+        start, end = edges[index : index + 2]
+        free = start + 1 + np.flatnonzero(preset[start + 1 : end] == 0)
+        while end - start > LONGEST_OWN_SENTENCE and len(free):
+            # Gaps close to the start come last, or equal scores would leave one-word sentences.
+            near, far = free.searchsorted(
+                start + np.array([LONGEST_OWN_SENTENCE // 10, LONGEST_OWN_SENTENCE]), "right"
+            )
+            choice = near + np.argmax(scores[free[near:far]]) if far > near else max(far - 1, 0)
+            start, free = free[choice], free[choice + 1 :]
+            starts[start] = True
+    return starts
+
+
+def sentences_at(starts: np.ndarray) -> Batch:
+    """All the sentences that `starts`, bool [n], marks."""
+    firsts = np.flatnonzero(starts)
+    return Batch(firsts, np.diff(firsts, append=len(starts)).astype(np.int32))
+
+
+def refuse_long_sentences(sentences: Batch, words: Words, max_length: int) -> None:
+    """Raise if a sentence passes `max_length`, as its time and memory grow with the square."""
+    longest = sentences.lengths.argmax()
+    if sentences.lengths[longest] > max_length:
+        start = sentences.starts[longest]
+        opening = " ".join(words.strings[key][:30] for key in words.ids[start : start + 6].tolist())
+        raise DistparseError(
+            f"The sentence that begins {opening!r} has {sentences.lengths[longest]:,} words, and "
+            f"the parser's max_sentence_length is {max_length:,}. Split the sentence, leave its "
+            "boundaries unset, or raise that setting."
+        )
+
+
+def length_batches(sentences: Batch, batch_words: int) -> Iterator[Batch]:
+    """Group sentences of like length. A batch's padded words and arcs are both bounded."""
+    order = np.argsort(-sentences.lengths, kind="stable")
+    descending = -sentences.lengths[order]
+    first = 0
+    while first < len(order):
+        size = 1 - int(descending[first])
+        room = max(min(batch_words // size, _ARCS_A_BATCH // size**2), 1)
+        alike = int(descending.searchsorted(-(size * 0.75 - 4), "right"))
+        rows = order[first : min(first + room, alike)]
+        yield Batch(sentences.starts[rows], sentences.lengths[rows])
+        first += len(rows)

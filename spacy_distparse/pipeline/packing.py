@@ -1,0 +1,133 @@
+"""Docs to packed words, and packed trees back to Docs. Networks never see whitespace tokens."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from spacy.attrs import DEP, HEAD, IS_SPACE, ORTH, POS, SENT_START, SPACY, TAG
+from spacy.parts_of_speech import SPACE
+from spacy.tokens import Doc
+
+from ..networks.words import Words
+from .conllu_docs import CONLLU_STARTS
+from .multiwords import word_ids
+
+_COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP]
+_BLANK_LINE = re.compile(r"(?:\r\n?+|\n).*?[\r\n]|\u2029", re.DOTALL)
+
+
+@dataclass
+class PackedDocs:
+    """The tokens of some Docs end to end, and the words among them."""
+
+    docs: Sequence[Doc]
+    words: Words
+    preset: np.ndarray  # int8 [words]: 1 starts a sentence, -1 does not, 0 is open
+    tokens: np.ndarray  # int [words]: each word's place among the tokens
+    offsets: np.ndarray  # int [docs + 1]: each Doc's first token
+    orths: np.ndarray  # uint64 [tokens]
+    marks: np.ndarray  # int [tokens]: `preset`, as the tokens had it
+    upos: np.ndarray  # uint64 [tokens]: tags from earlier components
+
+    @property
+    def word_offsets(self) -> np.ndarray:
+        """int [docs + 1]: each Doc's first word."""
+        return self.tokens.searchsorted(self.offsets)
+
+    def with_vectors(self, vectors: torch.Tensor | None) -> Words:
+        """The words, with their rows of `vectors` [tokens, width]."""
+        if vectors is not None:
+            self.words.vectors = vectors[torch.as_tensor(self.tokens)]
+        return self.words
+
+
+def pack_docs(docs: Sequence[Doc]) -> PackedDocs:
+    """Read at least one Doc. All share a vocabulary."""
+    blocks = [doc.to_array(_COLUMNS) for doc in docs]
+    offsets = np.cumsum([0, *map(len, docs)])
+    orths, is_space, spaced, starts, tags, upos, labels = np.concatenate(blocks).T
+    marks = starts.astype(np.int64)
+    ids = orths.copy()
+    for doc, first, end in zip(docs, offsets.tolist(), offsets[1:].tolist(), strict=False):
+        if doc.user_data:
+            ids[first:end] = word_ids(doc, orths[first:end])
+    if labels.any():
+        _open_partly_parsed(docs, offsets, marks, (labels == 0) & (is_space == 0), labels != 0)
+    tokens = np.flatnonzero(is_space == 0)
+    strings = docs[0].vocab.strings
+
+    # Whatever marks a token between two words counts for the second word.
+    def since_last_word(flags: np.ndarray) -> np.ndarray:
+        return np.diff(flags.cumsum()[tokens], prepend=0) > 0
+
+    doc_starts = np.zeros(len(orths) + 1, dtype=bool)
+    doc_starts[offsets] = True
+    first_words = since_last_word(doc_starts)
+    blank = [key for key in set(orths[is_space > 0].tolist()) if _BLANK_LINE.search(strings[key])]
+    paragraph_starts = first_words | since_last_word(np.isin(orths, np.array(blank, np.uint64)))
+    spaces = (spaced[tokens] > 0) | (np.diff(tokens, append=-1) != 1)
+    spaces[:-1] |= first_words[1:]
+    preset = np.where(first_words | since_last_word(marks > 0), 1, marks[tokens]).astype(np.int8)
+    words = Words(ids[tokens], strings, spaces, paragraph_starts, tags[tokens])
+    return PackedDocs(docs, words, preset, tokens, offsets, orths, marks, upos)
+
+
+def _open_partly_parsed(
+    docs: Sequence[Doc],
+    offsets: np.ndarray,
+    marks: np.ndarray,
+    unattached: np.ndarray,
+    attached: np.ndarray,
+) -> None:
+    """Once any arc is set, spaCy reports "no boundary" at every token, meant or not."""
+    for doc, first, end in zip(docs, offsets, offsets[1:], strict=False):
+        partly = attached[first:end].any() and unattached[first:end].any()
+        if partly and CONLLU_STARTS not in doc.user_data:
+            marks[first:end] = 0
+
+
+def token_trees(packed: PackedDocs, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Extend the words' `heads` [words] to the tokens: offsets [tokens], and who has one.
+
+    Whitespace hangs from the word before it, unless it opens a Doc or a preset sentence.
+    """
+    places = np.arange(len(packed.orths))
+    token_heads = places.copy()
+    token_heads[packed.tokens] = packed.tokens[heads]
+    attached = np.ones(len(places), dtype=bool)
+    if len(packed.tokens) < len(places):
+        spaces = np.setdiff1d(places, packed.tokens, assume_unique=True)
+        doc = packed.offsets.searchsorted(spaces, "right")
+        following = packed.tokens.searchsorted(spaces)
+        before = np.append(packed.tokens, -1)[following - 1]
+        after = np.append(packed.tokens, len(places))[following]
+        has_before, has_after = before >= packed.offsets[doc - 1], after < packed.offsets[doc]
+        opened = (packed.marks > 0).cumsum()
+        forwards = has_after & (~has_before | (opened[spaces] > opened[before]))
+        token_heads[spaces] = np.where(forwards, after, np.where(has_before, before, spaces))
+        attached[spaces] = has_before | has_after
+    return token_heads - places, attached
+
+
+def write_trees(
+    packed: PackedDocs, offsets: np.ndarray, labels: np.ndarray, upos: np.ndarray | None
+) -> None:
+    """Write head `offsets` and `labels` [tokens], and `upos` [words] where there is none."""
+    tags = packed.upos
+    if upos is not None:
+        predicted = np.full(len(tags), SPACE, dtype=np.uint64)
+        predicted[packed.tokens] = upos
+        tags = np.where(tags == 0, predicted, tags)
+    table = np.stack([offsets.astype(np.uint64), labels, tags], axis=1)
+    bounds = packed.offsets.tolist()
+    for doc, first, end in zip(packed.docs, bounds, bounds[1:], strict=False):
+        if first == end:
+            continue
+        if labels[first]:
+            doc.from_array([HEAD, DEP, POS], table[first:end])
+        else:
+            # Nothing but whitespace: one sentence, without a tree.
+            marks = np.where(np.arange(end - first) == 0, 1, -1).astype(np.uint64)
+            doc.from_array([SENT_START, POS], np.stack([marks, tags[first:end]], axis=1))

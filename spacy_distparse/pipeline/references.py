@@ -1,0 +1,65 @@
+"""The reference annotation of Examples, as arrays over the predicted Docs' words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from spacy.attrs import DEP, HEAD, LEMMA, MORPH, ORTH, POS, SENT_START, TAG
+from spacy.training import Example
+
+from ..parsing.objective import UNKNOWN
+from .packing import PackedDocs
+
+_COLUMNS = [ORTH, HEAD, SENT_START, DEP, POS, TAG, MORPH, LEMMA]
+
+
+@dataclass
+class Reference:
+    """Arrays [words]. A word that matches no single reference token has no annotation."""
+
+    starts: np.ndarray  # 1, -1, or 0 where unknown
+    heads: np.ndarray  # an index into the words (a root's own), or UNKNOWN
+    columns: dict[
+        int, np.ndarray
+    ]  # uint64 by attribute (DEP, POS, TAG, MORPH, LEMMA), 0 if unknown
+
+
+def read_reference(examples: Sequence[Example], packed: PackedDocs) -> Reference:
+    """`packed` holds the examples' predicted Docs."""
+    blocks = [example.reference.to_array(_COLUMNS) for example in examples]
+    for index, (first, end) in enumerate(zip(packed.offsets, packed.offsets[1:], strict=False)):
+        if not np.array_equal(blocks[index][:, 0], packed.orths[first:end]):
+            blocks[index] = _align(examples[index], blocks[index])
+    table = np.concatenate(blocks)
+    word_at = np.full(len(table) + 1, UNKNOWN)
+    word_at[packed.tokens] = np.arange(len(packed.tokens))
+    opened = np.diff((table[:, 2] == 1).cumsum()[packed.tokens], prepend=0) > 0
+    _, offsets, starts, labels, *tags = table[packed.tokens].T
+    heads = np.where(labels > 0, word_at[packed.tokens + offsets.astype(np.int64)], UNKNOWN)
+    columns = dict(zip(_COLUMNS[3:], [labels * (heads != UNKNOWN), *tags], strict=True))
+    return Reference(np.where(opened, 1, starts.astype(np.int64)), heads, columns)
+
+
+def _align(example: Example, gold: np.ndarray) -> np.ndarray:
+    """Move the rows of `gold` [reference tokens, columns] onto the predicted tokens."""
+    x2y, y2x = example.alignment.x2y, example.alignment.y2x
+    firsts = np.full(len(gold), UNKNOWN)
+    covered = y2x.lengths > 0
+    firsts[covered] = y2x.data[(y2x.lengths.cumsum() - y2x.lengths)[covered]]
+    matched = y2x.lengths == 1
+    matched[matched] = x2y.lengths[firsts[matched]] == 1
+    heads = np.arange(len(gold)) + gold[:, 1].astype(np.int64)
+    rows = gold.copy()
+    rows[:, 1] = ((firsts[heads] - firsts) * matched[heads]).astype(np.uint64)
+    rows[:, 3] *= matched[heads]
+    aligned = np.zeros((len(example.predicted), gold.shape[1]), dtype=np.uint64)
+    aligned[firsts[matched]] = rows[matched]
+    aligned[firsts[covered & (gold[:, 2] == 1)], 2] = 1
+    return aligned
+
+
+def classes_of(values: np.ndarray, known: Sequence[int]) -> np.ndarray:
+    """The place of each of `values` among `known`, or UNKNOWN."""
+    places = {value: place for place, value in enumerate(known)}
+    types, type_of = np.unique(values, return_inverse=True)
+    return np.array([places.get(value, UNKNOWN) for value in types.tolist()], np.int64)[type_of]

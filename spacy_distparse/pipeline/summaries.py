@@ -1,0 +1,32 @@
+"""Hands the parser's word summaries to later components, so that text is encoded once."""
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.tokens import Doc
+
+from .packing import PackedDocs
+
+
+class Summaries:
+    """Kept beside the Docs and not in them: they would be saved with a Doc, at 256 bytes a word."""
+
+    def __init__(self) -> None:
+        self._by_doc: WeakKeyDictionary[Doc, np.ndarray] = WeakKeyDictionary()
+
+    def remember(self, packed: PackedDocs, summaries: np.ndarray) -> None:
+        """Keep each Doc's rows of `summaries` [words, width]."""
+        bounds = packed.word_offsets.tolist()
+        for doc, first, end in zip(packed.docs, bounds, bounds[1:], strict=False):
+            self._by_doc[doc] = summaries[first:end]
+
+    def recall(self, docs: Sequence[Doc], word_count: int) -> np.ndarray | None:
+        """float32 [words, width], or None if the parser has not just seen these words."""
+        blocks = [self._by_doc.get(doc) for doc in docs]
+        found = [block for block in blocks if block is not None and len(block)]
+        return np.concatenate(found) if sum(map(len, found)) == word_count else None
+
+    def forget(self, docs: Sequence[Doc]) -> None:
+        for doc in docs:
+            self._by_doc.pop(doc, None)

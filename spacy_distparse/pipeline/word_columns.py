@@ -1,0 +1,310 @@
+"""`fog_tagger`, `fog_morphologizer` and `fog_lemmatizer`: XPOS, FEATS and LEMMA.
+
+Each is one linear layer over the word summaries of the `fog_parser` before it.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import torch
+from spacy.attrs import IS_SPACE, LEMMA, MORPH, ORTH, POS, TAG
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
+from spacy.vocab import Vocab
+from thinc.api import Optimizer
+
+from ..errors import DistparseError
+from ..networks.classifier import WordClassifier
+from ..networks.features import plain_typography
+from ..parsing.objective import UNKNOWN, class_loss
+from .bundle import saved_component
+from .corpus import Reader, distinct
+from .inventory import copy_rows
+from .lemmas import LemmaRules, build_lexicon, lexicon_key
+from .multiwords import word_ids
+from .references import classes_of
+from .targets import Annotated
+from .torch_model import wrap_network
+from .torch_pipe import TorchPipe
+
+if TYPE_CHECKING:
+    from .fog_parser import FogParser
+
+_LOSS_WEIGHT = 0.4
+
+
+class WordColumn(TorchPipe):
+    """Fills one attribute of every word that lacks it."""
+
+    attribute: ClassVar[int]
+    factory: ClassVar[str]
+    score_name: ClassVar[str]
+
+    def __init__(self, vocab: Vocab, parser: "FogParser", name: str) -> None:
+        super().__init__(vocab, wrap_network("word_classifier", WordClassifier), name)
+        self.parser = parser
+        self._loss: float | None = None
+        parser.readers.append(self)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.network.description["classes"]) if self.has_weights else ()
+
+    def load_default_weights(self) -> None:
+        if self.shim.network is None and self.parser.runs_bundle:
+            self.from_disk(saved_component("bundled", self.factory) or "")
+
+    def class_ids(self, vocab: Vocab) -> list[int]:
+        """The value that each class writes."""
+        return [vocab.strings.add(name, allow_transient=False) for name in self.labels]
+
+    def gold_classes(self, annotated: Annotated) -> np.ndarray:
+        return classes_of(annotated.reference.columns[self.attribute], self.class_ids(self.vocab))
+
+    def describe(self, groups: Iterable[Annotated], old: dict[str, Any]) -> dict[str, Any]:
+        """The description `old`, extended with what the corpus has."""
+        found: set[str] = set()
+        for group in groups:
+            values = np.unique(group.reference.columns[self.attribute]).tolist()
+            found.update(group.packed.words.strings[key] for key in values if key)
+        return old | {"classes": old["classes"] + sorted(found - set(old["classes"]))}
+
+    def best_classes(self, summaries: np.ndarray) -> np.ndarray:
+        return self.class_scores(summaries).argmax(axis=1)
+
+    def class_scores(self, summaries: np.ndarray) -> np.ndarray:
+        with torch.no_grad():
+            return self.network(torch.as_tensor(summaries, device=self.shim.device)).cpu().numpy()
+
+    def values(
+        self, vocab: Vocab, summaries: np.ndarray, words: np.ndarray, upos: np.ndarray
+    ) -> np.ndarray:
+        """uint64 [words]: the attribute of each word."""
+        return np.array(self.class_ids(vocab), dtype=np.uint64)[self.best_classes(summaries)]
+
+    def predict(self, docs: Sequence[Doc]) -> np.ndarray | None:
+        """uint64 [tokens], or None if there is nothing to write."""
+        if not self.network.description["classes"]:
+            return None
+        blocks = [doc.to_array([self.attribute, IS_SPACE, POS, ORTH]) for doc in docs]
+        for doc, block in zip(docs, blocks, strict=True):
+            block[:, 3] = self.read_words(doc, block[:, 3])
+        values, is_space, upos, words = np.concatenate(blocks).T
+        tokens = np.flatnonzero(is_space == 0)
+        if not len(tokens):
+            return None
+        summaries = self._summaries(docs, len(tokens))
+        predicted = self.values(docs[0].vocab, summaries, words[tokens], upos[tokens])
+        values[tokens] = np.where(values[tokens] == 0, predicted, values[tokens])
+        return values
+
+    def read_words(self, doc: Doc, orths: np.ndarray) -> np.ndarray:
+        return orths
+
+    def _summaries(self, docs: Sequence[Doc], word_count: int) -> np.ndarray:
+        summaries = self.parser.summaries.recall(docs, word_count)
+        if self is self.parser.readers[-1]:
+            self.parser.summaries.forget(docs)
+        if summaries is None:  # The parser is disabled, or the tokens have changed since.
+            parse = self.parser.predict(docs).parse
+            assert parse is not None
+            summaries = parse.summaries
+        return summaries
+
+    def set_annotations(self, docs: Sequence[Doc], values: np.ndarray | None) -> None:
+        if values is None:
+            return
+        first = 0
+        for doc in docs:
+            if len(doc):
+                doc.from_array([self.attribute], values[first : first + len(doc)])
+                first += len(doc)
+
+    def shared_loss(self, annotated: Annotated, summaries: torch.Tensor) -> torch.Tensor:
+        """Called by the parser in its update, so that one backward pass serves all."""
+        if self.shim.network is None:
+            return summaries.new_zeros(())
+        loss = class_loss(self.network(summaries), self.gold_classes(annotated))
+        self._loss = loss.item()
+        return _LOSS_WEIGHT * loss
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        examples = list(examples)
+        losses = {} if losses is None else losses
+        if self._loss is None and (annotated := self._annotated(examples)):
+            # The parser is frozen, so this layer learns alone.
+            count = len(annotated.packed.words)
+            summaries = self._summaries(annotated.packed.docs, count)
+            inputs = torch.as_tensor(summaries, device=self.shim.device)
+            self.network  # noqa: B018 (raises if there is none)
+            (self.shared_loss(annotated, inputs) / count).backward()
+        losses[self.name] = losses.get(self.name, 0.0) + (self._loss or 0.0)
+        self._loss = None
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    @staticmethod
+    def _annotated(examples: list[Example]) -> Annotated | None:
+        annotated = Annotated.read(examples) if examples else None
+        return annotated if annotated and len(annotated.packed.words) else None
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        start_from: str | None = None,
+        corpus: Reader | None = None,
+    ) -> None:
+        """As `FogParser.initialize`. A column that the treebank lacks is left unset."""
+        if start_from and (folder := saved_component(start_from, self.factory)):
+            self.from_disk(folder)
+        start = self.shim.network if start_from else None
+        examples = distinct(corpus(nlp) if corpus and nlp else get_examples())
+        groups = filter(None, map(self._annotated, minibatch(examples, 1000)))
+        blank = {"width": self.parser.network.summary.out_features, "classes": []}
+        description = self.describe(groups, start.description if start else blank)
+        if description["classes"] or not self.has_weights:
+            self.shim.network = WordClassifier(description)
+            if start:
+                copy_rows(start, self.shim.network)
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        annotated = self._annotated(list(examples))
+        accuracy = None
+        if annotated and (gold := annotated.reference.columns[self.attribute]).any():
+            found = np.concatenate([doc.to_array(self.attribute) for doc in annotated.packed.docs])
+            accuracy = float((found[annotated.packed.tokens] == gold)[gold > 0].mean())
+        return {f"{self.score_name}_acc": accuracy}
+
+
+class Tagger(WordColumn):
+    attribute, factory, score_name = TAG, "fog_tagger", "tag"
+
+
+class Morphologizer(WordColumn):
+    attribute, factory, score_name = MORPH, "fog_morphologizer", "morph"
+
+    def class_ids(self, vocab: Vocab) -> list[int]:
+        return [vocab.morphology.add(name) for name in self.labels]
+
+
+class Lemmatizer(WordColumn):
+    """Takes a word's lemma from the lexicon if it can, else from the best rule that fits."""
+
+    attribute, factory, score_name = LEMMA, "fog_lemmatizer", "lemma"
+    min_rule_count = 3
+    _rules: tuple[Any, LemmaRules] | None = None
+
+    @property
+    def rules(self) -> LemmaRules:
+        if self._rules is None or self._rules[0] is not self.network:
+            self._rules = self.network, LemmaRules(self.labels)
+        return self._rules[1]
+
+    def read_words(self, doc: Doc, orths: np.ndarray) -> np.ndarray:
+        return word_ids(doc, orths)
+
+    def gold_classes(self, annotated: Annotated) -> np.ndarray:
+        words, rules = annotated.packed.words, self.rules
+        places = {rule: place for place, rule in enumerate(self.labels)}
+        pairs = list(
+            zip(words.ids.tolist(), annotated.reference.columns[LEMMA].tolist(), strict=True)
+        )
+        classes = {
+            (word, lemma): places.get(
+                rules.rule(words.strings[word], words.strings[lemma]), UNKNOWN
+            )
+            for word, lemma in set(pairs)
+            if lemma
+        }
+        return np.array([classes.get(pair, UNKNOWN) for pair in pairs])
+
+    def describe(self, groups: Iterable[Annotated], old: dict[str, Any]) -> dict[str, Any]:
+        counts: Counter[tuple[str, str, str]] = Counter()
+        for group in groups:
+            words, columns = group.packed.words, group.reference.columns
+            rows = np.stack([words.ids, columns[POS], columns[LEMMA]], axis=1)
+            for word, upos, lemma in rows[columns[LEMMA] > 0].tolist():
+                counts[words.strings[word], words.strings[upos], words.strings[lemma]] += 1
+        rules = LemmaRules(old["classes"])
+        # Rules are for unknown words, so they are counted over word types.
+        used = Counter(rules.rule(word, lemma) for word, _, lemma in counts)
+        lexicon = build_lexicon(counts)
+        ambiguous = [
+            rules.rule(word, lemma)
+            for (word, upos, lemma), count in counts.items()
+            if count >= self.min_rule_count and lexicon_key(word, upos) not in lexicon
+        ]
+        common = {rule for rule, count in used.items() if count >= 2}.union(ambiguous) or set(used)
+        return old | {
+            "classes": old["classes"] + sorted(common - set(old["classes"])),
+            "lexicon": old.get("lexicon", {}) | lexicon,
+        }
+
+    def values(
+        self, vocab: Vocab, summaries: np.ndarray, words: np.ndarray, upos: np.ndarray
+    ) -> np.ndarray:
+        strings, lexicon = vocab.strings, self.network.description["lexicon"]
+        _, firsts, pair_of = np.unique(words + upos, return_index=True, return_inverse=True)
+        texts = [strings[key] for key in words[firsts].tolist()]
+        listed = [
+            self._look_up(lexicon, text, strings[tag])
+            for text, tag in zip(texts, upos[firsts].tolist(), strict=True)
+        ]
+        lemmas = np.array([strings.add(lemma) if lemma else 0 for lemma in listed], np.uint64)
+        lemmas = lemmas[pair_of]
+        rest = np.flatnonzero(lemmas == 0)
+        if len(rest):
+            classes, rules = self.labels, self.rules
+            scores = self.class_scores(summaries[rest])
+            for place, best, row in zip(rest.tolist(), scores.argmax(1), scores, strict=True):
+                text = texts[pair_of[place]]
+                lemma = rules.apply(classes[best], text)
+                if lemma is None:
+                    fitting = (rules.apply(classes[i], text) for i in np.argsort(-row)[1:10])
+                    lemma = next(filter(None, fitting), text)
+                lemmas[place] = strings.add(lemma)
+        return lemmas
+
+    @staticmethod
+    def _look_up(lexicon: dict[str, str], word: str, upos: str) -> str | None:
+        lemma = lexicon.get(lexicon_key(word, upos))
+        if lemma is None and upos not in ("PROPN", "NUM", "X", "SYM"):
+            lemma = lexicon.get(lexicon_key(plain_typography(word).lower(), upos))
+        return lemma
+
+
+def _register(column: type[WordColumn]) -> None:
+    def make(nlp: Language, name: str, parser: str) -> WordColumn:
+        upstream = dict(nlp.components).get(parser)
+        if not hasattr(upstream, "readers"):
+            raise DistparseError(
+                f"{name!r} reads the encoder of a fog_parser named {parser!r}, and the pipeline "
+                "has none before it. Add the parser first, or give its name as `parser`."
+            )
+        return column(nlp.vocab, upstream, name)  # type: ignore[arg-type]
+
+    Language.factory(
+        column.factory,
+        assigns=[f"token.{column.score_name}"],
+        default_config={"parser": "fog_parser"},
+        default_score_weights={f"{column.score_name}_acc": 0.0},
+        func=make,
+    )
+
+
+for _column in (Tagger, Morphologizer, Lemmatizer):
+    _register(_column)
