@@ -1,1 +1,1 @@
-"""The arc filter cascade of Bergsma and Cherry (2010)."""
+"""Arc filtering (Bergsma and Cherry 2010): rule out implausible arcs before parsing."""
