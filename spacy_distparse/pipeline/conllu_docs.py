@@ -20,6 +20,9 @@ CONLLU_STARTS = "distparse.conllu_starts"
 spaCy reports "no boundary" all over a partly parsed Doc. This says that it is meant.
 """
 
+UNLABELLED = "distparse.unlabelled"
+"""The key in `Doc.user_data` of the tokens whose "dep" only stands in for a missing label."""
+
 
 def sentences_to_doc(
     vocab: Vocab, sentences: Sequence[Sentence], *, annotations: Collection[str] = ANNOTATIONS
@@ -54,6 +57,9 @@ def sentences_to_doc(
     columns = _tag_columns(vocab, sentences, annotations)
     if "HEAD" in annotations or "DEP" in annotations:
         columns |= _tree_columns(vocab, sentences, labelled="DEP" in annotations)
+        arcs = (arc for s in sentences for arc in zip(s.heads, s.deprels, strict=True))
+        if unlabelled := [i for i, (head, label) in enumerate(arcs) if label == "_" and head > 0]:
+            doc.user_data[UNLABELLED] = unlabelled
     if columns:
         doc.from_array(list(columns), np.array(list(columns.values()), dtype=np.uint64).T)
     if "SENT_START" in annotations:

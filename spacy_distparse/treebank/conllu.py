@@ -28,8 +28,16 @@ __all__ = [
 
 _RANGE = re.compile(r"([1-9][0-9]{0,8})-([1-9][0-9]{0,8})")
 _HEAD = re.compile(r"0|[1-9][0-9]{0,8}")
-_COMMON_HEADS = {"_": -1} | {str(number): number for number in range(512)}
 _SENTENCE_KEY = re.compile(r"#\s*(sent_id|text)\s*=")
+
+
+def _numerals(last: int) -> list[str]:
+    """How each head is written. The index -1 gives "_"."""
+    return [*map(str, range(last + 1)), "_"]
+
+
+_NUMERALS = _numerals(511)
+_COMMON_HEADS = {_NUMERALS[head]: head for head in range(-1, 512)}
 
 
 def read_conllu(
@@ -171,8 +179,8 @@ def _without_repeated_keys(comments: list[str]) -> list[str]:
 def format_sentence(sentence: Sentence) -> str:
     """The sentence as CoNLL-U, with the blank line that ends it."""
     s = sentence
-    ids = map(str, range(1, len(s) + 1))
-    heads = [str(head) if head >= 0 else "_" for head in s.heads]
+    numerals = _NUMERALS if len(s) < len(_NUMERALS) - 1 else _numerals(len(s))
+    ids, heads = numerals[1 : len(s) + 1], map(numerals.__getitem__, s.heads)
     columns = ids, s.forms, s.lemmas, s.upos, s.xpos, s.feats, heads, s.deprels, s.deps, s.misc
     # The extra entry carries the empty nodes after the last word, and ends the sentence.
     lines = [*map("\t".join, zip(*columns, strict=True)), "\n"]

@@ -50,11 +50,15 @@ class Sentence:
     line: int = field(default=0, compare=False)
 
     def __post_init__(self) -> None:
-        for column in ("lemmas", "upos", "xpos", "feats", "deprels", "deps", "misc"):
-            if not getattr(self, column):
-                setattr(self, column, ["_"] * len(self.forms))
-        if not self.heads:
-            self.heads = [-1] * len(self.forms)
+        size = len(self.forms)
+        self.lemmas = self.lemmas or ["_"] * size
+        self.upos = self.upos or ["_"] * size
+        self.xpos = self.xpos or ["_"] * size
+        self.feats = self.feats or ["_"] * size
+        self.heads = self.heads or [-1] * size
+        self.deprels = self.deprels or ["_"] * size
+        self.deps = self.deps or ["_"] * size
+        self.misc = self.misc or ["_"] * size
 
     def __len__(self) -> int:
         return len(self.forms)

@@ -61,14 +61,23 @@ def read_lines(path: Path | str, encoding: str = "utf-8") -> Iterator[str]:
         raise DistparseError(f"{name}: cannot be read ({error.strerror or error}).") from None
     except UnicodeError as error:
         raise DistparseError(f"{name}: not valid {encoding} ({error}).") from None
-    except LookupError:
+
+
+def check_encoding(encoding: str) -> None:
+    """Refuse a name that Python does not know as a text encoding."""
+    try:
+        "x".encode(encoding)
+    except (LookupError, UnicodeError):
         raise DistparseError(
             f"{encoding!r} is not a text encoding. Examples: utf-8, utf-16, cp1252."
         ) from None
 
 
-def check_text(text: str, source: str, line: int, encoding: str = "utf-8") -> None:
-    """Refuse text from `read_lines` that held undecodable bytes or NULs. It starts on `line`."""
+def check_text(text: str, source: str, line: int, encoding: str = "utf-8", column: int = 0) -> None:
+    """Refuse text from `read_lines` that held undecodable bytes or NULs.
+
+    The text starts on `line` of `source`, after `column` characters.
+    """
     if text.isascii() and "\0" not in text:
         return
     found = _UNREADABLE.search(text)
@@ -76,7 +85,7 @@ def check_text(text: str, source: str, line: int, encoding: str = "utf-8") -> No
         return
     at = found.start()
     line += text.count("\n", 0, at)
-    column = at - text.rfind("\n", 0, at)
+    column = at - text.rfind("\n", 0, at) + (0 if "\n" in text[:at] else column)
     name = "UTF-8" if encoding == "utf-8" else encoding
     if found.group() == "\0":
         cause = f"a NUL character, so this is not {name} text (it may be UTF-16 or binary)"

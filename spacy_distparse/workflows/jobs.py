@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
@@ -46,7 +46,7 @@ def run_jobs(
     *,
     workers: int = 1,
     ray: str | None = None,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield `function(job)` for each job, in order, reading only a few jobs ahead.
 
     `function` is defined at the top level of a module; jobs and results can be pickled.
@@ -65,7 +65,7 @@ def run_jobs(
     return _in_order(lambda: LocalPool(function, workers), jobs)
 
 
-def _in_order(start: Callable[[], Backend], jobs: Iterable[Any]) -> Iterator[Any]:
+def _in_order(start: Callable[[], Backend], jobs: Iterable[Any]) -> Generator[Any, None, None]:
     remaining = iter(jobs)
     failure = None
     pending = 0

@@ -1,0 +1,134 @@
+"""`distparse parse`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from tqdm import tqdm
+
+from ..errors import DistparseError
+from ..treebank.textfiles import STDIN
+from ..workflows.corpus_input import Source, content_suffix, find_sources, read_passages
+from ..workflows.parse_corpus import SHARD_CHARACTERS, CorpusRun
+from ..workflows.parse_settings import Outcome, ParseSettings
+
+app = typer.Typer()
+
+Input = StrEnum("Input", ["text", "lines", "jsonl", "conllu"])
+Format = StrEnum("Format", ["conllu", "jsonl", "spacy"])
+OnError = StrEnum("OnError", ["fail", "skip"])
+
+
+@app.command("parse")
+def parse(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Files or folders; .gz works. Default: stdin."),
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", "-m", help="A pipeline's folder or package. Default: English."),
+    ] = None,
+    input_kind: Annotated[
+        Input | None, typer.Option("--input", help="Default: by each file's extension, else text.")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="The encoding of the input.")] = "utf-8",
+    text_field: Annotated[str, typer.Option(help="The JSONL field to parse.")] = "text",
+    id_field: Annotated[str, typer.Option(help="The JSONL field that names a record.")] = "id",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file; .gz works. Default: stdout.")
+    ] = None,
+    output_dir: Annotated[
+        Path | None, typer.Option(help="Write shards here. A rerun skips the finished ones.")
+    ] = None,
+    shard_size: Annotated[
+        int, typer.Option(min=1, help="Characters of input for each shard.")
+    ] = SHARD_CHARACTERS,
+    output_format: Annotated[
+        Format | None,
+        typer.Option("--format", help="Default: by --output's extension, else conllu."),
+    ] = None,
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Give each word's head and arc confidence.")
+    ] = False,
+    offsets: Annotated[
+        bool, typer.Option("--offsets", help="Give each token's characters as TokenRange in MISC.")
+    ] = False,
+    keep_heads: Annotated[
+        bool, typer.Option("--keep-heads", help="Keep the arcs of CoNLL-U input; fill in the rest.")
+    ] = False,
+    on_error: Annotated[
+        OnError, typer.Option(help="Stop at a bad document, or report it and go on.")
+    ] = OnError.fail,
+    workers: Annotated[int, typer.Option(min=1, help="Processes, with one thread each.")] = 1,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on every CPU of this Ray cluster.")
+    ] = None,
+    device: Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")] = "cpu",
+) -> None:
+    """Parse text, JSONL or CoNLL-U."""
+    if output == STDIN:
+        output = None
+    if output is not None and output_dir is not None:
+        raise DistparseError("Give --output or --output-dir, not both.")
+    if output is not None and output.is_dir():
+        raise DistparseError(f"{output} is a folder. Name a file, or use --output-dir.")
+    if output_format is None:
+        by_suffix = {".jsonl": Format.jsonl, ".ndjson": Format.jsonl, ".spacy": Format.spacy}
+        output_format = by_suffix.get(content_suffix(output or STDIN), Format.conllu)
+    to_terminal = output is None and output_dir is None and sys.stdout.isatty()
+    if output_format == Format.spacy and to_terminal:
+        raise DistparseError("The spacy format is binary. Give --output FILE.")
+    kind = input_kind.value if input_kind else None
+    sources = find_sources(files or [], kind, exclude=output or output_dir, report=_report)
+    if keep_heads and all(source.kind != "conllu" for source in sources):
+        raise DistparseError("--keep-heads needs CoNLL-U: a .conllu file, or --input conllu.")
+
+    settings = ParseSettings(
+        model=model,
+        encoding=encoding,
+        text_field=text_field,
+        id_field=id_field,
+        format=output_format.value,
+        confidence=confidence,
+        offsets=offsets,
+        keep_heads=keep_heads,
+        skip_errors=on_error == OnError.skip,
+        device=device,
+    )
+    passages = read_passages(sources, settings)
+    with _Progress(sources, shown=sys.stderr.isatty() and not to_terminal) as progress:
+        run = CorpusRun(settings, workers, ray, progress.advance)
+        if sources[0].path == STDIN and sys.stdin.isatty():
+            run.job_characters = 1  # Answer each paragraph as it is typed.
+        if output_dir is None:
+            run.to_file(passages, output)
+        elif finished := run.to_shards(passages, output_dir, shard_size):
+            _report(f"{finished} shard(s) in {output_dir} were already finished.")
+    if progress.skipped:
+        _report(f"{progress.skipped} skipped in all.")
+
+
+def _report(message: str) -> None:
+    tqdm.write(message, file=sys.stderr)
+
+
+class _Progress(tqdm):
+    """A bar over the input's bytes, where their number is known."""
+
+    def __init__(self, sources: list[Source], *, shown: bool) -> None:
+        paths = [source.path for source in sources]
+        sized = shown and all(p != STDIN and p.is_file() and p.suffix != ".gz" for p in paths)
+        total = sum(path.stat().st_size for path in paths) if sized else None
+        super().__init__(total=total, unit="B", unit_scale=True, disable=not shown, leave=False)
+        self.tokens = self.skipped = 0
+
+    def advance(self, outcome: Outcome) -> None:
+        for failure in outcome.failures:
+            _report(failure)
+        self.skipped += len(outcome.failures)
+        self.tokens += outcome.tokens
+        self.set_postfix_str(f"{self.tokens:,} tokens", refresh=False)
+        self.update(min(outcome.input_bytes, (self.total or float("inf")) - self.n))
