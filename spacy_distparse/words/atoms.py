@@ -1,0 +1,124 @@
+"""Atoms: the stretches of a chunk that a token boundary never falls inside.
+
+A chunk is the text between two runs of whitespace. Its atoms are runs of letters, runs of digits
+and single other characters, each with its accents and joiners. In a script that is written
+without spaces, every letter is an atom.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from functools import lru_cache
+
+EMOJI = "☺"
+"""What every emoji folds to."""
+
+_ASCII_ATOM = re.compile(r"[A-Za-z]+|[0-9]+|.", re.DOTALL)
+_JOINER = "\u200d"
+# The soft hyphen, direction marks, word joiner and variation selectors only affect display.
+_DISPLAY_ONLY = "\u00ad\u200e\u200f\u2060\ufe0e\ufe0f"
+_TYPEWRITER = str.maketrans("’‘´“”„‐‑", "'''\"\"\"--", _DISPLAY_ONLY)
+
+
+def fold(text: str) -> str:
+    """One spelling for what is typed in several ways: composed accents and straight quotes."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", text.translate(_TYPEWRITER)) or text
+
+
+@lru_cache(maxsize=1 << 16)
+def script(character: str) -> str:
+    """The first word of a letter's Unicode name, such as LATIN, CJK or THAI."""
+    return unicodedata.name(character, "UNNAMED").split()[0]
+
+
+def is_emoji(atom: str) -> bool:
+    first = atom[0]
+    return (
+        "\U0001f000" <= first <= "\U0001faff"
+        or "\u2600" <= first <= "\u27bf"
+        or (not first.isalpha() and ("\ufe0f" in atom or "\u20e3" in atom))
+    )
+
+
+def split_atoms(chunk: str, unspaced: Collection[str] = ()) -> list[str]:
+    """The atoms of `chunk`. `unspaced` names the scripts whose letters stand alone."""
+    if chunk.isascii() and "LATIN" not in unspaced:
+        return _ASCII_ATOM.findall(chunk)
+    starts = []
+    kind = previous = ""
+    for index, character in enumerate(chunk):
+        if index and _extends(character):
+            previous = character
+            continue
+        before, kind = kind, _kind(character, unspaced)
+        if kind == "flag":
+            # A flag is a pair of regional indicators.
+            joined = before == "flag"
+            kind = "" if joined else kind
+        elif kind:
+            joined = kind == before
+        else:
+            joined = previous == _JOINER and is_emoji(character) and not before
+        if not joined:
+            starts.append(index)
+        previous = character
+    return [chunk[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+
+
+def _kind(character: str, unspaced: Collection[str]) -> str:
+    if character.isalpha():
+        return "" if unspaced and script(character) in unspaced else "letters"
+    if character.isdecimal():
+        return "digits"
+    return "flag" if "\U0001f1e6" <= character <= "\U0001f1ff" else ""
+
+
+@lru_cache(maxsize=1 << 16)
+def _extends(character: str) -> bool:
+    return (
+        unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf")
+        or "\U0001f3fb" <= character <= "\U0001f3ff"  # skin tones
+        or "\u1160" <= character <= "\u11ff"  # the vowels and finals of decomposed Hangul
+    )
+
+
+def template(atoms: list[str], telling: Collection[str]) -> tuple[str, ...]:
+    """The atoms folded, with stand-ins for numbers and for words that are not `telling`.
+
+    "Roche's," and "Smith's," are both "Xxxx's,". Boundaries are decided on the template, so one
+    decision serves most of the chunks that have not been seen before.
+    """
+    result = []
+    after_digits = False
+    for atom in atoms:
+        if not atom.isascii():
+            atom = EMOJI if is_emoji(atom) else fold(atom)[:40]
+        if len(atom) > 1 and atom.isdecimal():
+            atom = "111111"[: len(atom)]
+        elif len(atom) > 3:
+            lower = atom.lower()
+            if lower in telling or (after_digits and len(atom) < 7):  # perhaps a unit
+                pass
+            elif atom[0].islower():
+                atom = "xXXX" if atom[-1].isupper() else "xxxx"
+            elif atom[0].isupper():
+                atom = "XXXX" if atom[-1].isupper() else "Xxxx"
+        after_digits = atom[0].isdecimal()
+        result.append(atom)
+    return tuple(result)
+
+
+def shape(atom: str) -> str:
+    """A word's case, a number's length, or any other atom itself."""
+    first = atom[0]
+    if first.isdecimal():
+        return f"d{min(len(atom), 6)}"
+    if not first.isalpha():
+        return atom
+    if first.isupper():
+        return "X" if len(atom) == 1 else "XX" if atom.isupper() else "Xx"
+    if first.islower():
+        return "x" if len(atom) == 1 else "xx"
+    return "numeral" if first.isnumeric() else script(first) + "+" * (len(atom) > 2)

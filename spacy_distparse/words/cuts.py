@@ -1,0 +1,220 @@
+"""Deciding which gaps between a chunk's atoms are token boundaries.
+
+The language's rules give each gap a first score, and a linear model corrects it to fit the
+treebank. What the treebank never shows is therefore left as the rules have it.
+"""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from . import linear
+from .atoms import EMOJI, fold, script, shape, split_atoms, template
+from .rules import RuleSplitter
+from .runs import LONGEST_WORD, jackknife, run_features
+from .scan import CONTEXTS
+
+Template = tuple[str, ...]
+
+_RULE_PRIOR = 2.5
+_PENALTY = 0.3
+_WEAK_SCORE = 2.0
+_ADDRESS = re.compile(
+    r"(?:[a-z]+://|www\.|mailto:)\w|[\w.+-]+@[\w-]+\.\w|\w[\w.-]*\.(?:com|org|net|edu|gov|co|io)\b",
+    re.IGNORECASE,
+)
+_SCHEMES = {"http", "https", "mailto"}
+
+
+class GoldChunk(NamedTuple):
+    atoms: list[str]
+    cuts: tuple[int, ...]
+    """The index of each token's first atom, apart from 0."""
+    context: int
+
+
+class _Gap(NamedTuple):
+    index: int
+    features: list[str]
+    prior: float
+
+
+@dataclass
+class Cuts:
+    """What is learned about token boundaries."""
+
+    weights: dict[str, float] = field(default_factory=dict)
+    telling: set[str] = field(default_factory=set)
+    """Words that are cut differently from others of their shape, such as "corp" and "anti"."""
+    unspaced: set[str] = field(default_factory=set)
+    """Scripts that are written without spaces."""
+    words: set[str] = field(default_factory=set)
+    """The words of those scripts, as atoms joined by spaces."""
+
+    def predict(self, atoms: Template, rules: RuleSplitter) -> tuple[tuple[int, ...], ...]:
+        """The cuts of a template: one answer, or one for each context if that matters.
+
+        Only a final full stop depends on the context, which is how the next chunk begins.
+        """
+        gaps, cuts = self._gaps(atoms, rules, self.words.__contains__)
+        last: list[bool] = []
+        scores = {}
+        for index, features, prior in gaps:
+            total = prior + linear.score(self.weights, features)
+            if _needs_context(atoms, index):
+                for context in range(CONTEXTS):
+                    extra = _context_features(atoms, prior, context)
+                    last.append(total + linear.score(self.weights, extra) > 0)
+            else:
+                scores[index] = total
+        _settle_hyphens(atoms, scores)
+        cuts += [index for index, total in scores.items() if total > 0]
+        answers = tuple((*sorted(cuts), *[len(atoms) - 1] * cut) for cut in last or [False])
+        return answers if len(set(answers)) > 1 else answers[:1]
+
+    def learn(self, chunks: Sequence[GoldChunk], rules: RuleSplitter) -> None:
+        """Fit the treebank's chunks, starting from what is already known."""
+        self.telling |= _telling_words(chunks)
+        counts = Counter(
+            (template(atoms, self.telling), cuts, context if atoms[-1] == "." else 0)
+            for atoms, cuts, context in chunks
+            if len(atoms) > 1
+        )
+        words = [self._unspaced_words(atoms, cuts) for atoms, cuts, _ in counts]
+
+        def samples() -> Iterator[linear.Sample]:
+            for (atoms, cuts, context), known in zip(counts, jackknife(words), strict=True):
+                gold, count = set(cuts), counts[atoms, cuts, context]
+                is_word = _either(self.words.__contains__, known)
+                for index, features, prior in self._gaps(atoms, rules, is_word)[0]:
+                    if _needs_context(atoms, index):
+                        features += _context_features(atoms, prior, context)
+                    prior += linear.score(self.weights, features)
+                    yield linear.Sample(features, prior, index in gold, count)
+
+        for feature, weight in linear.fit(samples(), penalty=_PENALTY).items():
+            self.weights[feature] = round(self.weights.get(feature, 0.0) + weight, 2)
+        self.words.update(*words)
+
+    def _is_unspaced(self, atom: str) -> bool:
+        return atom[0].isalpha() and script(atom[0]) in self.unspaced
+
+    def _unspaced_words(self, atoms: Template, cuts: tuple[int, ...]) -> list[str]:
+        if not self.unspaced:
+            return []
+        words = (atoms[start:end] for start, end in pairwise((0, *cuts, len(atoms))))
+        return [" ".join(word).lower() for word in words if len(word) <= LONGEST_WORD]
+
+    def _gaps(
+        self, atoms: Template, rules: RuleSplitter, is_word: Callable[[str], bool]
+    ) -> tuple[list[_Gap], list[int]]:
+        """The gaps that the model decides, and those that are cut whatever it says."""
+        offsets = [0, *accumulate(map(len, atoms))]
+        text = "".join(atoms)
+        by_rule = rules.cuts(text)
+        lower = [atom.lower() for atom in atoms]
+        shapes = [shape(atom) for atom in atoms]
+        alone = [self._is_unspaced(atom) for atom in atoms]
+        in_runs = list(run_features(lower, shapes, is_word)) if any(alone) else []
+        # A treebank has too few web addresses to teach all that they may hold.
+        protected = set()
+        for start, end in pairwise(sorted(by_rule)):
+            if text[start:end].isascii() and _ADDRESS.match(text, start, min(end, start + 200)):
+                protected.update(range(bisect_left(offsets, start) + 1, bisect_left(offsets, end)))
+        gaps, cuts = [], []
+        for index in range(1, len(atoms)):
+            if EMOJI in atoms[index - 1 : index + 1]:
+                cuts.append(index)
+            elif in_runs and not (atoms[index - 1] + atoms[index]).isascii():
+                prior = 0.0 if alone[index - 1] and alone[index] else _RULE_PRIOR
+                gaps.append(_Gap(index, in_runs[index - 1], prior))
+            elif index not in protected:
+                cut = offsets[index] in by_rule
+                features = _features(lower, shapes, index, cut)
+                gaps.append(_Gap(index, features, _RULE_PRIOR if cut else -_RULE_PRIOR))
+        return gaps, cuts
+
+
+def exception_words(rules: RuleSplitter) -> set[str]:
+    """The words that the rules single out, which a template must therefore keep."""
+    atoms = (atom for text in rules.rules.exceptions for atom in split_atoms(text))
+    return {fold(atom).lower() for atom in atoms if len(atom) > 3} | _SCHEMES
+
+
+def _telling_words(chunks: Sequence[GoldChunk]) -> set[str]:
+    by_template: dict[Template, list[GoldChunk]] = defaultdict(list)
+    for chunk in chunks:
+        if 1 < len(chunk.atoms) <= 8:
+            by_template[template(chunk.atoms, ())].append(chunk)
+    # Words such as "anti" are always joined alike, so they are found beside a gap that is not cut
+    # although most gaps between such shapes are.
+    votes: Counter[tuple[str, ...]] = Counter()
+    for atoms, group in by_template.items():
+        for index in range(1, len(atoms)):
+            pair = tuple(map(shape, atoms[index - 1 : index + 1]))
+            votes[pair] += sum(1 if index in chunk.cuts else -1 for chunk in group)
+    telling = set()
+    for atoms, group in by_template.items():
+        for index in range(1, len(atoms)):
+            usual = votes[tuple(map(shape, atoms[index - 1 : index + 1]))] > 0
+            for chunk in group:
+                if (index in chunk.cuts) != usual:
+                    telling.update(chunk.atoms[index - 1 : index + 1])
+    return {fold(atom).lower() for atom in telling if 3 < len(atom) < 20 and atom[0].isalpha()}
+
+
+def _features(lower: list[str], shapes: list[str], index: int, cut: bool) -> list[str]:
+    """Every feature names a character or a pair of shapes, so none fires on a new symbol."""
+    before, after = [""] * max(0, 3 - index), [""] * 2
+    window = slice(max(0, index - 3), index + 3)
+    _, a, b, c, d, *_ = before + lower[window] + after
+    r, s, t, u, v, w, *_ = before + shapes[window] + after
+    rule = "+" if cut else "-"
+    features = [
+        f"{rule}tu {t} {u}",
+        f"{rule}stu {s} {t} {u}",
+        f"{rule}tuv {t} {u} {v}",
+        f"{rule}stuv {s} {t} {u} {v}",
+        f"{rule}rstuv {r} {s} {t} {u} {v}",
+        f"{rule}stuvw {s} {t} {u} {v} {w}",
+        f"=bc {b} {c}",
+        f"=abc {a} {b} {c}",
+        f"=bcd {b} {c} {d}",
+        f"=abu {a} {b} {u}",
+        f"=tcd {t} {c} {d}",
+        f"=bcv {b} {c} {v}",
+        f"=sbc {s} {b} {c}",
+    ]
+    if len(lower) <= 8:
+        features.append(f"shapes {index} {' '.join(shapes)}")
+        features.append(f"atoms {index} {' '.join(lower)}")
+    return features
+
+
+def _settle_hyphens(atoms: Template, scores: dict[int, float]) -> None:
+    """A hyphen inside a word is cut on both sides or on neither, unless the model is sure."""
+    for index in range(1, len(atoms) - 1):
+        if atoms[index] in ("-", "/") and index in scores and index + 1 in scores:
+            weak, strong = sorted((scores[index], scores[index + 1]), key=abs)
+            if abs(weak) < _WEAK_SCORE and (atoms[index - 1] + atoms[index + 1]).isalnum():
+                scores[index] = scores[index + 1] = strong
+
+
+def _needs_context(atoms: Template, index: int) -> bool:
+    return index == len(atoms) - 1 and atoms[index] == "."
+
+
+def _context_features(atoms: Template, prior: float, context: int) -> list[str]:
+    return [
+        f"then {context} {prior > 0}",
+        f"then-shape {context} {prior > 0} {shape(atoms[-2])}",
+        f"then-word {context} {atoms[-2].lower()}",
+    ]
+
+
+def _either(first: Callable[[str], bool], second: Callable[[str], bool]) -> Callable[[str], bool]:
+    return lambda word: first(word) or second(word)
