@@ -13,6 +13,7 @@ from torch import Tensor
 from spacy_distparse.losses.costs import Cost, hamming_cost
 from spacy_distparse.trees.constraints import Constraints, rival_arcs
 from spacy_distparse.trees.decoders import Decoder
+from spacy_distparse.trees.marginals import TreeSums, tree_sums
 
 
 @dataclass
@@ -45,12 +46,12 @@ class ArcBatch:
         return torch.where(self.is_word, chosen, 0.0).sum(dim=1)
 
 
-def _as_array(table: Tensor) -> np.ndarray:
+def as_array(table: Tensor) -> np.ndarray:
     return table.detach().float().cpu().numpy()
 
 
 def _best_trees(batch: ArcBatch, scores: Tensor, constraints: Constraints | None = None) -> Tensor:
-    heads = batch.decoder(_as_array(scores), batch.lengths, constraints)
+    heads = batch.decoder(as_array(scores), batch.lengths, constraints)
     return torch.as_tensor(heads, dtype=torch.long, device=scores.device)
 
 
@@ -92,3 +93,43 @@ def structured_hinge(batch: ArcBatch, cost: Cost = hamming_cost) -> Tensor:
     lead = batch.along(augmented, _best_trees(batch, augmented)) - batch.along(batch.scores, gold)
     # A gold tree with crossing arcs can outscore everything that a projective decoder finds.
     return lead.relu().sum()
+
+
+def softmax_margin(batch: ArcBatch, cost: Cost = hamming_cost) -> Tensor:
+    """Footnote 6: the hinge with a log-sum over all trees in place of its maximum.
+
+    The gold term is a log-sum too, over the trees nearest to the annotation. That is the gold
+    tree alone unless heads are missing, or it is not in the decoder's family.
+    """
+    augmented = batch.scores + cost(batch.gold, batch.votes)
+    everything = _sums(batch, as_array(augmented))
+    annotated = _sums(batch, as_array(batch.scores), near_gold(batch.gold))
+    return _with_gradient(
+        batch.scores,
+        (everything.log_partition - annotated.log_partition).sum(),
+        everything.marginals - annotated.marginals,
+    )
+
+
+def minimum_risk(batch: ArcBatch, cost: Cost = hamming_cost) -> Tensor:
+    """Footnote 6: the expected cost of a tree drawn from the model."""
+    scores = as_array(batch.scores).astype(np.float64)
+    costs = as_array(cost(batch.gold, batch.votes)).astype(np.float64)
+    # The gradient is each arc's covariance with the cost, which is also how its marginal moves
+    # as cost is added to the scores. In float64 a central difference gives that to about 1e-8.
+    step = 1e-4
+    above = _sums(batch, scores + step * costs).marginals
+    below = _sums(batch, scores - step * costs).marginals
+    risk = ((above + below) / 2 * costs).sum()
+    return _with_gradient(batch.scores, risk, (above - below) / (2 * step))
+
+
+def _sums(batch: ArcBatch, scores: np.ndarray, constraints: Constraints | None = None) -> TreeSums:
+    return tree_sums(scores, batch.lengths, batch.decoder, constraints)
+
+
+def _with_gradient(scores: Tensor, value: float, gradient: np.ndarray) -> Tensor:
+    """A scalar that equals `value` and has `gradient` with respect to `scores`."""
+    finite = torch.where(scores.isfinite(), scores, 0.0).float()
+    slope = torch.as_tensor(gradient, dtype=torch.float32, device=scores.device)
+    return ((finite - finite.detach()) * slope).sum() + float(value)
