@@ -1,0 +1,184 @@
+/* The float loops around the 8-bit products, in plain C that compilers vectorise.
+ *
+ * kernels.h compiles each once for every instruction set. Widths are multiples of PANEL. Every
+ * row takes the same instructions wherever it stands, so rounding never depends on the batch.
+ */
+#ifndef DISTPARSE_LAYERS_H
+#define DISTPARSE_LAYERS_H
+
+#include <math.h>
+#include <string.h>
+
+#include "products.h"
+
+#define GATE_STEPS 1024.0f /* cached gate inputs are 16-bit, in steps of 1 / GATE_STEPS */
+
+typedef struct {
+    int depth, width;
+    const float *weights; /* [width / 16][depth][16] */
+    const float *bias;    /* [width] */
+} FloatMatrix;
+
+INLINE float at_least(float x, float floor) { return x > floor ? x : floor; }
+INLINE float at_most(float x, float ceiling) { return x < ceiling ? x : ceiling; }
+
+/* A rational fit to tanh, within 1e-4. */
+INLINE float quick_tanh(float x) {
+    x = at_most(at_least(x, -5.0f), 5.0f);
+    const float square = x * x;
+    return x * (0.99984336f + square * (0.10225329f + square * 0.00067016262f)) /
+           (1.0f + square * (0.43511833f + square * 0.012795477f));
+}
+
+/* exp(x) for x <= 0, within 1e-5 of its size. Below e^-80 it is 0, as for a forbidden arc. */
+INLINE float quick_exp(float x) {
+    const float power = at_least(x, -80.0f) * 1.44269504f;
+    const int32_t whole = (int32_t)(power - 0.5f);
+    const float y = (power - (float)whole) * 0.69314718f;
+    const int32_t bits = (whole + 127) << 23;
+    float scale;
+    memcpy(&scale, &bits, 4);
+    const float rest = 1 + y * (1 + y * (0.5f + y * (1 / 6.f + y * (1 / 24.f + y * (1 / 120.f)))));
+    return x > -80.0f ? scale * rest : 0.0f;
+}
+
+/* out[r] = x[r * stride ...] @ matrix + bias. Rows of x may overlap, as windows do. */
+#define MULTIPLY_ARGUMENTS \
+    const FloatMatrix *m, const float *x, ptrdiff_t stride, ptrdiff_t count, float *out
+
+static void multiply_portable(MULTIPLY_ARGUMENTS) {
+    for (int column = 0; column < m->width; column += PANEL) {
+        const float *panel = m->weights + (ptrdiff_t)column * m->depth;
+        for (ptrdiff_t r = 0; r < count; r += 4) {
+            /* A short last tile repeats its first row. */
+            const float *x0 = x + r * stride, *x1 = r + 1 < count ? x0 + stride : x0;
+            const float *x2 = r + 2 < count ? x1 + stride : x0;
+            const float *x3 = r + 3 < count ? x2 + stride : x0;
+            float sums[4][PANEL];
+            for (int c = 0; c < PANEL; c++)
+                sums[0][c] = sums[1][c] = sums[2][c] = sums[3][c] = m->bias[column + c];
+            for (ptrdiff_t k = 0; k < m->depth; k++) {
+                const float *w = panel + k * PANEL;
+                const float a0 = x0[k], a1 = x1[k], a2 = x2[k], a3 = x3[k];
+                VECTOR_LOOP for (int c = 0; c < PANEL; c++) {
+                    sums[0][c] += a0 * w[c];
+                    sums[1][c] += a1 * w[c];
+                    sums[2][c] += a2 * w[c];
+                    sums[3][c] += a3 * w[c];
+                }
+            }
+            for (int i = 0; i < 4 && r + i < count; i++)
+                memcpy(out + (r + i) * m->width + column, sums[i], sizeof sums[i]);
+        }
+    }
+}
+
+#ifdef DISTPARSE_X86
+AVX2 INLINE void float_tile_avx2(MULTIPLY_ARGUMENTS, int column) {
+    const ptrdiff_t depth = m->depth, width = m->width;
+    const float *w = m->weights + column * depth;
+    __m256 sums[TILE][2];
+    UNROLLED for (int r = 0; r < count; r++) {
+        sums[r][0] = _mm256_loadu_ps(m->bias + column);
+        sums[r][1] = _mm256_loadu_ps(m->bias + column + 8);
+    }
+    for (ptrdiff_t k = 0; k < depth; k++, w += PANEL) {
+        const __m256 left = _mm256_loadu_ps(w), right = _mm256_loadu_ps(w + 8);
+        UNROLLED for (int r = 0; r < count; r++) {
+            const __m256 a = _mm256_set1_ps(x[r * stride + k]);
+            sums[r][0] = _mm256_fmadd_ps(a, left, sums[r][0]);
+            sums[r][1] = _mm256_fmadd_ps(a, right, sums[r][1]);
+        }
+    }
+    UNROLLED for (int r = 0; r < count; r++) {
+        _mm256_storeu_ps(out + r * width + column, sums[r][0]);
+        _mm256_storeu_ps(out + r * width + column + 8, sums[r][1]);
+    }
+}
+
+/* Compilers keep the plain version's sums in memory, which halves its speed. */
+AVX2 static void multiply_avx2(MULTIPLY_ARGUMENTS) {
+    for (int column = 0; column < m->width; column += PANEL) {
+        ptrdiff_t r = 0;
+        for (; r + TILE <= count; r += TILE)
+            float_tile_avx2(m, x + r * stride, stride, TILE, out + r * m->width, column);
+        for (; r + 3 <= count; r += 3)
+            float_tile_avx2(m, x + r * stride, stride, 3, out + r * m->width, column);
+        if (count - r == 2) float_tile_avx2(m, x + r * stride, stride, 2, out + r * m->width, column);
+        if (count - r == 1) float_tile_avx2(m, x + r * stride, stride, 1, out + r * m->width, column);
+    }
+}
+#endif
+
+INLINE void prefetch(const void *start, ptrdiff_t size) {
+#ifdef __GNUC__
+    for (ptrdiff_t i = 0; i < size; i += 64) __builtin_prefetch((const char *)start + i, 0, 2);
+#endif
+}
+
+INLINE void expand_gates(const int16_t *__restrict stored, int count, float *__restrict gates) {
+    for (int i = 0; i < (count & ~15); i++) gates[i] = stored[i] * (1 / GATE_STEPS);
+}
+
+INLINE void store_gates(const float *__restrict gates, int count, int16_t *__restrict stored) {
+    for (int i = 0; i < (count & ~15); i++) {
+        const float steps = at_most(at_least(gates[i] * GATE_STEPS, -32767.0f), 32767.0f);
+        stored[i] = (int16_t)((int32_t)(steps + 32768.5f) - 32768);
+    }
+}
+
+/* One LSTM step for one sentence. `gates` is [input, forget, candidate, output][width], with the
+ * sigmoids' inputs already halved: sigmoid(x) = (1 + tanh(x / 2)) / 2. It is used as scratch.
+ * The state, always within (-1, 1), leaves as 128 + 127 h. */
+INLINE void update_cell(float *__restrict gates, float *__restrict cell, int width,
+                        uint8_t *__restrict state) {
+    width &= ~15;
+    /* Short loops, so that the CPU overlaps the long divisions of many iterations. */
+    for (int i = 0; i < 4 * width; i++) gates[i] = quick_tanh(gates[i]);
+    const float *input = gates, *forget = gates + width, *candidate = gates + 2 * width;
+    for (int i = 0; i < width; i++)
+        cell[i] = 0.5f * ((cell[i] * forget[i] + cell[i]) + (candidate[i] * input[i] + candidate[i]));
+    for (int i = 0; i < width; i++)
+        state[i] = (uint8_t)(int32_t)(quick_tanh(cell[i]) * (gates[3 * width + i] * 63.5f + 63.5f) +
+                                      128.5f);
+}
+
+INLINE void rectify(float *x, ptrdiff_t count) {
+    for (ptrdiff_t i = 0; i < (count & ~15); i++) x[i] = at_least(x[i], 0.0f);
+}
+
+INLINE float largest(const float *x, int count) {
+    float lanes[PANEL];
+    for (int c = 0; c < PANEL; c++) lanes[c] = x[c];
+    for (int i = PANEL; i < count; i += PANEL)
+        VECTOR_LOOP for (int c = 0; c < PANEL; c++) lanes[c] = at_least(x[i + c], lanes[c]);
+    for (int c = 0; c < 8; c++) lanes[c] = at_least(lanes[c + 8], lanes[c]);
+    for (int c = 0; c < 4; c++) lanes[c] = at_least(lanes[c + 4], lanes[c]);
+    return at_least(at_least(lanes[0], lanes[1]), at_least(lanes[2], lanes[3]));
+}
+
+/* The first place of the largest value. It has no branch to mispredict. */
+INLINE int best_place(const float *x, int count) {
+    const float top = largest(x, count);
+    int place = count;
+    for (int i = 0; i < (count & ~15); i++) {
+        const int here = x[i] == top ? i : count;
+        place = here < place ? here : place;
+    }
+    return place < count ? place : 0;
+}
+
+/* softmax(x * sharpness) in place. Padding holds -inf. */
+INLINE void softmax(float *x, int count, float sharpness) {
+    const float top = largest(x, count);
+    float lanes[PANEL] = {0};
+    for (int i = 0; i < count; i += PANEL)
+        VECTOR_LOOP for (int c = 0; c < PANEL; c++)
+            lanes[c] += x[i + c] = quick_exp((x[i + c] - top) * sharpness);
+    for (int c = 0; c < 8; c++) lanes[c] += lanes[c + 8];
+    for (int c = 0; c < 4; c++) lanes[c] += lanes[c + 4];
+    const float inverse = 1 / at_least((lanes[0] + lanes[1]) + (lanes[2] + lanes[3]), 1.0f);
+    for (int i = 0; i < (count & ~15); i++) x[i] *= inverse;
+}
+
+#endif

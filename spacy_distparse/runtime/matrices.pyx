@@ -1,0 +1,118 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
+# distutils: extra_compile_args = -O3 -fno-trapping-math -g0
+"""Linear layers whose every row is computed alone, on the instructions that the CPU has."""
+
+
+import numpy as np
+
+from .quantise import aligned, pack, pad, round_up
+
+cdef enum:
+    ROWS_AT_ONCE = 48
+
+cdef const Kernels *_found[3]
+cdef int _found_count = supported_kernels(_found)
+
+
+def supported_instructions():
+    """The kernels that this CPU says it can run, slowest first."""
+    return [_found[i].name.decode() for i in range(_found_count)]
+
+
+cdef const Kernels *_kernels(str instructions) except NULL:
+    return _found[<int>supported_instructions().index(instructions)]
+
+
+cdef void *_address(array):
+    return <void *><size_t>array.ctypes.data
+
+
+cdef class ByteLayer:
+    """An 8-bit linear layer over LSTM states. `weights` is [outputs, inputs].
+
+    Both sizes are padded with zeros to a multiple of 16.
+    """
+
+    def __init__(self, weights, bias, str instructions):
+        packed = pack(weights)
+        self.matrix.width, self.matrix.depth = packed.columns.shape
+        bias = aligned(pad(bias, self.matrix.width))
+        self._arrays = packed, bias
+        self.kernels = _kernels(instructions)
+        self.bias = <float *>_address(bias)
+        self.matrix.columns = <int8_t *>_address(packed.columns)
+        self.matrix.weights = <int8_t *>_address(packed.panels)
+        self.matrix.offsets = <int16_t *>_address(packed.offsets)
+        self.matrix.totals = <int32_t *>_address(packed.totals)
+        self.matrix.scales = <float *>_address(packed.scales)
+
+    def __call__(self, const uint8_t[:, ::1] states):
+        """Apply the layer to `states` [n, padded inputs], stored as 128 + 127 * value."""
+        if states.shape[1] != self.matrix.depth:
+            raise ValueError(f"Expected {self.matrix.depth} inputs, not {states.shape[1]}.")
+        result = np.empty((states.shape[0], self.matrix.width), dtype=np.float32)
+        cdef float[:, ::1] out = result
+        cdef const uint8_t *rows[ROWS_AT_ONCE]
+        cdef Py_ssize_t first = 0, count, row
+        with nogil:
+            while first < states.shape[0]:
+                count = min(states.shape[0] - first, <Py_ssize_t>ROWS_AT_ONCE)
+                for row in range(count):
+                    rows[row] = &states[first + row, 0]
+                self.kernels.product(&self.matrix, rows, count, self.bias, 0, &out[first, 0])
+                first += count
+        return result
+
+
+cdef class FloatLayer:
+    """A float32 linear layer. `weights` is [outputs, inputs].
+
+    A BLAS library rounds a row differently as the batch around it changes; this never does.
+    The outputs that pad the layer to a multiple of 16 hold `padding`.
+    """
+
+    def __init__(self, weights, bias, str instructions, float padding=0.0):
+        self.outputs, self.inputs = weights.shape
+        width = round_up(self.outputs)
+        panels = pad(weights, width, self.inputs).reshape(-1, PANEL, self.inputs)
+        panels = aligned(panels.transpose(0, 2, 1))
+        bias = aligned(pad(bias, width, value=padding))
+        self._arrays = panels, bias
+        self.kernels = _kernels(instructions)
+        self.matrix.width = width
+        self.matrix.depth = self.inputs
+        self.matrix.weights = <float *>_address(panels)
+        self.matrix.bias = <float *>_address(bias)
+
+    def __call__(self, const float[:, ::1] rows):
+        """Apply the layer to `rows` [n, inputs], giving [n, padded outputs]."""
+        self._check(rows.shape[1])
+        result = np.empty((rows.shape[0], self.matrix.width), dtype=np.float32)
+        cdef float[:, ::1] out = result
+        with nogil:
+            self.kernels.multiply(
+                &self.matrix, &rows[0, 0], rows.shape[1], rows.shape[0], &out[0, 0]
+            )
+        return result
+
+    def best(self, const float[:, ::1] rows):
+        """The highest output for each of `rows` [n, inputs], as int32 [n]. Pad with -inf."""
+        self._check(rows.shape[1])
+        result = np.empty(rows.shape[0], dtype=np.int32)
+        cdef int32_t[::1] best = result
+        cdef float[:, ::1] scores = np.empty((ROWS_AT_ONCE, self.matrix.width), dtype=np.float32)
+        cdef Py_ssize_t first = 0, count, row
+        with nogil:
+            while first < rows.shape[0]:
+                count = min(rows.shape[0] - first, <Py_ssize_t>ROWS_AT_ONCE)
+                self.kernels.multiply(
+                    &self.matrix, &rows[first, 0], rows.shape[1], count, &scores[0, 0]
+                )
+                for row in range(count):
+                    best[first + row] = self.kernels.best_place(&scores[row, 0], self.matrix.width)
+                first += count
+        return result
+
+    def _check(self, inputs):
+        if inputs != self.inputs:
+            raise ValueError(f"Expected {self.inputs} inputs, not {inputs}.")

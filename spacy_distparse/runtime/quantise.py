@@ -1,0 +1,86 @@
+"""Rounding weights to 8 bits, and the layouts that the kernels read.
+
+Inputs are LSTM states, which lie within (-1, 1), so one fixed scale serves them all and no row's
+result depends on its batch. Each output has its own weight scale.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+PANEL = 16
+BLOCK = 32
+STATE_STEPS = 127
+
+# VPMADDUBSW multiplies a pair of weights by bytes up to 255 and saturates at 32767.
+_LARGEST_PAIR = 32767 // 255
+# A 16-bit lane sums BLOCK / 2 products with states of at most STATE_STEPS.
+_LARGEST_LANE = 32767 // STATE_STEPS
+
+
+class PackedWeights(NamedTuple):
+    """The fields of `Matrix` in products.h."""
+
+    columns: np.ndarray
+    panels: np.ndarray
+    offsets: np.ndarray
+    totals: np.ndarray
+    scales: np.ndarray
+
+
+def round_up(size: int, step: int = PANEL) -> int:
+    return -(-size // step) * step
+
+
+def pad(array: np.ndarray, *shape: int, value: float = 0.0) -> np.ndarray:
+    """Copy `array` into the corner of a float32 array of this shape."""
+    padded = np.full(shape, value, dtype=np.float32)
+    padded[tuple(slice(size) for size in array.shape)] = array
+    return padded
+
+
+def aligned(array: np.ndarray) -> np.ndarray:
+    """A copy that starts on a cache line, so that no vector load straddles two."""
+    memory = np.empty(array.nbytes + 64, dtype=np.uint8)
+    start = -memory.ctypes.data % 64
+    copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def _lanes(weights: np.ndarray) -> np.ndarray:
+    """View [outputs, inputs] as [outputs, block, step, lane, pair]."""
+    return weights.reshape(len(weights), -1, BLOCK // 4, 2, 2)
+
+
+def _headroom(weights: np.ndarray) -> np.ndarray:
+    """How full each output's fullest integer is, as [outputs]. Up to 1 is safe."""
+    lanes = _lanes(weights)
+    single = np.abs(weights).max(axis=1) / 127
+    pairs = np.abs(lanes.sum(axis=4)).max(axis=(1, 2, 3)) / _LARGEST_PAIR
+    sums = np.abs(lanes).sum(axis=(2, 4)).max(axis=(1, 2)) / _LARGEST_LANE
+    return np.maximum.reduce([single, pairs, sums])
+
+
+def quantise(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Round [outputs, inputs] to integers that no input can overflow, and a step an output."""
+    padded = pad(weights, len(weights), round_up(weights.shape[1], BLOCK)).astype(np.float64)
+    steps = np.maximum(_headroom(padded), 1e-12)
+    integers = np.rint(padded / steps[:, None])
+    while (overflows := _headroom(integers) > 1).any():  # Rounding can tip a full lane over.
+        steps[overflows] *= 1.01
+        integers = np.rint(padded / steps[:, None])
+    return integers[:, : weights.shape[1]].astype(np.int8), steps
+
+
+def pack(weights: np.ndarray) -> PackedWeights:
+    """Quantise [outputs, inputs], both padded to a multiple of PANEL."""
+    width, depth = map(round_up, weights.shape)
+    columns, steps = quantise(pad(weights, width, depth))
+    panels = columns.reshape(-1, PANEL, depth // 4, 4).transpose(0, 2, 1, 3)
+    # States are stored as 128 + value. These cancel the 128s, wrapping as the sums do.
+    lanes = -128 * _lanes(pad(columns, width, round_up(depth, BLOCK))).sum((2, 4), dtype=np.int32)
+    offsets = lanes.astype(np.int16).reshape(width // PANEL, PANEL, -1, 2).transpose(0, 2, 1, 3)
+    totals = lanes.sum(axis=(1, 2), dtype=np.int32)
+    scales = (steps / STATE_STEPS).astype(np.float32)
+    return PackedWeights(*map(aligned, (columns, panels, offsets, totals, scales)))

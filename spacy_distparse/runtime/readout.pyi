@@ -1,0 +1,22 @@
+import numpy as np
+
+from .matrices import ByteLayer, FloatLayer
+
+def score_arcs(
+    states: np.ndarray,
+    lengths: np.ndarray,
+    dependent: ByteLayer,
+    head: ByteLayer,
+    bilinear: FloatLayer,
+    distance: np.ndarray,
+) -> np.ndarray: ...
+def score_labels(
+    states: np.ndarray,
+    lengths: np.ndarray,
+    heads: np.ndarray,
+    dependent: ByteLayer,
+    head: ByteLayer,
+    distance: np.ndarray,
+    output: FloatLayer,
+) -> np.ndarray: ...
+def summarize(states: np.ndarray, lengths: np.ndarray, layer: ByteLayer) -> np.ndarray: ...

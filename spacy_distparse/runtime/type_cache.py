@@ -1,0 +1,118 @@
+"""A bounded cache of everything that follows from a word's spelling alone.
+
+Keys are the words' 64-bit hashes, which mean the same in every vocabulary and memory zone. No
+string or pointer into spaCy is kept.
+"""
+
+import os
+import threading
+import weakref
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..networks.words import Strings
+from .word_types import find_slots
+
+CAPACITY = 1 << 15
+
+
+class TypeRows(NamedTuple):
+    """A text's words in the cache. The rows stay valid for as long as this is held."""
+
+    slots: np.ndarray  # int32 [n]
+    gates: np.ndarray  # int16 [types, width]: the first layer's gate inputs; row 0 is the root
+    narrow: np.ndarray  # float32 [types, width]: the segmenter's projection
+
+
+class _Table:
+    """Rows are appended and never overwritten, so readers need no lock."""
+
+    def __init__(self, capacity: int, root_gates: np.ndarray, narrow_width: int) -> None:
+        self.index = np.zeros(1 << (2 * capacity - 1).bit_length(), dtype=np.int32)
+        self.keys = np.zeros(capacity, dtype=np.uint64)
+        self.uses = np.zeros(capacity, dtype=np.int64)
+        self.gates = np.empty((capacity, len(root_gates)), dtype=np.int16)
+        self.narrow = np.empty((capacity, narrow_width), dtype=np.float32)
+        self.gates[0] = root_gates
+        self.filled = 1
+
+    def find(self, ids: np.ndarray) -> tuple[np.ndarray, int] | None:
+        return find_slots(ids, self.index, self.keys, self.uses, self.filled)
+
+
+class TypeCache:
+    """`compute(words, gates, narrow)` fills the rows of new words.
+
+    When the table is full, its most used half moves to a new one. A single text with more types
+    than fit gets a larger table, until that fills in turn.
+    """
+
+    def __init__(
+        self,
+        compute: Callable[[list[str], np.ndarray, np.ndarray], None],
+        root_gates: np.ndarray,
+        narrow_width: int,
+        capacity: int = CAPACITY,
+    ) -> None:
+        self._compute = compute
+        self._capacity = capacity
+        self._root_gates = root_gates
+        self._narrow_width = narrow_width
+        self.clear()
+        _CACHES.add(self)
+
+    def __len__(self) -> int:
+        return self._table.filled - 1
+
+    def clear(self) -> None:
+        self._lock = threading.Lock()
+        self._table = _Table(self._capacity, self._root_gates, self._narrow_width)
+
+    def look_up(self, ids: np.ndarray, strings: Strings) -> TypeRows:
+        """Find or compute the rows of `ids`, uint64 [n]."""
+        with self._lock:
+            table = self._table
+            try:
+                while (found := table.find(ids)) is None:
+                    table = self._table = self._renewed(table, ids)
+                slots, filled = found
+                if filled > table.filled:
+                    new = slice(table.filled, filled)
+                    words = [strings[key] for key in table.keys[new].tolist()]
+                    self._compute(words, table.gates[new], table.narrow[new])
+                    table.filled = filled
+            except BaseException:
+                # The index may now name rows that were never computed.
+                self._table = _Table(self._capacity, self._root_gates, self._narrow_width)
+                raise
+        return TypeRows(slots, table.gates, table.narrow)
+
+    def _renewed(self, old: _Table, ids: np.ndarray) -> _Table:
+        """A table with the most used rows of `old`, and room for `ids`."""
+        kept = 1 + np.argsort(-old.uses[1 : old.filled], kind="stable")[: self._capacity // 2]
+        needed = 1 + len(np.unique(np.concatenate([old.keys[kept], ids])))
+        table = _Table(max(self._capacity, needed), self._root_gates, self._narrow_width)
+        table.find(old.keys[kept])
+        table.filled += len(kept)
+        moved = slice(1, table.filled)
+        # Halving lets a word that was common long ago make way. "clip" spares take() a buffer.
+        table.uses[moved] = old.uses[kept] // 2
+        old.gates.take(kept, axis=0, out=table.gates[moved], mode="clip")
+        old.narrow.take(kept, axis=0, out=table.narrow[moved], mode="clip")
+        return table
+
+
+_CACHES: "weakref.WeakSet[TypeCache]" = weakref.WeakSet()
+
+
+def _drop_busy_caches() -> None:
+    """A forked child has none of its parent's threads, and one may have been mid-update."""
+    for cache in _CACHES:
+        if cache._lock.locked():
+            cache.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_drop_busy_caches)
