@@ -101,10 +101,15 @@ def check_text(text: str, source: str, line: int, encoding: str = "utf-8", colum
 def open_output(path: Path | str) -> Iterator[IO[bytes]]:
     """Open a file that gets its name only once whole. A name ending in .gz is compressed."""
     path = Path(path)
-    with atomic_path(path) as partial, partial.open("wb") as file:
-        if path.suffix.lower() != ".gz":
-            yield file
-            return
-        # No name and no time in the header, so equal content gives equal files.
-        with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as zipped:
-            yield cast("IO[bytes]", zipped)
+    try:
+        with atomic_path(path) as partial, partial.open("wb") as file:
+            if path.suffix.lower() != ".gz":
+                yield file
+                return
+            # No name and no time in the header, so equal content gives equal files.
+            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as zipped:
+                yield cast("IO[bytes]", zipped)
+    except OSError as error:
+        if error.filename is None or ".partial-" in str(error.filename):
+            error.filename = str(path)  # The name that the user knows.
+        raise

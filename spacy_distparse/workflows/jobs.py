@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -14,14 +13,11 @@ from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar
 
 from ..errors import DistparseError
+from .ray_backend import RayBackend
+from .workers import ATTEMPTS, died_too_often, use_one_thread
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-
-ATTEMPTS = 3
-"""How often a job is started when the worker that runs it keeps dying."""
-
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
 class Backend(Protocol):
@@ -46,20 +42,20 @@ def run_jobs(
     *,
     workers: int = 1,
     ray: str | None = None,
+    gpus: int = 0,
 ) -> Generator[Result, None, None]:
     """Yield `function(job)` for each job, in order, reading only a few jobs ahead.
 
     `function` is defined at the top level of a module; jobs and results can be pickled.
     Workers use one thread each and live for the whole run, so a model cached at module level
     loads once in each. A job whose worker dies runs again, so it must be safe to repeat.
-    One worker means this process. With `ray`, a cluster's address, all its CPUs are used.
+    One worker means this process. With `ray`, a cluster's address, all its CPUs are used,
+    and each job reserves `gpus` of its GPUs.
     """
     if workers < 1:
         raise DistparseError(f"The number of workers must be at least 1, not {workers}.")
     if ray is not None:
-        from .ray_backend import RayBackend
-
-        return _in_order(lambda: RayBackend(function, ray, ATTEMPTS, ONE_THREAD), jobs)
+        return _in_order(lambda: RayBackend(function, ray, gpus), jobs)
     if workers == 1:
         return (function(job) for job in jobs)
     return _in_order(lambda: LocalPool(function, workers), jobs)
@@ -119,10 +115,7 @@ class LocalPool:
                 self._restart()
             if not isinstance(self._running[0][1].exception(), BrokenProcessPool):
                 return self._running.popleft()[1].result()
-        raise DistparseError(
-            f"A worker died {ATTEMPTS} times during the same job. "
-            "It may have run out of memory: try fewer workers."
-        )
+        raise died_too_often()
 
     def _restart(self) -> None:
         self.close()
@@ -145,9 +138,7 @@ class LocalPool:
 def _start_worker(lifeline: Connection) -> None:
     # Ctrl-C reaches the whole process group. The parent answers it by closing the lifeline.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ.update(ONE_THREAD)
-    if "torch" in sys.modules:
-        sys.modules["torch"].set_num_threads(1)
+    use_one_thread()
     threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
 
 

@@ -9,7 +9,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
@@ -79,12 +79,10 @@ class CorpusRun:
         return finished
 
     def _outputs(self, groups: Iterable[list[Passage]]) -> Generator[bytes, None, None]:
-        settings = self.settings
-        if settings.model is not None and Path(settings.model, "config.cfg").is_file():
-            # Ray's workers have a working directory of their own.
-            settings = replace(settings, model=str(Path(settings.model).resolve()))
-        jobs = ((settings, group) for group in groups)
-        with closing(run_jobs(_run_job, jobs, workers=self.workers, ray=self.ray)) as outcomes:
+        jobs = ((self.settings, group) for group in groups)
+        gpus = int(self.settings.device != "cpu")
+        outcomes = run_jobs(_run_job, jobs, workers=self.workers, ray=self.ray, gpus=gpus)
+        with closing(outcomes):
             for outcome in outcomes:
                 self.on_outcome(outcome)
                 yield outcome.output
