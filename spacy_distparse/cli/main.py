@@ -1,6 +1,7 @@
 """The `distparse` command: gathers the subcommands and turns failures into exit codes."""
 
 import importlib
+import io
 import os
 import pkgutil
 import signal
@@ -82,6 +83,8 @@ def main() -> NoReturn:
     """The entry point."""
     # By default SIGTERM ends Python at once, which would leave workers and partial files.
     signal.signal(signal.SIGTERM, _unwind)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Results are UTF-8 whatever the locale.
     code = run()
     try:
         sys.stdout.flush()

@@ -105,6 +105,8 @@ def parse(
             run.job_characters = 1  # Answer each paragraph as it is typed.
         if output_dir is None:
             run.to_file(passages, output)
+            if not progress.tokens:
+                _report("Nothing was parsed: no readable text was found.")
         elif finished := run.to_shards(passages, output_dir, shard_size):
             _report(f"{finished} shard(s) in {output_dir} were already finished.")
     if progress.skipped:

@@ -1,0 +1,45 @@
+from dataclasses import replace
+
+import pytest
+from spacy.vocab import Vocab
+
+from spacy_distparse.errors import DistparseError
+from spacy_distparse.pipeline.conllu_docs import UNLABELLED, sentences_to_doc
+from spacy_distparse.pipeline.conllu_export import doc_to_sentences
+from spacy_distparse.treebank.conllu import Multiword, Sentence, read_conllu
+
+
+def test_the_sample_survives_a_doc(sample):
+    sentences = list(read_conllu(sample / "train.conllu"))
+    doc = sentences_to_doc(Vocab(), sentences)
+    assert [span.text for span in doc.sents] == [sentence.text for sentence in sentences]
+    for before, after in zip(sentences, doc_to_sentences(doc), strict=True):
+        assert after.text == before.text
+        assert after.spaces == before.spaces
+        assert replace(after, comments=before.comments, deps=before.deps) == before
+
+
+def test_a_token_with_fewer_letters_than_words():
+    sentence = Sentence(["a", "a", "praia"], multiwords=[Multiword(1, 2, "à")])
+    (exported,) = doc_to_sentences(sentences_to_doc(Vocab(), [sentence]))
+    assert (exported.forms, exported.text) == (["a", "a", "praia"], "à praia")
+
+
+def test_only_the_named_annotations_are_set(sample):
+    doc = sentences_to_doc(Vocab(), [next(read_conllu(sample / "dev.conllu"))], annotations=["TAG"])
+    names = ["POS", "TAG", "MORPH", "LEMMA", "DEP", "SENT_START"]
+    assert [name for name in names if doc.has_annotation(name)] == ["TAG"]
+
+
+def test_partial_and_foreign_annotation():
+    first = Sentence(["a", "b"], upos=["NN", "VERB"], feats=["sg|3", "_"], heads=[2, -1])
+    doc = sentences_to_doc(Vocab(), [first, Sentence(["c", "d"])])
+    assert [token.dep_ for token in doc] == ["dep", "", "", ""]
+    assert doc.user_data[UNLABELLED] == [0]
+    assert [token.is_sent_start for token in doc] == [True, False, True, False]
+    assert [(token.pos_, token.has_morph()) for token in doc[:2]] == [("", False), ("VERB", True)]
+
+
+def test_a_cycle_never_reaches_a_doc():
+    with pytest.raises(DistparseError, match="f, line 3: the heads form a cycle"):
+        sentences_to_doc(Vocab(), [Sentence(["a", "b"], heads=[2, 1], source="f", line=3)])
