@@ -12,13 +12,20 @@ from .embedding import ExtraInputs, WordEmbedding
 from .labeller import Labeller
 from .scorers import BiaffineScorer, TanhScorer
 from .segmenter import Segmenter
+from .siblings import SiblingScorer
 from .transformer import TransformerEncoder
 
 ENCODERS: dict[str, Callable[..., Any]] = {
     "bilstm": BiLSTMEncoder,
     "transformer": TransformerEncoder,
 }
-SCORERS: dict[str, Callable[..., Any]] = {"biaffine": BiaffineScorer, "tanh": TanhScorer}
+SCORERS: dict[str, Callable[..., Any]] = {
+    "biaffine": BiaffineScorer,
+    "tanh": TanhScorer,
+    "siblings": lambda input_width, arcs, width: SiblingScorer(
+        input_width, arcs=_build(SCORERS, input_width, arcs), width=width
+    ),
+}
 
 
 def _build(kinds: dict[str, Callable[..., Any]], input_width: int, part: dict[str, Any]) -> Any:

@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
 from .bilstm import drop_channels
+from .tanh_rows import tanh_rows
 
 MAX_DISTANCE = 24
 _CELLS_AT_ONCE = 1 << 22
@@ -82,6 +84,24 @@ class TanhScorer(nn.Module):
 
     def score_arcs(self, states: torch.Tensor, arcs: Arcs, dropout: float = 0.0) -> torch.Tensor:
         """Score the candidates alone, as [count]."""
-        dependents = rows_at(self.dependent(states), arcs.sentences, arcs.dependents)
-        heads = rows_at(self.head(states), arcs.sentences, arcs.heads)
-        return (dependents + heads).tanh_() @ self.v
+        table = torch.cat([self.dependent(states), self.head(states)]).flatten(0, 1)
+        first = arcs.sentences * states.shape[1]
+        rows = torch.stack([first + arcs.dependents, first + arcs.heads + len(table) // 2], dim=1)
+        return tanh_rows(table, self.v, rows)
+
+
+def score_allowed(
+    scorer: nn.Module, states: torch.Tensor, allowed: np.ndarray, dropout: float = 0.0
+) -> torch.Tensor:
+    """Score only the arcs in `allowed`, bool [B, dependent, head]. The others are -inf."""
+    size = allowed.shape[1]
+    cells = torch.as_tensor(np.flatnonzero(allowed), device=states.device)
+    rows = cells // size
+    sentences = rows // size
+    arcs = Arcs(sentences, rows - sentences * size, cells - rows * size)
+    scores = scorer.score_arcs(states, arcs, dropout)  # type: ignore[operator]
+    return (
+        scores.new_full((allowed.size,), -torch.inf)
+        .index_copy_(0, cells, scores)
+        .view(allowed.shape)
+    )

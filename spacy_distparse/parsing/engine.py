@@ -1,11 +1,13 @@
 """What the driver needs from a network, and the plain torch way to provide it."""
 
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 import torch
 
 from ..networks.fog import FogNetwork
+from ..networks.scorers import score_allowed
 from ..networks.words import Batch, Words
 
 
@@ -14,6 +16,9 @@ class Encoded(Protocol):
 
     def arc_scores(self) -> np.ndarray:
         """float32 [B, N + 1, N + 1], with -inf for self-loops and heads in the padding."""
+
+    def candidate_scores(self, allowed: np.ndarray) -> np.ndarray:
+        """The same for the arcs in `allowed`, bool [B, N + 1, N + 1]. Others are not scored."""
 
     def label_scores(self, heads: np.ndarray) -> np.ndarray:
         """float32 [words, labels] for the arcs in `heads` [B, N + 1], sentence by sentence."""
@@ -75,6 +80,17 @@ class TorchEncoded:
     def arc_scores(self) -> np.ndarray:
         scores = self.network.scorer(self.states).cpu().numpy()
         return np.where(self.batch.possible_arcs, scores, np.float32(-np.inf))
+
+    def candidate_scores(self, allowed: np.ndarray) -> np.ndarray:
+        return score_allowed(self.network.scorer, self.states, allowed).cpu().numpy()
+
+    @cached_property
+    def _sibling_roles(self) -> torch.Tensor:
+        return self.network.scorer.roles(self.states)
+
+    def sibling_scores(self, triples: np.ndarray) -> np.ndarray:
+        """float32 [T] for `triples` [T, 4]. Only this engine runs second-order scorers."""
+        return self.network.scorer.score_triples(self._sibling_roles, triples).cpu().numpy()
 
     def label_scores(self, heads: np.ndarray) -> np.ndarray:
         chosen = torch.as_tensor(heads, device=self.states.device).long()

@@ -11,7 +11,9 @@ from ..losses.arcs import ArcBatch
 from ..networks.fog import FogNetwork
 from ..networks.words import Batch, Words
 from ..trees.decoders import Decoder
+from .arc_training import batch_arc_loss
 from .sentences import length_batches
+from .word_filter import WordFilter
 
 UNKNOWN = -1
 _WORDS_A_BATCH = 8000
@@ -56,6 +58,7 @@ def parser_loss(
     arc_loss: Callable[[ArcBatch], torch.Tensor],
     decoder: Decoder,
     dropout: float,
+    arc_filter: WordFilter | None = None,
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """The summed loss of boundaries, arcs, labels and tags, and the summaries [n, width].
 
@@ -79,11 +82,19 @@ def parser_loss(
             for column in (targets.heads, targets.labels)
         )
         gold = torch.as_tensor(heads, device=device)
-        impossible = torch.as_tensor(~batch.possible_arcs, device=device)
-        scores = network.scorer(states, dropout).masked_fill(impossible, -torch.inf)
         padded = targets.padded_votes(batch)
         votes = None if padded is None else torch.as_tensor(padded, device=device)
-        loss = loss + arc_loss(ArcBatch(scores, batch.lengths, gold, votes, decoder))
+        loss = loss + batch_arc_loss(
+            network.scorer,
+            states,
+            batch,
+            gold,
+            votes,
+            arc_filter and arc_filter.allowed(batch),
+            arc_loss=arc_loss,
+            decoder=decoder,
+            dropout=dropout,
+        )
         loss = loss + class_loss(network.labeller(states, gold.clamp(min=0), dropout), labels)
         cells = torch.as_tensor(np.flatnonzero(batch.is_word), device=device)
         places = torch.as_tensor(batch.positions[batch.is_word], device=device)

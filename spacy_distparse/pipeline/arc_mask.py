@@ -5,6 +5,7 @@ a Doc holds a few numbers for each token and the digest of the filter that read 
 worked out when a span or the parser asks for them.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from spacy.tokens import Doc, Span
 from ..errors import DistparseError
 from ..filters.arcs import TaggedSentences
 from ..filters.cascade import Cascade
+from ..parsing.word_filter import WordFilter
 
 MAX_SPAN = 2000
 _KEY = "distparse.arc_filter"
@@ -54,6 +56,24 @@ def filter_input(tokens: Doc | Span) -> FilterInput | None:
         )
     cascade = _CASCADES[stored["digest"]]
     return FilterInput(cascade, stored["atoms"][where], stored["is_word"][where])
+
+
+def word_filter(docs: Sequence[Doc], words: np.ndarray, min_length: int) -> WordFilter | None:
+    """The filters of `docs`, for the `words` (indices) among their tokens laid end to end."""
+    if not any(_KEY in doc.user_data for doc in docs):
+        return None
+    offsets = np.cumsum([0, *map(len, docs)]).tolist()
+    atoms = np.zeros((offsets[-1], 5), dtype=np.uint32)
+    owners = np.full(offsets[-1], -1)
+    cascades: dict[int, Cascade] = {}
+    for doc, start, end in zip(docs, offsets, offsets[1:], strict=False):
+        if found := filter_input(doc):
+            cascades[id(found.cascade)] = found.cascade
+            atoms[start:end], owners[start:end] = (
+                found.atoms,
+                list(cascades).index(id(found.cascade)),
+            )
+    return WordFilter(list(cascades.values()), atoms[words], owners[words], min_length)
 
 
 def arc_mask(span: Span) -> np.ndarray | None:

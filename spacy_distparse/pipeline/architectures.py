@@ -14,6 +14,7 @@ from thinc.api import Model
 from ..errors import DistparseError
 from ..losses import arcs, costs
 from ..networks.fog import FogNetwork
+from ..parsing.arc_search import SIBLING_EISNER
 from ..trees.decoders import CHU_LIU_EDMONDS, EISNER, Decoder
 from .torch_model import wrap_network
 
@@ -62,6 +63,14 @@ def biaffine_scorer(width: int = 96) -> Part:
 def tanh_scorer(width: int = 100) -> Part:
     """Eq. 6 of Kuncoro et al. (2016)."""
     return {"kind": "tanh", "width": width}
+
+
+@registry.architectures("distparse.SiblingScorer.v1")
+def sibling_scorer(arcs: Part | None = None, width: int = 48) -> Part:
+    """A second-order scorer: the first-order scorer `arcs`, plus scores for adjacent siblings."""
+    if arcs and arcs["kind"] == "siblings":
+        raise DistparseError("The `arcs` of a SiblingScorer must be a first-order scorer.")
+    return {"kind": "siblings", "arcs": arcs or tanh_scorer(), "width": width}
 
 
 @registry.architectures("distparse.Labeller.v1")
@@ -135,6 +144,12 @@ def eisner() -> Decoder:
 def chu_liu_edmonds() -> Decoder:
     """The best tree, crossing arcs allowed."""
     return CHU_LIU_EDMONDS
+
+
+@registry.misc("distparse.SiblingEisner.v1")
+def sibling_eisner() -> Decoder:
+    """The best projective tree under a `SiblingScorer`."""
+    return SIBLING_EISNER
 
 
 @registry.misc("distparse.HammingCost.v1")
