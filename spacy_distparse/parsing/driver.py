@@ -9,6 +9,7 @@ from ..networks.words import Batch, Words
 from ..trees.decoders import Decoder
 from .confidence import CANDIDATES, Temperatures, likeliest, softmax
 from .engine import Embedded, Encoded, Engine
+from .given import FREE, Allowed, Given
 from .sentences import length_batches, refuse_long_sentences, sentences_at, split_sentences
 
 ROOT_LABEL = 0
@@ -21,6 +22,7 @@ class Settings:
     batch_words: int
     max_sentence_length: int
     confidence: bool
+    marginals: bool = False
 
 
 @dataclass
@@ -64,31 +66,77 @@ class Scored:
     arc_scores: np.ndarray  # float32 [words, N + 1]: each word's row
     heads: np.ndarray  # int [words], in CoNLL-U numbering
     label_scores: np.ndarray  # float32 [words, labels]
+    constrained: dict[int, Allowed]  # by row, for the sentences with given arcs or spans
+
+    def words_of(self, row: int) -> slice:
+        first = self.batch.lengths[:row].sum()
+        return slice(first, first + self.batch.lengths[row])
+
+    def allowed(self, row: int, settings: Settings) -> Allowed:
+        """The trees that a sentence's best tree was chosen from."""
+        if row in self.constrained:
+            return self.constrained[row]
+        scores = self.arc_scores[self.words_of(row), : self.batch.lengths[row] + 1]
+        return Allowed(np.insert(scores, 0, -np.inf, axis=0), settings.decoder)
+
+    def head_shares(self, settings: Settings) -> np.ndarray:
+        """float32 [words, N + 1]. Only tree marginals can follow constraints, so those get them."""
+        temperature = settings.temperatures.heads
+        shares = softmax(self.arc_scores, temperature)
+        for row in range(len(self.batch)) if settings.marginals else self.constrained:
+            marginals = self.allowed(row, settings).marginals(temperature)
+            shares[self.words_of(row), : marginals.shape[1]] = marginals
+        return shares
 
 
-def score_batches(embedded: Embedded, sentences: Batch, settings: Settings) -> Iterator[Scored]:
+def score_labels(
+    encoded: Encoded, batch: Batch, trees: np.ndarray, given: Given | None = None
+) -> np.ndarray:
+    """float32 [words, labels] for the arcs of `trees` [B, N + 1]; -inf where a label cannot be."""
+    is_root = trees[batch.is_word] == 0
+    scores = encoded.label_scores(trees)
+    # The root's label goes with the root, and with nothing else.
+    scores[is_root] = -np.inf
+    scores[:, ROOT_LABEL] = np.where(is_root, 0, -np.inf)
+    if given is not None:
+        labels = given.labels[batch.positions[batch.is_word]]
+        fixed = np.flatnonzero(labels != FREE)
+        scores[fixed] = -np.inf
+        scores[fixed, labels[fixed]] = 0
+    return scores
+
+
+def score_batches(
+    embedded: Embedded, sentences: Batch, settings: Settings, *, given: Given | None = None
+) -> Iterator[Scored]:
     """Encode, decode and label the sentences, a batch at a time."""
     for batch in length_batches(sentences, settings.batch_words):
         encoded = embedded.encode(batch)
         scores = encoded.arc_scores()
         trees = settings.decoder(scores, batch.lengths)
-        heads = trees[batch.is_word]
-        label_scores = encoded.label_scores(trees)
-        # The root's label goes with the root, and with nothing else.
-        label_scores[heads == 0] = -np.inf
-        label_scores[:, ROOT_LABEL] = np.where(heads == 0, 0, -np.inf)
-        yield Scored(batch, encoded, scores[batch.is_word], heads, label_scores)
+        constrained = given.impose(trees, encoded, batch, settings.decoder) if given else {}
+        heads, labels = trees[batch.is_word], score_labels(encoded, batch, trees, given)
+        yield Scored(batch, encoded, scores[batch.is_word], heads, labels, constrained)
 
 
-def parse(engine: Engine, words: Words, preset: np.ndarray, settings: Settings) -> Parse:
+def parse(
+    engine: Engine,
+    words: Words,
+    preset: np.ndarray,
+    settings: Settings,
+    *,
+    given: Given | None = None,
+) -> Parse:
     """Parse at least one word. `preset` [n] gives boundaries as `split_sentences` takes them."""
     embedded = engine.embed(words)
     boundary_scores = embedded.boundary_scores()
+    if given is not None:
+        preset = given.boundaries(preset, boundary_scores)
     starts = split_sentences(boundary_scores, preset, words)
     sentences = sentences_at(starts)
     refuse_long_sentences(sentences, words, settings.max_sentence_length)
     result = None
-    for scored in score_batches(embedded, sentences, settings):
+    for scored in score_batches(embedded, sentences, settings, given=given):
         summaries, upos = scored.encoded.summaries()
         result = result or Parse.empty(boundary_scores, starts, summaries.shape[1])
         batch = scored.batch
@@ -99,7 +147,7 @@ def parse(engine: Engine, words: Words, preset: np.ndarray, settings: Settings) 
         result.upos[places] = upos
         result.summaries[places] = summaries
         if settings.confidence:
-            shares = softmax(scored.arc_scores, settings.temperatures.heads)
+            shares = scored.head_shares(settings)
             result.head_confidence[places] = sure = shares[np.arange(len(places)), scored.heads]
             label_shares = softmax(scored.label_scores, settings.temperatures.labels)
             result.arc_confidence[places] = sure * label_shares.max(axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
@@ -26,7 +26,9 @@ from .bundle import BUNDLED, saved_component
 from .calibration import fit_temperatures
 from .confidence import CONFIDENCE, Confidence, fingerprints
 from .corpus import Reader
+from .given_arcs import DocArcs, read_given
 from .inventory import Inventory, new_network
+from .kbest import Tree, best_parses
 from .noun_chunks import follow_label_scheme
 from .packing import PackedDocs, pack_docs, token_trees, write_trees
 from .summaries import Summaries
@@ -38,6 +40,7 @@ from .torch_pipe import TorchPipe
 class Prediction(NamedTuple):
     packed: PackedDocs
     parse: Parse | None  # None if the Docs hold no words
+    kept: DocArcs | None = None  # None if the Docs' arcs are overwritten
 
 
 class SummaryReader(Protocol):
@@ -58,7 +61,9 @@ class FogParser(TorchPipe):
         decoder: Decoder | None = None,
         loss: Callable | None = None,
         overwrite: bool = True,
+        spans: str | None = None,
         confidence: bool = True,
+        marginals: bool = False,
         fast: bool = True,
         device: str | None = None,
         batch_words: int = 4000,
@@ -71,7 +76,9 @@ class FogParser(TorchPipe):
         self.decoder = decoder
         self.loss = loss or cross_entropy
         self.overwrite = overwrite
+        self.spans = spans
         self.confidence = confidence
+        self.marginals = marginals
         self.fast = fast
         self.batch_words = batch_words
         self.max_sentence_length = max_sentence_length
@@ -117,6 +124,7 @@ class FogParser(TorchPipe):
             self.batch_words,
             self.max_sentence_length,
             self.confidence,
+            self.marginals,
         )
 
     def predict(self, docs: Sequence[Doc]) -> Prediction:
@@ -125,14 +133,24 @@ class FogParser(TorchPipe):
         packed = pack_docs(docs)
         if not len(packed.words):
             return Prediction(packed, None)
+        kept = None if self.overwrite else DocArcs(packed)
+        given = read_given(packed, kept, self.spans, self.labels)
 
         def run(vectors: torch.Tensor | None) -> Parse:
-            return parse(self.engine, packed.with_vectors(vectors), packed.preset, settings)
+            words = packed.with_vectors(vectors)
+            return parse(self.engine, words, packed.preset, settings, given=given)
 
-        return Prediction(packed, self.model.predict(Task(list(docs), run)))
+        return Prediction(packed, self.model.predict(Task(list(docs), run)), kept)
+
+    def kbest(self, sent: Span | Doc, k: int = 5) -> list[Tree]:
+        """The exact `k` best trees of a sentence, best first, or all if it has fewer.
+
+        They obey `overwrite` and `spans` as the parse does. The Doc is not changed.
+        """
+        return best_parses(self, sent, k)
 
     def set_annotations(self, docs: Sequence[Doc], prediction: Prediction) -> None:
-        packed, result = prediction
+        packed, result, kept = prediction
         result = result or Parse.empty(np.empty(0), np.empty(0), 0)
         vocab, description = docs[0].vocab, self.network.description
         names = [*description["labels"], "dep"]
@@ -140,9 +158,13 @@ class FogParser(TorchPipe):
         offsets, attached = token_trees(packed, result.heads)
         labels = ids[-1] * attached
         labels[packed.tokens] = ids[result.labels]
+        if kept is not None:
+            kept.restore_labels(labels)
         tags = np.array([POS_IDS[tag] for tag in description["upos"]], dtype=np.uint64)
         write_trees(packed, offsets, labels, tags[result.upos] if len(tags) else None)
         prints = fingerprints(packed.orths, offsets, labels)
+        if kept is not None:
+            kept.note_predicted(docs, prints)
         table = _confidence_table(packed, result) if self.confidence else None
         chunker = follow_label_scheme(vocab)
         bounds = packed.offsets.tolist()
@@ -271,7 +293,9 @@ def _confidence_table(packed: PackedDocs, result: Parse) -> np.ndarray:
         "decoder": None,
         "loss": None,
         "overwrite": True,
+        "spans": None,
         "confidence": True,
+        "marginals": False,
         "fast": True,
         "device": None,
         "batch_words": 4000,
@@ -287,7 +311,9 @@ def make_fog_parser(
     decoder: Any,
     loss: Callable | None,
     overwrite: bool,
+    spans: str | None,
     confidence: bool,
+    marginals: bool,
     fast: bool,
     device: str | None,
     batch_words: int,
@@ -300,7 +326,9 @@ def make_fog_parser(
     decoder: None follows the share of crossing arcs in the training data.
     loss: the loss on arcs; None is cross-entropy.
     overwrite: False keeps the arcs that a Doc already has.
+    spans: "ents" or a key of doc.spans. Each such span gets exactly one word headed outside it.
     confidence: False skips the confidence attributes.
+    marginals: True takes confidence from exact tree marginals, in cubic time.
     fast: False runs plain torch even where the int8 path covers the model.
     batch_words: the words that go through the network at once.
     max_sentence_length: the longest preset sentence that is accepted, in words.
@@ -312,7 +340,9 @@ def make_fog_parser(
         decoder=decoder,
         loss=loss,
         overwrite=overwrite,
+        spans=spans,
         confidence=confidence,
+        marginals=marginals,
         fast=fast,
         device=device,
         batch_words=batch_words,

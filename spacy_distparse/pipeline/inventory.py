@@ -14,6 +14,7 @@ from spacy.util import minibatch
 from ..networks.features import vocabulary_key
 from ..networks.fog import FogNetwork
 from ..networks.transformer import fetch_pretrained
+from ..parsing.seen import extend_record, sentence_hashes
 from ..trees.decoders import CHU_LIU_EDMONDS, EISNER
 from ..trees.structure import nonprojective_arcs
 from .corpus import distinct
@@ -31,6 +32,7 @@ class Inventory:
     tags: Counter[str] = field(default_factory=Counter)
     upos: Counter[str] = field(default_factory=Counter)
     labels: Counter[str] = field(default_factory=Counter)
+    hashes: list[np.ndarray] = field(default_factory=list)
     arcs: int = 0
     crossing_arcs: int = 0
 
@@ -50,6 +52,7 @@ class Inventory:
             ):
                 for key, count in Counter(ids[ids > 0].tolist()).items():
                     counter[words.strings[key]] += count
+            found.hashes.append(sentence_hashes(words, annotated.sentences))
             found.arcs += int((annotated.heads >= 0).sum())
             for heads in np.split(annotated.heads, annotated.sentences.starts[1:]):
                 found.crossing_arcs += int(nonprojective_arcs(heads).sum())
@@ -95,6 +98,7 @@ def new_network(
             "upos": _extended(old["upos"], found.upos.keys() - {"SPACE"}),
             "labels": _extended(old["labels"], found.labels or ["dep"]),
             "decoder": found.decoder,
+            "seen": extend_record(old.get("seen", ""), found.hashes),
             "temperatures": [1.0, 1.0],
         }
     )

@@ -14,7 +14,7 @@ from ..networks.words import Words
 from .conllu_docs import CONLLU_STARTS
 from .multiwords import word_ids
 
-_COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP]
+_COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD]
 _BLANK_LINE = re.compile(r"(?:\r\n?+|\n).*?[\r\n]|\u2029", re.DOTALL)
 
 
@@ -47,14 +47,15 @@ def pack_docs(docs: Sequence[Doc]) -> PackedDocs:
     """Read at least one Doc. All share a vocabulary."""
     blocks = [doc.to_array(_COLUMNS) for doc in docs]
     offsets = np.cumsum([0, *map(len, docs)])
-    orths, is_space, spaced, starts, tags, upos, labels = np.concatenate(blocks).T
+    orths, is_space, spaced, starts, tags, upos, labels, heads = np.concatenate(blocks).T
     marks = starts.astype(np.int64)
     ids = orths.copy()
     for doc, first, end in zip(docs, offsets.tolist(), offsets[1:].tolist(), strict=False):
         if doc.user_data:
             ids[first:end] = word_ids(doc, orths[first:end])
-    if labels.any():
-        _open_partly_parsed(docs, offsets, marks, (labels == 0) & (is_space == 0), labels != 0)
+    if labels.any() or heads.any():
+        unattached = (labels == 0) & (is_space == 0)
+        _open_partly_parsed(docs, offsets, marks, unattached, (labels | heads) != 0)
     tokens = np.flatnonzero(is_space == 0)
     strings = docs[0].vocab.strings
 
@@ -81,11 +82,17 @@ def _open_partly_parsed(
     unattached: np.ndarray,
     attached: np.ndarray,
 ) -> None:
-    """Once any arc is set, spaCy reports "no boundary" at every token, meant or not."""
+    """Once any arc is set, spaCy reports "no boundary" at every token, meant or not.
+
+    It also starts a sentence at the left edge of whatever has been put under a root so far.
+    """
     for doc, first, end in zip(docs, offsets, offsets[1:], strict=False):
         partly = attached[first:end].any() and unattached[first:end].any()
         if partly and CONLLU_STARTS not in doc.user_data:
-            marks[first:end] = 0
+            own = marks[first:end]
+            own[own < 0] = 0
+            labelled = (doc[i] for i in np.flatnonzero(attached[first:end]).tolist())
+            own[[token.left_edge.i for token in labelled if token.head == token]] = 0
 
 
 def token_trees(packed: PackedDocs, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

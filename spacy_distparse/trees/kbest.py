@@ -31,12 +31,17 @@ class _Choice(NamedTuple):
 
 
 def kbest(
-    scores: np.ndarray, k: int, decoder: Decoder, constraints: Constraints | None = None
+    scores: np.ndarray,
+    k: int,
+    decoder: Decoder,
+    constraints: Constraints | None = None,
+    *,
+    temperature: float = 1.0,
 ) -> list[RankedTree]:
     """The `k` best distinct trees under `scores` [n+1, n+1], or all of them if there are fewer.
 
     `constraints` is for a batch of this one sentence. With filtered arcs, the allowed trees are
-    those that use the fewest. A probability is among all allowed trees.
+    those that use the fewest. A probability is among all allowed trees, at `temperature`.
     """
     if k < 1:
         raise ValueError(f"k must be at least 1, not {k}.")
@@ -46,8 +51,8 @@ def kbest(
     best = decoder(batch, lengths, constraints)[0]
     batch = np.minimum(batch, np.finfo(np.float32).max)
     trees = list(itertools.islice(_in_order(batch, penalties, decoder, best), k))
-    totals = np.array([_along(batch[0], heads) for heads in trees])
-    sums = tree_sums(batch, lengths, decoder, constraints)
+    totals = np.array([_along(batch[0], heads) for heads in trees]) / temperature
+    sums = tree_sums(batch.astype(np.float64) / temperature, lengths, decoder, constraints)
     weights = np.exp(totals - totals.max())
     # The bounds matter only where scores so unlike in size are added that their sums round.
     whole = max(np.exp(min(sums.score[0] - totals.max() + sums.rest[0], 700.0)), weights.sum())
