@@ -11,7 +11,7 @@ from .bilstm import drop_channels
 from .tanh_rows import tanh_rows
 
 MAX_DISTANCE = 24
-_CELLS_AT_ONCE = 1 << 22
+_CELLS_AT_ONCE = 1 << 17
 
 
 class Arcs(NamedTuple):
@@ -77,10 +77,18 @@ class TanhScorer(nn.Module):
     def forward(self, states: torch.Tensor, dropout: float = 0.0) -> torch.Tensor:
         """Score `states` [B, N + 1, width] as [B, dependent, head]."""
         dependents, heads = self.dependent(states), self.head(states)
-        # A few dependents at a time, so that the hidden layer stays small in long sentences.
-        blocks = dependents.split(max(_CELLS_AT_ONCE // heads.numel(), 1), dim=1)
-        scores = [(block[:, :, None] + heads[:, None]).tanh_() @ self.v for block in blocks]
-        return torch.cat(scores, dim=1)
+        size, width = heads.shape[1:]
+        # A few sentences at a time, or part of a long one, so that the hidden layer stays in cache.
+        rows = max((_CELLS_AT_ONCE if states.is_cpu else 1 << 26) // (size * width), 1)
+        sentences = max(rows // size, 1)
+        scores = [
+            ((block[:, :, None] + own_heads[:, None]).tanh_() @ self.v).flatten(0, 1)
+            for group, own_heads in zip(
+                dependents.split(sentences), heads.split(sentences), strict=True
+            )
+            for block in group.split(rows, dim=1)
+        ]
+        return torch.cat(scores).view(-1, size, size)
 
     def score_arcs(self, states: torch.Tensor, arcs: Arcs, dropout: float = 0.0) -> torch.Tensor:
         """Score the candidates alone, as [count]."""

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import DistparseError
 from ..networks.words import Batch
 from ..trees.constraints import Constraints, NoTreeError
-from ..trees.decoders import Decoder
+from ..trees.decoders import DECODERS, Decoder
 from ..trees.siblings import count_triples, sibling_eisner, sibling_triples
 from .engine import Encoded
 from .word_filter import word_arcs
@@ -23,7 +23,7 @@ _TRIPLES_AT_ONCE = 250_000
 class Found(NamedTuple):
     scores: np.ndarray  # float32 [B, N + 1, N + 1], -inf where an arc was not scored
     trees: np.ndarray  # int32 [B, N + 1]
-    rescored: int  # sentences whose surviving arcs held no tree
+    rescored: dict[int, Constraints]  # by row, where the surviving arcs held no tree
 
 
 def best_trees(
@@ -40,7 +40,7 @@ def best_trees(
     if allowed is None:
         for rows in search.groups(np.arange(len(batch)), None):
             trees[rows] = search.prepare(rows, None)(slice(None), None)
-        return Found(scores, trees, 0)
+        return Found(scores, trees, {})
 
     failed = []
     for rows in search.groups(np.arange(len(batch)), allowed):
@@ -61,7 +61,8 @@ def best_trees(
         for rows in search.groups(np.array(failed), None):
             fewest = Constraints(filtered=~allowed[rows])
             trees[rows] = search.prepare(rows, None)(slice(None), fewest)
-    return Found(scores, trees, len(failed))
+    avoided = Constraints(filtered=~allowed) if failed else Constraints()
+    return Found(scores, trees, {int(row): avoided.row(row, batch.lengths[row]) for row in failed})
 
 
 class _Search:
@@ -115,11 +116,11 @@ def checked_triple_counts(allowed: np.ndarray | None, lengths: np.ndarray) -> np
     return counts
 
 
-def decoder_for(description: dict, chosen: Decoder | None, usual: Decoder) -> Decoder:
+def decoder_for(description: dict, chosen: Decoder | None) -> Decoder:
     """The decoder of a network: the user's choice if the scorer supports it, else its own."""
     second_order = description["architecture"]["scorer"]["kind"] == "siblings"
     if chosen is None:
-        return SIBLING_EISNER if second_order else usual
+        return SIBLING_EISNER if second_order else DECODERS[description["decoder"]]
     if second_order and chosen != SIBLING_EISNER:
         raise DistparseError(
             f"A second-order scorer cannot be decoded with {chosen.name}: exact sibling decoding "

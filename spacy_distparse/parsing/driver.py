@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..networks.words import Batch, Words
+from ..trees.constraints import Constraints
 from ..trees.decoders import Decoder
+from .arc_search import best_trees
 from .confidence import CANDIDATES, Temperatures, likeliest, softmax
 from .engine import Embedded, Encoded, Engine
 from .given import FREE, Allowed, Given
 from .sentences import length_batches, refuse_long_sentences, sentences_at, split_sentences
+from .word_filter import WordFilter
 
 ROOT_LABEL = 0
 
@@ -39,6 +42,8 @@ class Parse:
     arc_confidence: np.ndarray  # float32 [n]
     candidates: np.ndarray  # int [n, CANDIDATES]
     candidate_shares: np.ndarray  # float32 [n, CANDIDATES], descending
+    filtered: int = 0  # sentences that went through an arc filter
+    rescored: int = 0  # those of them whose surviving arcs held no tree
 
     @classmethod
     def empty(cls, boundary_scores: np.ndarray, starts: np.ndarray, summary_width: int) -> "Parse":
@@ -67,6 +72,7 @@ class Scored:
     heads: np.ndarray  # int [words], in CoNLL-U numbering
     label_scores: np.ndarray  # float32 [words, labels]
     constrained: dict[int, Allowed]  # by row, for the sentences with given arcs or spans
+    rescored: dict[int, Constraints]  # by row, for those whose surviving arcs held no tree
 
     def words_of(self, row: int) -> slice:
         first = self.batch.lengths[:row].sum()
@@ -77,7 +83,9 @@ class Scored:
         if row in self.constrained:
             return self.constrained[row]
         scores = self.arc_scores[self.words_of(row), : self.batch.lengths[row] + 1]
-        return Allowed(np.insert(scores, 0, -np.inf, axis=0), settings.decoder)
+        return Allowed(
+            np.insert(scores, 0, -np.inf, axis=0), settings.decoder, self.rescored.get(row)
+        )
 
     def head_shares(self, settings: Settings) -> np.ndarray:
         """float32 [words, N + 1]. Only tree marginals can follow constraints, so those get them."""
@@ -107,16 +115,21 @@ def score_labels(
 
 
 def score_batches(
-    embedded: Embedded, sentences: Batch, settings: Settings, *, given: Given | None = None
+    embedded: Embedded,
+    sentences: Batch,
+    settings: Settings,
+    *,
+    given: Given | None = None,
+    arc_filter: WordFilter | None = None,
 ) -> Iterator[Scored]:
     """Encode, decode and label the sentences, a batch at a time."""
     for batch in length_batches(sentences, settings.batch_words):
         encoded = embedded.encode(batch)
-        scores = encoded.arc_scores()
-        trees = settings.decoder(scores, batch.lengths)
+        survivors = arc_filter and arc_filter.allowed(batch)
+        scores, trees, rescored = best_trees(encoded, batch, settings.decoder, survivors)
         constrained = given.impose(trees, encoded, batch, settings.decoder) if given else {}
         heads, labels = trees[batch.is_word], score_labels(encoded, batch, trees, given)
-        yield Scored(batch, encoded, scores[batch.is_word], heads, labels, constrained)
+        yield Scored(batch, encoded, scores[batch.is_word], heads, labels, constrained, rescored)
 
 
 def parse(
@@ -126,6 +139,7 @@ def parse(
     settings: Settings,
     *,
     given: Given | None = None,
+    arc_filter: WordFilter | None = None,
 ) -> Parse:
     """Parse at least one word. `preset` [n] gives boundaries as `split_sentences` takes them."""
     embedded = engine.embed(words)
@@ -136,10 +150,11 @@ def parse(
     sentences = sentences_at(starts)
     refuse_long_sentences(sentences, words, settings.max_sentence_length)
     result = None
-    for scored in score_batches(embedded, sentences, settings, given=given):
+    for scored in score_batches(embedded, sentences, settings, given=given, arc_filter=arc_filter):
         summaries, upos = scored.encoded.summaries()
         result = result or Parse.empty(boundary_scores, starts, summaries.shape[1])
         batch = scored.batch
+        result.rescored += len(scored.rescored)
         places = batch.positions[batch.is_word]
         roots = np.repeat(batch.starts - 1, batch.lengths)
         result.heads[places] = np.where(scored.heads == 0, places, roots + scored.heads)
@@ -154,4 +169,5 @@ def parse(
             best, result.candidate_shares[places] = likeliest(shares)
             result.candidates[places] = np.where(best == 0, places[:, None], roots[:, None] + best)
     assert result is not None
+    result.filtered = int(arc_filter.applies(sentences).sum()) if arc_filter else 0
     return result

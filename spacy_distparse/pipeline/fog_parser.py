@@ -14,12 +14,14 @@ from thinc.api import Model, Optimizer
 
 from ..errors import DistparseError
 from ..losses.arcs import cross_entropy
+from ..parsing.arc_search import decoder_for
 from ..parsing.confidence import Temperatures
 from ..parsing.driver import Parse, Settings, parse
 from ..parsing.engine import Engine, TorchEngine
 from ..parsing.objective import parser_loss
-from ..trees.decoders import DECODERS, Decoder
+from ..trees.decoders import Decoder
 from . import word_columns  # noqa: F401 (registers the components that read this one)
+from .arc_mask import word_filter
 from .architectures import fog_model
 from .attachment_scores import attachment_scores
 from .bundle import BUNDLED, saved_component
@@ -68,6 +70,7 @@ class FogParser(TorchPipe):
         device: str | None = None,
         batch_words: int = 4000,
         max_sentence_length: int = 2000,
+        filter_min_length: int = 0,
         scorer: Callable | None = attachment_scores,
     ) -> None:
         super().__init__(vocab, model or fog_model(), name)
@@ -82,6 +85,8 @@ class FogParser(TorchPipe):
         self.fast = fast
         self.batch_words = batch_words
         self.max_sentence_length = max_sentence_length
+        self.filter_min_length = filter_min_length
+        self.filter_counts = {"sentences": 0, "rescored": 0}
         self.scorer = scorer
         self.readers: list[SummaryReader] = []
         self.summaries = Summaries()
@@ -119,7 +124,7 @@ class FogParser(TorchPipe):
     def settings(self) -> Settings:
         description = self.network.description
         return Settings(
-            self.decoder or DECODERS[description["decoder"]],
+            decoder_for(description, self.decoder),
             Temperatures(*description["temperatures"]),
             self.batch_words,
             self.max_sentence_length,
@@ -135,10 +140,13 @@ class FogParser(TorchPipe):
             return Prediction(packed, None)
         kept = None if self.overwrite else DocArcs(packed)
         given = read_given(packed, kept, self.spans, self.labels)
+        arc_filter = word_filter(docs, packed.tokens, self.filter_min_length)
 
         def run(vectors: torch.Tensor | None) -> Parse:
             words = packed.with_vectors(vectors)
-            return parse(self.engine, words, packed.preset, settings, given=given)
+            return parse(
+                self.engine, words, packed.preset, settings, given=given, arc_filter=arc_filter
+            )
 
         return Prediction(packed, self.model.predict(Task(list(docs), run)), kept)
 
@@ -152,6 +160,8 @@ class FogParser(TorchPipe):
     def set_annotations(self, docs: Sequence[Doc], prediction: Prediction) -> None:
         packed, result, kept = prediction
         result = result or Parse.empty(np.empty(0), np.empty(0), 0)
+        self.filter_counts["sentences"] += result.filtered
+        self.filter_counts["rescored"] += result.rescored
         vocab, description = docs[0].vocab, self.network.description
         names = [*description["labels"], "dep"]
         ids = np.array([vocab.strings.add(n, allow_transient=False) for n in names], np.uint64)
@@ -195,6 +205,8 @@ class FogParser(TorchPipe):
                 return torch.zeros((), requires_grad=True)
             description = self.network.description
             words, targets, places = training_arrays(examples, annotated, description, vectors)
+            packed = annotated.packed
+            arc_filter = word_filter(packed.docs, packed.tokens, self.filter_min_length)
             loss, summaries = parser_loss(
                 self.network,
                 words,
@@ -202,6 +214,7 @@ class FogParser(TorchPipe):
                 arc_loss=self.loss,
                 decoder=self.settings.decoder,
                 dropout=drop,
+                arc_filter=arc_filter and arc_filter.spread(places, len(words)),
             )
             summaries = summaries.index_select(0, torch.as_tensor(places, device=loss.device))
             return sum((reader.shared_loss(annotated, summaries) for reader in self.readers), loss)
@@ -300,6 +313,7 @@ def _confidence_table(packed: PackedDocs, result: Parse) -> np.ndarray:
         "device": None,
         "batch_words": 4000,
         "max_sentence_length": 2000,
+        "filter_min_length": 0,
         "scorer": {"@scorers": "distparse.AttachmentScorer.v1"},
     },
     default_score_weights={"dep_uas": 0.0, "dep_las": 1.0, "sents_f": 0.0, "pos_acc": 0.0},
@@ -318,6 +332,7 @@ def make_fog_parser(
     device: str | None,
     batch_words: int,
     max_sentence_length: int,
+    filter_min_length: int,
     scorer: Callable | None,
 ) -> FogParser:
     """Build the component.
@@ -332,6 +347,7 @@ def make_fog_parser(
     fast: False runs plain torch even where the int8 path covers the model.
     batch_words: the words that go through the network at once.
     max_sentence_length: the longest preset sentence that is accepted, in words.
+    filter_min_length: shorter sentences ignore an earlier `arc_filter`.
     """
     return FogParser(
         nlp.vocab,
@@ -347,5 +363,6 @@ def make_fog_parser(
         device=device,
         batch_words=batch_words,
         max_sentence_length=max_sentence_length,
+        filter_min_length=filter_min_length,
         scorer=scorer,
     )

@@ -10,6 +10,7 @@ from ..errors import DistparseError
 from ..networks.words import Batch
 from ..parsing.driver import score_batches, score_labels
 from ..parsing.sentences import refuse_long_sentences
+from .arc_mask import word_filter
 from .given_arcs import DocArcs, read_given
 from .packing import pack_docs
 from .torch_model import Task
@@ -47,10 +48,11 @@ def best_parses(parser: "FogParser", sentence: Span | Doc, k: int) -> list[Tree]
     if given is not None:
         given.refuse_crossed_edges(start, end)
     kept = arcs.labels[start:end].tolist() if arcs else [0] * (end - start)
+    arc_filter = word_filter([span.doc], packed.tokens, parser.filter_min_length)
 
     def run(vectors: torch.Tensor | None) -> list[Tree]:
         embedded = parser.engine.embed(packed.with_vectors(vectors))
-        (scored,) = score_batches(embedded, batch, settings, given=given)
+        (scored,) = score_batches(embedded, batch, settings, given=given, arc_filter=arc_filter)
         trees = []
         for heads, probability in scored.allowed(0, settings).best(k, settings.temperatures.heads):
             scores = score_labels(scored.encoded, batch, np.insert(heads, 0, 0)[None], given)
