@@ -1,8 +1,8 @@
 """Atoms: the stretches of a chunk that a token boundary never falls inside.
 
-A chunk is the text between two runs of whitespace. Its atoms are runs of letters, runs of digits
-and single other characters, each with its accents and joiners. In a script that is written
-without spaces, every letter is an atom.
+A chunk is the text between two runs of whitespace. Its atoms are runs of letters, of digits or of
+hyphens, and single other characters, each with its accents and joiners. In a script that is
+written without spaces, every letter is an atom.
 """
 
 import re
@@ -13,7 +13,7 @@ from functools import lru_cache
 EMOJI = "☺"
 """What every emoji folds to."""
 
-_ASCII_ATOM = re.compile(r"[A-Za-z]+|[0-9]+|.", re.DOTALL)
+_ASCII_ATOM = re.compile(r"[A-Za-z]+|[0-9]+|-+|.", re.DOTALL)
 _JOINER = "\u200d"
 # The soft hyphen, direction marks, word joiner and variation selectors only affect display.
 _DISPLAY_ONLY = "\u00ad\u200e\u200f\u2060\ufe0e\ufe0f"
@@ -72,6 +72,8 @@ def _kind(character: str, unspaced: Collection[str]) -> str:
         return "" if unspaced and script(character) in unspaced else "letters"
     if character.isdecimal():
         return "digits"
+    if character in "-‐‑":
+        return "hyphens"
     return "flag" if "\U0001f1e6" <= character <= "\U0001f1ff" else ""
 
 
@@ -94,7 +96,7 @@ def template(atoms: list[str], telling: Collection[str]) -> tuple[str, ...]:
     after_digits = False
     for atom in atoms:
         if not atom.isascii():
-            atom = EMOJI if is_emoji(atom) else fold(atom)[:40]
+            atom = EMOJI if is_emoji(atom) else fold(atom[:120])[:40]
         if len(atom) > 1 and atom.isdecimal():
             atom = "111111"[: len(atom)]
         elif len(atom) > 3:

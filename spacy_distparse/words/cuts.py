@@ -4,7 +4,6 @@ The language's rules give each gap a first score, and a linear model corrects it
 treebank. What the treebank never shows is therefore left as the rules have it.
 """
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from typing import NamedTuple
 
 from . import linear
 from .atoms import EMOJI, fold, script, shape, split_atoms, template
+from .gaps import SCHEMES, context_features, gap_features, needs_context, unbreakable
 from .rules import RuleSplitter
 from .runs import LONGEST_WORD, jackknife, run_features
 from .scan import CONTEXTS
@@ -22,12 +22,6 @@ Template = tuple[str, ...]
 
 _RULE_PRIOR = 2.5
 _PENALTY = 0.3
-_WEAK_SCORE = 2.0
-_ADDRESS = re.compile(
-    r"(?:[a-z]+://|www\.|mailto:)\w|[\w.+-]+@[\w-]+\.\w|\w[\w.-]*\.(?:com|org|net|edu|gov|co|io)\b",
-    re.IGNORECASE,
-)
-_SCHEMES = {"http", "https", "mailto"}
 
 
 class GoldChunk(NamedTuple):
@@ -54,6 +48,11 @@ class Cuts:
     """Scripts that are written without spaces."""
     words: set[str] = field(default_factory=set)
     """The words of those scripts, as atoms joined by spaces."""
+    symmetric: set[str] = field(default_factory=set)
+    """Of "-" and "/", those that inside a word are cut on both sides or on neither."""
+    openers: set[str] = field(default_factory=set)
+    closers: set[str] = field(default_factory=set)
+    """Marks that are always cut from a chunk's first or last letter, with no need of the model."""
 
     def predict(self, atoms: Template, rules: RuleSplitter) -> tuple[tuple[int, ...], ...]:
         """The cuts of a template: one answer, or one for each context if that matters.
@@ -65,13 +64,15 @@ class Cuts:
         scores = {}
         for index, features, prior in gaps:
             total = prior + linear.score(self.weights, features)
-            if _needs_context(atoms, index):
+            if needs_context(atoms, index):
                 for context in range(CONTEXTS):
-                    extra = _context_features(atoms, prior, context)
+                    extra = context_features(atoms, prior, context)
                     last.append(total + linear.score(self.weights, extra) > 0)
             else:
                 scores[index] = total
-        _settle_hyphens(atoms, scores)
+        for index in _inner_hyphens(atoms):
+            if atoms[index] in self.symmetric and index in scores and index + 1 in scores:
+                scores[index] = scores[index + 1] = scores[index] + scores[index + 1]
         cuts += [index for index, total in scores.items() if total > 0]
         answers = tuple((*sorted(cuts), *[len(atoms) - 1] * cut) for cut in last or [False])
         return answers if len(set(answers)) > 1 else answers[:1]
@@ -79,6 +80,8 @@ class Cuts:
     def learn(self, chunks: Sequence[GoldChunk], rules: RuleSplitter) -> None:
         """Fit the treebank's chunks, starting from what is already known."""
         self.telling |= _telling_words(chunks)
+        self.symmetric = _symmetric_marks(chunks)
+        self.openers, self.closers = _loose_marks(chunks)
         counts = Counter(
             (template(atoms, self.telling), cuts, context if atoms[-1] == "." else 0)
             for atoms, cuts, context in chunks
@@ -91,8 +94,8 @@ class Cuts:
                 gold, count = set(cuts), counts[atoms, cuts, context]
                 is_word = _either(self.words.__contains__, known)
                 for index, features, prior in self._gaps(atoms, rules, is_word)[0]:
-                    if _needs_context(atoms, index):
-                        features += _context_features(atoms, prior, context)
+                    if needs_context(atoms, index):
+                        features += context_features(atoms, prior, context)
                     prior += linear.score(self.weights, features)
                     yield linear.Sample(features, prior, index in gold, count)
 
@@ -115,16 +118,16 @@ class Cuts:
         """The gaps that the model decides, and those that are cut whatever it says."""
         offsets = [0, *accumulate(map(len, atoms))]
         text = "".join(atoms)
-        by_rule = rules.cuts(text)
+        # The rules list "Mr." but not "MR.".
+        titled = text.title() if text.isascii() and text.isupper() else text
+        by_rule = rules.cuts(titled if titled in rules.rules.exceptions else text)
         lower = [atom.lower() for atom in atoms]
         shapes = [shape(atom) for atom in atoms]
         alone = [self._is_unspaced(atom) for atom in atoms]
         in_runs = list(run_features(lower, shapes, is_word)) if any(alone) else []
-        # A treebank has too few web addresses to teach all that they may hold.
         protected = set()
-        for start, end in pairwise(sorted(by_rule)):
-            if text[start:end].isascii() and _ADDRESS.match(text, start, min(end, start + 200)):
-                protected.update(range(bisect_left(offsets, start) + 1, bisect_left(offsets, end)))
+        for start, end in unbreakable(text, by_rule, rules.rules.exceptions):
+            protected.update(range(bisect_left(offsets, start) + 1, bisect_left(offsets, end)))
         gaps, cuts = [], []
         for index in range(1, len(atoms)):
             if EMOJI in atoms[index - 1 : index + 1]:
@@ -134,7 +137,7 @@ class Cuts:
                 gaps.append(_Gap(index, in_runs[index - 1], prior))
             elif index not in protected:
                 cut = offsets[index] in by_rule
-                features = _features(lower, shapes, index, cut)
+                features = gap_features(lower, shapes, index, cut)
                 gaps.append(_Gap(index, features, _RULE_PRIOR if cut else -_RULE_PRIOR))
         return gaps, cuts
 
@@ -142,7 +145,7 @@ class Cuts:
 def exception_words(rules: RuleSplitter) -> set[str]:
     """The words that the rules single out, which a template must therefore keep."""
     atoms = (atom for text in rules.rules.exceptions for atom in split_atoms(text))
-    return {fold(atom).lower() for atom in atoms if len(atom) > 3} | _SCHEMES
+    return {fold(atom).lower() for atom in atoms if len(atom) > 3} | SCHEMES
 
 
 def _telling_words(chunks: Sequence[GoldChunk]) -> set[str]:
@@ -167,53 +170,39 @@ def _telling_words(chunks: Sequence[GoldChunk]) -> set[str]:
     return {fold(atom).lower() for atom in telling if 3 < len(atom) < 20 and atom[0].isalpha()}
 
 
-def _features(lower: list[str], shapes: list[str], index: int, cut: bool) -> list[str]:
-    """Every feature names a character or a pair of shapes, so none fires on a new symbol."""
-    before, after = [""] * max(0, 3 - index), [""] * 2
-    window = slice(max(0, index - 3), index + 3)
-    _, a, b, c, d, *_ = before + lower[window] + after
-    r, s, t, u, v, w, *_ = before + shapes[window] + after
-    rule = "+" if cut else "-"
-    features = [
-        f"{rule}tu {t} {u}",
-        f"{rule}stu {s} {t} {u}",
-        f"{rule}tuv {t} {u} {v}",
-        f"{rule}stuv {s} {t} {u} {v}",
-        f"{rule}rstuv {r} {s} {t} {u} {v}",
-        f"{rule}stuvw {s} {t} {u} {v} {w}",
-        f"=bc {b} {c}",
-        f"=abc {a} {b} {c}",
-        f"=bcd {b} {c} {d}",
-        f"=abu {a} {b} {u}",
-        f"=tcd {t} {c} {d}",
-        f"=bcv {b} {c} {v}",
-        f"=sbc {s} {b} {c}",
-    ]
-    if len(lower) <= 8:
-        features.append(f"shapes {index} {' '.join(shapes)}")
-        features.append(f"atoms {index} {' '.join(lower)}")
-    return features
+def _loose_marks(chunks: Sequence[GoldChunk]) -> tuple[set[str], set[str]]:
+    counts: Counter[tuple[int, str, bool]] = Counter()
+    for atoms, cuts, _ in chunks:
+        if len(atoms) > 1:
+            for edge, neighbour, gap in ((0, 1, 1), (-1, -2, len(atoms) - 1)):
+                if atoms[neighbour].isalpha():
+                    counts[edge, fold(atoms[edge]), gap in cuts] += 1
+    openers, closers = (
+        {
+            mark
+            for mark in ',;:?!()[]"“”'
+            if counts[edge, fold(mark), True] > 20 + 200 * counts[edge, fold(mark), False]
+        }
+        for edge in (0, -1)
+    )
+    return openers, closers
 
 
-def _settle_hyphens(atoms: Template, scores: dict[int, float]) -> None:
-    """A hyphen inside a word is cut on both sides or on neither, unless the model is sure."""
-    for index in range(1, len(atoms) - 1):
-        if atoms[index] in ("-", "/") and index in scores and index + 1 in scores:
-            weak, strong = sorted((scores[index], scores[index + 1]), key=abs)
-            if abs(weak) < _WEAK_SCORE and (atoms[index - 1] + atoms[index + 1]).isalnum():
-                scores[index] = scores[index + 1] = strong
-
-
-def _needs_context(atoms: Template, index: int) -> bool:
-    return index == len(atoms) - 1 and atoms[index] == "."
-
-
-def _context_features(atoms: Template, prior: float, context: int) -> list[str]:
+def _inner_hyphens(atoms: Sequence[str]) -> list[int]:
     return [
-        f"then {context} {prior > 0}",
-        f"then-shape {context} {prior > 0} {shape(atoms[-2])}",
-        f"then-word {context} {atoms[-2].lower()}",
+        index
+        for index in range(1, len(atoms) - 1)
+        if atoms[index] in ("-", "/") and (atoms[index - 1][0] + atoms[index + 1][0]).isalnum()
     ]
+
+
+def _symmetric_marks(chunks: Sequence[GoldChunk]) -> set[str]:
+    counts = Counter(
+        (atoms[index], (index in cuts) == (index + 1 in cuts))
+        for atoms, cuts, _ in chunks
+        for index in _inner_hyphens(atoms)
+    )
+    return {mark for mark in "-/" if counts[mark, True] >= 20 * counts[mark, False]}
 
 
 def _either(first: Callable[[str], bool], second: Callable[[str], bool]) -> Callable[[str], bool]:

@@ -63,7 +63,9 @@ class Expansions:
         """The token's pieces, with its words if it is a multiword token. None if it is one word."""
         if len(token) > _LONGEST_TOKEN:
             return None
-        key = fold(token).lower()
+        key = (token if token.isascii() else fold(token)).lower()
+        if key not in self.listed and not self._affixes.may_match(key):
+            return None
         analysis = self._analyse(key, _MOST_CLITICS)
         if analysis is None or len(key) < len(analysis.words):
             return None
@@ -103,9 +105,7 @@ class Expansions:
         for clitic, table in evidence.items():
             for context, (split, total) in self.clitics.pop(clitic, {}).items():
                 table[context] = [table[context][0] + split, table[context][1] + total]
-            if any(split > 1 and split * 2 > total for split, total in table.values()) or (
-                table[""] == [1, 1] and clitic.final and len(clitic.affix) > 2
-            ):
+            if _is_productive(clitic, table):
                 self.clitics[clitic] = dict(table)
         vars(self).pop("_affixes", None)
 
@@ -142,11 +142,14 @@ class _Affixes:
         for clitic in clitics:
             self._clitics[clitic.final, clitic.affix].append(clitic)
         self._sizes = sorted({(clitic.final, len(clitic.affix)) for clitic in clitics})[::-1]
-        self._ends = {clitic.affix[-1] for clitic in clitics if clitic.final}
-        self._starts = {clitic.affix[0] for clitic in clitics if not clitic.final}
+        self._ends = tuple(clitic.affix for clitic in clitics if clitic.final)
+        self._starts = tuple(clitic.affix for clitic in clitics if not clitic.final)
+
+    def may_match(self, token: str) -> bool:
+        return token.endswith(self._ends) or token.startswith(self._starts)
 
     def matching(self, token: str) -> list[Clitic]:
-        if token[-1] not in self._ends and token[0] not in self._starts:
+        if not self.may_match(token):
             return []
         found: list[Clitic] = []
         for final, size in self._sizes:
@@ -161,7 +164,7 @@ def _clitics_of(token: str, analysis: Analysis) -> Iterator[Clitic]:
     if 1 < kept < len(token):
         yield Clitic(True, token[kept:], words[0][kept:], words[1:], multiword)
     kept = shared_prefix(token[::-1], words[-1][::-1])
-    if 1 < kept < len(token):
+    if 2 < kept < len(token) and token[-kept].isalpha():
         yield Clitic(False, token[:-kept], words[-1][:-kept], words[:-1], multiword)
 
 
@@ -185,6 +188,14 @@ def _count_clitics(
                 evidence[clitic][context][0] += clitic.attach((stem,)) == analysis
                 evidence[clitic][context][1] += 1
     return evidence
+
+
+def _is_productive(clitic: Clitic, table: Mapping[str, list[int]]) -> bool:
+    """Whether to try a clitic on unseen tokens. Words that were run together by mistake fail."""
+    split, total = table[""]
+    if split == 1:
+        return total == 1 and clitic.multiword and clitic.final and len(clitic.affix) > 2
+    return 10 * split > total and any(1 < each > seen / 2 for each, seen in table.values())
 
 
 def _is_slip(

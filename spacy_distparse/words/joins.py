@@ -62,7 +62,7 @@ class Joins:
 
 
 def _units(tokens: Sequence[str]) -> list[str]:
-    return [shape(token) if token.isdecimal() else fold(token).lower() for token in tokens]
+    return [shape(token) if token.isdecimal() else fold(token[:120]).lower() for token in tokens]
 
 
 def _pair_keys(left: str, right: str) -> list[str]:

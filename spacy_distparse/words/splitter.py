@@ -42,10 +42,17 @@ class WordSplitter:
 
     def split(self, chunk: str) -> list[Split]:
         """How a chunk is split: in one way, or in one for each context if that matters."""
+        if not self.cuts.unspaced:
+            # Most new chunks are a word, perhaps with a comma or a bracket.
+            if chunk.isalpha():
+                return [self._expand([chunk])]
+            if len(chunk) > 3:
+                if chunk[-1] in self.cuts.closers and chunk[:-1].isalpha():
+                    return [self._expand([chunk[:-1], chunk[-1]])]
+                if chunk[0] in self.cuts.openers and chunk[1:].isalpha():
+                    return [self._expand([chunk[0], chunk[1:]])]
         if not chunk.isascii() and len(parts := _INVISIBLE.split(chunk)) > 1:
             return self._split_parts(parts)
-        if chunk.isalpha() and not self.cuts.unspaced:
-            return [self._expand([chunk])]
         atoms = split_atoms(chunk, self.cuts.unspaced)
         key = template(atoms, self.cuts.telling)
         answers = self._decided.get(key)
