@@ -109,7 +109,7 @@ def main() -> None:
     rows = {
         "Start-up": f"{start.seconds:.1f} s",
         f"`nlp.pipe`, {words // 10:,} words": f"{pipe:,.0f} tokens a second",
-        "`distparse parse`, past start-up": f"{command:,.0f} tokens a second ({command / pipe:.0%})",
+        "`distparse parse`, past start-up": f"{command:,.0f} ({command / pipe:.0%})",
         f"One worker, {words:,} words, with start-up": f"{one.seconds:.1f} s",
         "Two workers": f"{two.seconds:.1f} s ({one.seconds / two.seconds:.2f}×)",
         f"Peak memory, {words // 10:,} words": f"{short.megabytes:.0f} MB",

@@ -176,4 +176,9 @@ def parse_passages(settings: ParseSettings, passages: list[Passage]) -> Outcome:
         _parser_for.cache_clear()
         gc.collect()
         parser = _parser_for(settings)
-    return parser(passages)
+    # A job makes many containers, and each full collection would walk all of torch's objects.
+    gc.freeze()
+    try:
+        return parser(passages)
+    finally:
+        gc.unfreeze()

@@ -165,7 +165,7 @@ REFUSED = {
     "the range": "invalid-range misordered-multiword misplaced-range misplaced-word-interval "
     "out-of-bounds-range overlapping-multiword overlapping-range overlapping-word-interval "
     "reversed-word-interval",
-    "cycle": "self-cycle-head",
+    "cycle": "cyclic-deps self-cycle-head",
     "second root": "multiple-roots",
 }
 
