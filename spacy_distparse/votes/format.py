@@ -16,8 +16,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from spacy_distparse.atomic import atomic_path
-from spacy_distparse.errors import DistparseError
+from ..atomic import atomic_path
+from ..errors import DistparseError
 
 VERSION = 1
 _HEADER = "distparse.votes"
