@@ -47,8 +47,7 @@ class FastEncoded:
         return self.network.score_arcs(self.states, self.lengths)
 
     def candidate_scores(self, allowed: np.ndarray) -> np.ndarray:
-        # One dense product costs less than picking arcs out.
-        return np.where(allowed, self.arc_scores(), np.float32(-np.inf))
+        return self.network.score_arcs(self.states, self.lengths, allowed)
 
     def label_scores(self, heads: np.ndarray) -> np.ndarray:
         heads = np.ascontiguousarray(heads, dtype=np.int32)

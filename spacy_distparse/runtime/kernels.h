@@ -13,7 +13,7 @@ typedef struct {
     void (*update_cell)(float *, float *, int, uint8_t *);
     void (*rectify)(float *, ptrdiff_t);
     int (*best_place)(const float *, int);
-    void (*softmax)(float *, int, float);
+    float (*exponentiate)(float *, int, float);
 } Kernels;
 
 #define DEFINE_KERNELS(NAME, TARGET, MULTIPLY) \
@@ -24,10 +24,10 @@ typedef struct {
     } \
     TARGET static void rectify_##NAME(float *x, ptrdiff_t n) { rectify(x, n); } \
     TARGET static int best_##NAME(const float *x, int n) { return best_place(x, n); } \
-    TARGET static void softmax_##NAME(float *x, int n, float by) { softmax(x, n, by); } \
+    TARGET static float exp_##NAME(float *x, int n, float by) { return exponentiate(x, n, by); } \
     static const Kernels kernels_##NAME = { \
         #NAME,       product_##NAME, MULTIPLY,        expand_##NAME,  store_##NAME, \
-        cell_##NAME, rectify_##NAME, best_##NAME,     softmax_##NAME, \
+        cell_##NAME, rectify_##NAME, best_##NAME,     exp_##NAME, \
     };
 
 #define ANY_CPU
@@ -36,8 +36,7 @@ DEFINE_KERNELS(portable, ANY_CPU, multiply_portable)
 DEFINE_KERNELS(avx2, AVX2, multiply_avx2)
 DEFINE_KERNELS(avx512, AVX512, multiply_avx2)
 #endif
-#ifdef DISTPARSE_ARM
-#include <sys/auxv.h>
+#ifdef DOTPROD
 DEFINE_KERNELS(dotprod, ANY_CPU, multiply_portable)
 #endif
 
@@ -53,8 +52,8 @@ static inline int supported_kernels(const Kernels **found) {
             found[count++] = &kernels_avx512;
     }
 #endif
-#ifdef DISTPARSE_ARM
-    if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) found[count++] = &kernels_dotprod;
+#ifdef DOTPROD
+    if (HAS_DOTPROD) found[count++] = &kernels_dotprod;
 #endif
     return count;
 }

@@ -20,26 +20,43 @@ typedef struct {
 } FloatMatrix;
 
 INLINE float at_least(float x, float floor) { return x > floor ? x : floor; }
-INLINE float at_most(float x, float ceiling) { return x < ceiling ? x : ceiling; }
+
+INLINE uint32_t bits_of(float x) {
+    uint32_t bits;
+    memcpy(&bits, &x, 4);
+    return bits;
+}
+
+INLINE float from_bits(uint32_t bits) {
+    float x;
+    memcpy(&x, &bits, 4);
+    return x;
+}
+
+/* x within [-limit, limit], as two integer minimums: compilers make slow blends of the float
+ * comparisons. Positive floats sort as signed integers do, negative ones as unsigned. */
+INLINE float clamp(float x, float limit) {
+    const int32_t high = (int32_t)bits_of(limit), value = (int32_t)bits_of(x);
+    const uint32_t low = bits_of(-limit), capped = (uint32_t)(value < high ? value : high);
+    return from_bits(capped < low ? capped : low);
+}
 
 /* A rational fit to tanh, within 1e-4. */
 INLINE float quick_tanh(float x) {
-    x = at_most(at_least(x, -5.0f), 5.0f);
+    x = clamp(x, 5.0f);
     const float square = x * x;
     return x * (0.99984336f + square * (0.10225329f + square * 0.00067016262f)) /
            (1.0f + square * (0.43511833f + square * 0.012795477f));
 }
 
-/* exp(x) for x <= 0, within 1e-5 of its size. Below e^-80 it is 0, as for a forbidden arc. */
+/* exp(x) for x <= 0, within 1e-5 of its size. Below 2^-80 it is 0, as for a forbidden arc. */
 INLINE float quick_exp(float x) {
-    const float power = at_least(x, -80.0f) * 1.44269504f;
+    const float power = clamp(x * 1.44269504f, 127.0f);
     const int32_t whole = (int32_t)(power - 0.5f);
     const float y = (power - (float)whole) * 0.69314718f;
-    const int32_t bits = (whole + 127) << 23;
-    float scale;
-    memcpy(&scale, &bits, 4);
     const float rest = 1 + y * (1 + y * (0.5f + y * (1 / 6.f + y * (1 / 24.f + y * (1 / 120.f)))));
-    return x > -80.0f ? scale * rest : 0.0f;
+    /* Stopping at 2^-80 keeps later products clear of slow denormal numbers. */
+    return from_bits(whole < -80 ? 0 : (uint32_t)(whole + 127) << 23) * rest;
 }
 
 /* out[r] = x[r * stride ...] @ matrix + bias. Rows of x may overlap, as windows do. */
@@ -122,7 +139,7 @@ INLINE void expand_gates(const int16_t *__restrict stored, int count, float *__r
 
 INLINE void store_gates(const float *__restrict gates, int count, int16_t *__restrict stored) {
     for (int i = 0; i < (count & ~15); i++) {
-        const float steps = at_most(at_least(gates[i] * GATE_STEPS, -32767.0f), 32767.0f);
+        const float steps = clamp(gates[i] * GATE_STEPS, 32767.0f);
         stored[i] = (int16_t)((int32_t)(steps + 32768.5f) - 32768);
     }
 }
@@ -147,38 +164,39 @@ INLINE void rectify(float *x, ptrdiff_t count) {
     for (ptrdiff_t i = 0; i < (count & ~15); i++) x[i] = at_least(x[i], 0.0f);
 }
 
+/* An integer that sorts as the float does, and the other way round. */
+INLINE int32_t ordered(uint32_t bits) { return (int32_t)(bits ^ (uint32_t)((int32_t)bits >> 31) >> 1); }
+
+/* Compilers vectorise a maximum of integers, but of floats only by ignoring infinities. */
 INLINE float largest(const float *x, int count) {
-    float lanes[PANEL];
-    for (int c = 0; c < PANEL; c++) lanes[c] = x[c];
-    for (int i = PANEL; i < count; i += PANEL)
-        VECTOR_LOOP for (int c = 0; c < PANEL; c++) lanes[c] = at_least(x[i + c], lanes[c]);
-    for (int c = 0; c < 8; c++) lanes[c] = at_least(lanes[c + 8], lanes[c]);
-    for (int c = 0; c < 4; c++) lanes[c] = at_least(lanes[c + 4], lanes[c]);
-    return at_least(at_least(lanes[0], lanes[1]), at_least(lanes[2], lanes[3]));
+    int32_t top = INT32_MIN;
+    for (int i = 0; i < (count & ~15); i++) {
+        const int32_t value = ordered(bits_of(x[i]));
+        top = value > top ? value : top;
+    }
+    return from_bits((uint32_t)ordered((uint32_t)top));
 }
 
 /* The first place of the largest value. It has no branch to mispredict. */
 INLINE int best_place(const float *x, int count) {
-    const float top = largest(x, count);
-    int place = count;
+    const uint32_t top = bits_of(largest(x, count));
+    uint32_t place = UINT32_MAX;
     for (int i = 0; i < (count & ~15); i++) {
-        const int here = x[i] == top ? i : count;
+        const uint32_t here = (uint32_t)i | -(uint32_t)(bits_of(x[i]) != top);
         place = here < place ? here : place;
     }
-    return place < count ? place : 0;
+    return (int)place;
 }
 
-/* softmax(x * sharpness) in place. Padding holds -inf. */
-INLINE void softmax(float *x, int count, float sharpness) {
+/* Replaces x with exp((x - max(x)) * sharpness), and returns their sum. Padding holds -inf. */
+INLINE float exponentiate(float *x, int count, float sharpness) {
     const float top = largest(x, count);
-    float lanes[PANEL] = {0};
+    for (int i = 0; i < (count & ~15); i++) x[i] = quick_exp((x[i] - top) * sharpness);
+    float sums[4] = {0};
     for (int i = 0; i < count; i += PANEL)
-        VECTOR_LOOP for (int c = 0; c < PANEL; c++)
-            lanes[c] += x[i + c] = quick_exp((x[i + c] - top) * sharpness);
-    for (int c = 0; c < 8; c++) lanes[c] += lanes[c + 8];
-    for (int c = 0; c < 4; c++) lanes[c] += lanes[c + 4];
-    const float inverse = 1 / at_least((lanes[0] + lanes[1]) + (lanes[2] + lanes[3]), 1.0f);
-    for (int i = 0; i < (count & ~15); i++) x[i] *= inverse;
+        for (int c = 0; c < 4; c++)
+            sums[c] += (x[i + c] + x[i + c + 4]) + (x[i + c + 8] + x[i + c + 12]);
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 #endif

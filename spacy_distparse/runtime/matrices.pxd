@@ -28,9 +28,12 @@ cdef extern from "kernels.h" nogil:
         void update_cell(float *, float *, int, uint8_t *) noexcept nogil
         void rectify(float *, Py_ssize_t) noexcept nogil
         int best_place(const float *, int) noexcept nogil
-        void softmax(float *, int, float) noexcept nogil
+        float exponentiate(float *, int, float) noexcept nogil
 
     int supported_kernels(const Kernels **found)
+
+
+cdef const Kernels *kernels_named(str instructions) except NULL
 
 
 cdef class ByteLayer:

@@ -19,7 +19,7 @@ def supported_instructions():
     return [_found[i].name.decode() for i in range(_found_count)]
 
 
-cdef const Kernels *_kernels(str instructions) except NULL:
+cdef const Kernels *kernels_named(str instructions) except NULL:
     return _found[<int>supported_instructions().index(instructions)]
 
 
@@ -38,7 +38,7 @@ cdef class ByteLayer:
         self.matrix.width, self.matrix.depth = packed.columns.shape
         bias = aligned(pad(bias, self.matrix.width))
         self._arrays = packed, bias
-        self.kernels = _kernels(instructions)
+        self.kernels = kernels_named(instructions)
         self.bias = <float *>_address(bias)
         self.matrix.columns = <int8_t *>_address(packed.columns)
         self.matrix.weights = <int8_t *>_address(packed.panels)
@@ -78,7 +78,7 @@ cdef class FloatLayer:
         panels = aligned(panels.transpose(0, 2, 1))
         bias = aligned(pad(bias, width, value=padding))
         self._arrays = panels, bias
-        self.kernels = _kernels(instructions)
+        self.kernels = kernels_named(instructions)
         self.matrix.width = width
         self.matrix.depth = self.inputs
         self.matrix.weights = <float *>_address(panels)

@@ -14,8 +14,7 @@ from .instructions import best_instructions
 from .matrices import ByteLayer, FloatLayer
 from .quantise import pad, round_up
 from .type_cache import CAPACITY, TypeCache, TypeRows
-from .windows import score_boundaries
-from .word_types import embed, embedding_rows, store_gates
+from .word_types import embed, embedding_rows, score_boundaries, store_gates
 
 
 def obstacle(network: FogNetwork) -> str | None:
@@ -130,10 +129,21 @@ class FastNetwork:
         starts = batch.starts.astype(np.int64, copy=False)
         return encode(self._layers, types.gates, types.slots, starts, batch.lengths)
 
-    def score_arcs(self, states: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """float32 [B, dependent, head]. Self-loops, padding and the root's row are -inf."""
+    def score_arcs(
+        self, states: np.ndarray, lengths: np.ndarray, allowed: np.ndarray | None = None
+    ) -> np.ndarray:
+        """float32 [B, dependent, head]. Self-loops, padding and the root's row are -inf.
+
+        With `allowed`, a bool array of that shape, no other arc is scored.
+        """
         return readout.score_arcs(
-            states, lengths, self._arc_dependent, self._arc_head, self._bilinear, self._arc_distance
+            states,
+            lengths,
+            self._arc_dependent,
+            self._arc_head,
+            self._bilinear,
+            self._arc_distance,
+            None if allowed is None else np.ascontiguousarray(allowed).view(np.uint8),
         )
 
     def score_labels(

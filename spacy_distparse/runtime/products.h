@@ -13,6 +13,7 @@
 #define INLINE static inline __attribute__((always_inline))
 /* Left rolled, a short loop is vectorised as a whole; unrolled first, often not at all. */
 #define VECTOR_LOOP _Pragma("GCC unroll 4")
+#define UNROLLED _Pragma("GCC unroll 8")
 #else
 #define INLINE static __forceinline
 #define VECTOR_LOOP
@@ -36,8 +37,8 @@ typedef struct {
     const Matrix *m, const uint8_t *const *rows, int count, const float *base, \
     ptrdiff_t base_stride, float *out
 
-/* Plain dot products, which compilers turn into the CPU's own instructions (SDOT on Arm). */
-INLINE void product_plain(PRODUCT_ARGUMENTS) {
+/* Plain dot products, which compilers turn into the CPU's own vector instructions. */
+static void product_portable(PRODUCT_ARGUMENTS) {
     const ptrdiff_t depth = m->depth, width = m->width;
     for (int column = 0; column < width; column += 8) {
         const int8_t *w = m->columns + column * depth;
@@ -53,18 +54,6 @@ INLINE void product_plain(PRODUCT_ARGUMENTS) {
         }
     }
 }
-
-static void product_portable(PRODUCT_ARGUMENTS) {
-    product_plain(m, rows, count, base, base_stride, out);
-}
-
-/* Linux builds for the oldest Arm CPUs, which lack SDOT. Apple's builds assume it. */
-#if defined(__GNUC__) && !defined(__clang__) && defined(__aarch64__) && defined(__linux__)
-#define DISTPARSE_ARM
-__attribute__((target("arch=armv8.2-a+dotprod"))) static void product_dotprod(PRODUCT_ARGUMENTS) {
-    product_plain(m, rows, count, base, base_stride, out);
-}
-#endif
 
 /* Runs TILE_FUNCTION over the output with a constant row count, so that sums stay in registers. */
 #define FOR_EACH_TILE(TILE_FUNCTION, COLUMNS) \
@@ -90,7 +79,6 @@ __attribute__((target("arch=armv8.2-a+dotprod"))) static void product_dotprod(PR
 
 #define AVX2 __attribute__((target("avx2,fma")))
 #define AVX512 __attribute__((target("avx2,fma,avx512f,avx512bw,avx512vl,avx512dq,avx512vnni")))
-#define UNROLLED _Pragma("GCC unroll 8")
 
 INLINE int32_t four_bytes(const uint8_t *bytes) {
     int32_t value;
@@ -177,6 +165,44 @@ AVX512 INLINE void tile_avx512(PRODUCT_ARGUMENTS, int column) {
 }
 
 AVX512 static void product_avx512(PRODUCT_ARGUMENTS) { FOR_EACH_TILE(tile_avx512, 2 * PANEL) }
+#endif
+
+/* Apple's builds assume SDOT. Linux builds for older CPUs too, so there it is asked for. */
+#if defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD)
+#define DOTPROD
+#define HAS_DOTPROD 1
+#elif defined(__aarch64__) && defined(__linux__) && defined(__GNUC__) && !defined(__clang__)
+#include <sys/auxv.h>
+#define DOTPROD __attribute__((target("arch=armv8.2-a+dotprod")))
+#define HAS_DOTPROD (getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
+#endif
+
+#ifdef DOTPROD
+#include <arm_neon.h>
+
+DOTPROD INLINE void tile_dotprod(PRODUCT_ARGUMENTS, int column) {
+    const ptrdiff_t depth = m->depth, width = m->width;
+    for (int c = column; c < column + PANEL; c += 4) {
+        int32x4_t sums[TILE];
+        UNROLLED for (int r = 0; r < count; r++) sums[r] = vdupq_n_s32(0);
+        for (ptrdiff_t k = 0; k < depth; k += 16) {
+            const int8_t *w = m->weights + column * depth + k * PANEL + (c - column) * 4;
+            UNROLLED for (int r = 0; r < count; r++) {
+                const int8x16_t a = vreinterpretq_s8_u8(vld1q_u8(rows[r] + k) ^ vdupq_n_u8(128));
+                sums[r] = vdotq_laneq_s32(sums[r], vld1q_s8(w), a, 0);
+                sums[r] = vdotq_laneq_s32(sums[r], vld1q_s8(w + 64), a, 1);
+                sums[r] = vdotq_laneq_s32(sums[r], vld1q_s8(w + 128), a, 2);
+                sums[r] = vdotq_laneq_s32(sums[r], vld1q_s8(w + 192), a, 3);
+            }
+        }
+        UNROLLED for (int r = 0; r < count; r++)
+            vst1q_f32(out + r * width + c,
+                      vfmaq_f32(vld1q_f32(base + r * base_stride + c), vcvtq_f32_s32(sums[r]),
+                                vld1q_f32(m->scales + c)));
+    }
+}
+
+DOTPROD static void product_dotprod(PRODUCT_ARGUMENTS) { FOR_EACH_TILE(tile_dotprod, PANEL) }
 #endif
 
 #endif

@@ -9,6 +9,7 @@ def score_arcs(
     head: ByteLayer,
     bilinear: FloatLayer,
     distance: np.ndarray,
+    allowed: np.ndarray | None = None,
 ) -> np.ndarray: ...
 def score_labels(
     states: np.ndarray,

@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
 # distutils: extra_compile_args = -O3 -fno-trapping-math -g0
-"""What is read from the encoder's states: arc scores, labels, summaries and confidences.
+"""What is read from the encoder's states: arc scores, labels and summaries.
 
 `states` is uint8 [B, N + 1, width] with the root in column 0, and `lengths` int32 [B]. Results
 for words are packed: sentence after sentence, without roots or padding.
@@ -8,7 +8,6 @@ for words are packed: sentence after sentence, without roots or padding.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint8_t
-from libc.string cimport memcpy
 
 from .matrices cimport PANEL, ByteLayer, FloatLayer, FloatMatrix, Kernels, in_panels
 
@@ -62,6 +61,31 @@ cdef void _project(ByteLayer layer, const uint8_t *states, Py_ssize_t count, flo
     layer.kernels.rectify(out, count * layer.matrix.width)
 
 
+cdef void _score_candidates(
+    const float *query,
+    const float *heads,
+    const uint8_t *allowed,
+    Py_ssize_t count,
+    Py_ssize_t width,
+    float *out,
+) noexcept nogil:
+    """One dependent's product with each of `count` heads that it may take."""
+    cdef Py_ssize_t column, k
+    cdef float a, b, c, d
+    cdef const float *head
+    for column in range(count):
+        out[column] = -INFINITY
+        if allowed[column]:
+            head = heads + column * width
+            a = b = c = d = 0
+            for k in range(0, width, 4):
+                a += query[k] * head[k]
+                b += query[k + 1] * head[k + 1]
+                c += query[k + 2] * head[k + 2]
+                d += query[k + 3] * head[k + 3]
+            out[column] = (a + b) + (c + d)
+
+
 def score_arcs(
     const uint8_t[:, :, ::1] states,
     const int32_t[::1] lengths,
@@ -69,12 +93,19 @@ def score_arcs(
     ByteLayer head,
     FloatLayer bilinear,
     const float[::1] distance,
+    const uint8_t[:, :, ::1] allowed=None,
 ):
-    """Biaffine scores [B, dependent, head]. Self-loops, padding and the root's row are -inf."""
+    """Biaffine scores [B, dependent, head]. Self-loops, padding and the root's row are -inf.
+
+    With `allowed` [B, N + 1, N + 1], only those arcs are scored, and the rest are -inf too.
+    """
     cdef Py_ssize_t size = states.shape[1], width = head.matrix.width, padded = in_panels(size)
     cdef Py_ssize_t reach = distance.shape[0] // 2 - 1
     cdef Py_ssize_t sentence, length, first, count, row, column, k
     _count_words(lengths, states.shape[0], size)
+    cdef bint every_arc = allowed is None
+    if not every_arc and np.shape(allowed) != (states.shape[0], size, size):
+        raise ValueError("The mask of allowed arcs does not fit the batch.")
     result = np.full((states.shape[0], size, size), -np.inf, dtype=np.float32)
     cdef float[:, :, ::1] scores = result
     cdef float[::1] scratch = np.zeros(
@@ -100,7 +131,7 @@ def score_arcs(
             length = lengths[sentence]
             _project(head, &states[sentence, 0, 0], length + 1, heads)
             keys.width = in_panels(length + 1)
-            for column in range(length + 1):
+            for column in range(length + 1 if every_arc else 0):
                 source = heads + column * width
                 target = panels + column // PANEL * PANEL * width + column % PANEL
                 for k in range(width):
@@ -110,7 +141,18 @@ def score_arcs(
                 count = min(length + 1 - first, <Py_ssize_t>CHUNK)
                 _project(dependent, &states[sentence, first, 0], count, dependents)
                 head.kernels.multiply(&bilinear.matrix, dependents, width, count, queries)
-                head.kernels.multiply(&keys, queries, width, count, products)
+                if every_arc:
+                    head.kernels.multiply(&keys, queries, width, count, products)
+                else:
+                    for row in range(count):
+                        _score_candidates(
+                            queries + row * width,
+                            heads,
+                            &allowed[sentence, first + row, 0],
+                            length + 1,
+                            width,
+                            products + row * keys.width,
+                        )
                 for row in range(first, first + count):
                     source = products + (row - first) * keys.width
                     target = &scores[sentence, row, 0]
