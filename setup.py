@@ -30,7 +30,6 @@ def extension(source: Path) -> Extension:
 
 setup(
     packages=[*find_packages(include=[PACKAGE, f"{PACKAGE}.*"]), f"{PACKAGE}.configs"],
-    package_dir={f"{PACKAGE}.configs": "configs"},
     ext_modules=cythonize(
         [extension(source) for source in sorted(Path(PACKAGE).rglob("*.pyx"))], language_level=3
     ),
