@@ -13,7 +13,7 @@ from spacy_distparse.treebank.conllu import Sentence
 from spacy_distparse.trees.decoders import CHU_LIU_EDMONDS, EISNER
 from spacy_distparse.trees.structure import find_cycle, nonprojective_arcs
 
-WORDS = "John saw the woman with a telescope .".split()
+WORDS = ["John", "saw", "the", "woman", "with", "a", "telescope", "."]
 
 
 @pytest.fixture

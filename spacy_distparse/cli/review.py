@@ -1,0 +1,96 @@
+"""`distparse review`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import DistparseError
+from ..treebank.textfiles import STDIN, open_output
+from ..workflows.corpus_input import content_suffix
+from ..workflows.parse_settings import ParseSettings
+
+app = typer.Typer()
+
+Input = StrEnum("Input", ["text", "lines", "jsonl", "conllu"])
+Format = StrEnum("Format", ["html", "tsv"])
+Unit = StrEnum("Unit", ["arc", "sentence"])
+
+
+@app.command("review")
+def review(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A treebank, or text to parse; - is stdin.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file. Default: stdout.")
+    ] = None,
+    output_format: Annotated[
+        Format | None,
+        typer.Option("--format", help="Default: html if --output ends in .html, else tsv."),
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", "-m", help="A pipeline's folder or package. Default: English."),
+    ] = None,
+    jackknife: Annotated[
+        int | None,
+        typer.Option(
+            metavar="K", min=2, help="Judge each of K folds by a parser trained on the others."
+        ),
+    ] = None,
+    by: Annotated[
+        Unit | None, typer.Option(help="What to rank. Default: a treebank's arcs, else sentences.")
+    ] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=1, help="Rows of TSV (default: all) or sentences of a page (2,000)."),
+    ] = None,
+    input_kind: Annotated[
+        Input | None, typer.Option("--input", help="Default: by the file's extension, else text.")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="The encoding of the input.")] = "utf-8",
+    text_field: Annotated[str, typer.Option(help="The JSONL field to parse.")] = "text",
+    id_field: Annotated[str, typer.Option(help="The JSONL field that names a record.")] = "id",
+    workers: Annotated[int, typer.Option(min=1, help="Folds to train at once.")] = 1,
+) -> None:
+    """Rank the arcs or sentences that most need a person's attention."""
+    if output == STDIN:
+        output = None
+    if model is not None and jackknife is not None:
+        raise DistparseError("Give --model or --jackknife, not both.")
+    if workers > 1 and jackknife is None:
+        raise DistparseError("--workers trains the folds of --jackknife. Give both, or neither.")
+    if output is not None and output.is_dir():
+        raise DistparseError(f"{output} is a folder. Name a file, such as review.html.")
+    if output is not None and output.resolve() == file.resolve():
+        raise DistparseError(f"{file} is both the input and the output. Choose another output.")
+    if output_format is None:
+        is_page = content_suffix(output or STDIN) in (".html", ".htm")
+        output_format = Format.html if is_page else Format.tsv
+
+    from ..review.page import format_page
+    from ..review.ranking import format_tsv
+    from ..review.run import review_file
+
+    def report() -> bytes:
+        found = review_file(
+            file,
+            input_kind.value if input_kind else None,
+            ParseSettings(model, encoding, text_field, id_field),
+            folds=jackknife,
+            workers=workers,
+            by_arc=by == Unit.arc if by else None,
+            warn=lambda message: print(f"Warning: {message}", file=sys.stderr),
+        )
+        write = format_page if output_format == Format.html else format_tsv
+        return write(found, limit).encode(errors="replace")
+
+    if output is None:
+        sys.stdout.buffer.write(report())
+    else:
+        # Opened first, so that a place that cannot be written fails before any training.
+        with open_output(output) as stream:
+            stream.write(report())
