@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..networks.words import Batch, Words
+from ..runtime.choices import best_classes, rank_heads
+from ..runtime.instructions import best_instructions
 from ..trees.constraints import Constraints
 from ..trees.decoders import Decoder
 from .arc_search import best_trees
-from .confidence import CANDIDATES, Temperatures, likeliest, softmax
+from .confidence import CANDIDATES, Temperatures, likeliest
 from .engine import Embedded, Encoded, Engine
 from .given import FREE, Allowed, Given
 from .sentences import length_batches, refuse_long_sentences, sentences_at, split_sentences
@@ -68,11 +71,17 @@ class Scored:
 
     batch: Batch
     encoded: Encoded
-    arc_scores: np.ndarray  # float32 [words, N + 1]: each word's row
+    padded_scores: np.ndarray  # float32 [B, N + 1, N + 1]
+    trees: np.ndarray  # int32 [B, N + 1]
     heads: np.ndarray  # int [words], in CoNLL-U numbering
     label_scores: np.ndarray  # float32 [words, labels]
     constrained: dict[int, Allowed]  # by row, for the sentences with given arcs or spans
     rescored: dict[int, Constraints]  # by row, for those whose surviving arcs held no tree
+
+    @cached_property
+    def arc_scores(self) -> np.ndarray:
+        """float32 [words, N + 1]: each word's row."""
+        return self.padded_scores[self.batch.is_word]
 
     def words_of(self, row: int) -> slice:
         first = self.batch.lengths[:row].sum()
@@ -87,14 +96,25 @@ class Scored:
             np.insert(scores, 0, -np.inf, axis=0), settings.decoder, self.rescored.get(row)
         )
 
-    def head_shares(self, settings: Settings) -> np.ndarray:
-        """float32 [words, N + 1]. Only tree marginals can follow constraints, so those get them."""
+    def ranked_heads(self, settings: Settings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The probability [words] of each word's head, and its likeliest heads with theirs.
+
+        Only tree marginals can follow constraints, so constrained sentences get them.
+        """
         temperature = settings.temperatures.heads
-        shares = softmax(self.arc_scores, temperature)
+        chosen, best, shares = rank_heads(
+            self.padded_scores,
+            self.batch.lengths,
+            self.trees,
+            temperature,
+            CANDIDATES,
+            best_instructions(),
+        )
         for row in range(len(self.batch)) if settings.marginals else self.constrained:
-            marginals = self.allowed(row, settings).marginals(temperature)
-            shares[self.words_of(row), : marginals.shape[1]] = marginals
-        return shares
+            own, marginals = self.words_of(row), self.allowed(row, settings).marginals(temperature)
+            chosen[own] = marginals[np.arange(len(marginals)), self.heads[own]]
+            best[own], shares[own] = likeliest(marginals.astype(np.float32))
+        return chosen, best, shares
 
 
 def score_labels(
@@ -129,7 +149,7 @@ def score_batches(
         scores, trees, rescored = best_trees(encoded, batch, settings.decoder, survivors)
         constrained = given.impose(trees, encoded, batch, settings.decoder) if given else {}
         heads, labels = trees[batch.is_word], score_labels(encoded, batch, trees, given)
-        yield Scored(batch, encoded, scores[batch.is_word], heads, labels, constrained, rescored)
+        yield Scored(batch, encoded, scores, trees, heads, labels, constrained, rescored)
 
 
 def parse(
@@ -158,15 +178,15 @@ def parse(
         places = batch.positions[batch.is_word]
         roots = np.repeat(batch.starts - 1, batch.lengths)
         result.heads[places] = np.where(scored.heads == 0, places, roots + scored.heads)
-        result.labels[places] = scored.label_scores.argmax(axis=1)
+        temperature = settings.temperatures.labels if settings.confidence else 0
+        labels, label_shares = best_classes(scored.label_scores, temperature, best_instructions())
+        result.labels[places] = labels
         result.upos[places] = upos
         result.summaries[places] = summaries
         if settings.confidence:
-            shares = scored.head_shares(settings)
-            result.head_confidence[places] = sure = shares[np.arange(len(places)), scored.heads]
-            label_shares = softmax(scored.label_scores, settings.temperatures.labels)
-            result.arc_confidence[places] = sure * label_shares.max(axis=1)
-            best, result.candidate_shares[places] = likeliest(shares)
+            sure, best, result.candidate_shares[places] = scored.ranked_heads(settings)
+            result.head_confidence[places] = sure
+            result.arc_confidence[places] = sure * label_shares
             result.candidates[places] = np.where(best == 0, places[:, None], roots[:, None] + best)
     assert result is not None
     result.filtered = int(arc_filter.applies(sentences).sum()) if arc_filter else 0

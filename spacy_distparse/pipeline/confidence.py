@@ -51,6 +51,20 @@ def read_confidence(doc: Doc) -> Confidence | None:
     return Confidence(head, arc, candidates.astype(np.int64), shares)
 
 
+def arc_confidences(
+    doc: Doc, orths: np.ndarray, offsets: np.ndarray, labels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """`head` and `arc` of `read_confidence`, for a caller that holds ORTH, HEAD and DEP [tokens]."""
+    stored = doc.user_data.get(CONFIDENCE)
+    if stored is None or len(stored[0]) != len(doc):
+        return None
+    head, arc = values = stored[1][:, :2].T.copy()
+    stale = fingerprints(orths, offsets, labels) != stored[0]
+    if stale.any():
+        values[:, stale] = np.nan
+    return head, arc
+
+
 def _unchanged(token: Token, prints: np.ndarray) -> bool:
     value = token.orth + 3 * token.dep + 0x9E3779B97F4A7C15 * (token.head.i - token.i)
     return value % 2**64 == int(prints[token.i])

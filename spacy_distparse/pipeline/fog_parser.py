@@ -17,10 +17,11 @@ from ..losses.arcs import cross_entropy
 from ..parsing.arc_search import decoder_for
 from ..parsing.confidence import Temperatures
 from ..parsing.driver import Parse, Settings, parse
-from ..parsing.engine import Engine, TorchEngine
+from ..parsing.engine import Engine
+from ..parsing.fast_engine import choose_engine
 from ..parsing.objective import parser_loss
 from ..trees.decoders import Decoder
-from . import word_columns  # noqa: F401 (registers the components that read this one)
+from . import lemmatizer, word_columns  # noqa: F401 (registers the components that read this one)
 from .arc_mask import word_filter
 from .architectures import fog_model
 from .attachment_scores import attachment_scores
@@ -37,6 +38,9 @@ from .summaries import Summaries
 from .targets import Annotated, training_arrays
 from .torch_model import Task
 from .torch_pipe import TorchPipe
+
+_SPACY_CACHED_CHUNKS = 10_000
+_CACHED_CHUNKS = 200_000  # about 40 MB when full
 
 
 class Prediction(NamedTuple):
@@ -114,10 +118,20 @@ class FogParser(TorchPipe):
         self._engine = None
 
     @property
+    def fast(self) -> bool:
+        """Whether to take the int8 path where it covers the model."""
+        return self._fast
+
+    @fast.setter
+    def fast(self, fast: bool) -> None:
+        self._fast = fast
+        self._engine = None
+
+    @property
     def engine(self) -> Engine:
         """What runs the network. `engine.name` says which path that is."""
         if self._engine is None:
-            self._engine = TorchEngine(self.network)
+            self._engine = choose_engine(self.network, fast=self.fast)
         return self._engine
 
     @property
@@ -349,6 +363,11 @@ def make_fog_parser(
     max_sentence_length: the longest preset sentence that is accepted, in words.
     filter_min_length: shorter sentences ignore an earlier `arc_filter`.
     """
+    # spaCy's tokenizer stops caching after about 50,000 words, and its misses then take nearly as
+    # long as parsing. A larger cache changes no token. A size that the user chose is kept.
+    tokenizer: Any = nlp.tokenizer
+    if getattr(tokenizer, "max_cache_size", None) == _SPACY_CACHED_CHUNKS:
+        tokenizer.max_cache_size = _CACHED_CHUNKS
     return FogParser(
         nlp.vocab,
         model,

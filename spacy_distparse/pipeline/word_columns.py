@@ -1,15 +1,14 @@
-"""`fog_tagger`, `fog_morphologizer` and `fog_lemmatizer`: XPOS, FEATS and LEMMA.
+"""`fog_tagger` and `fog_morphologizer` (XPOS and FEATS), and the base of `fog_lemmatizer`.
 
 Each is one linear layer over the word summaries of the `fog_parser` before it.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import torch
-from spacy.attrs import IS_SPACE, LEMMA, MORPH, ORTH, POS, TAG
+from spacy.attrs import IS_SPACE, MORPH, ORTH, POS, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -19,13 +18,11 @@ from thinc.api import Optimizer
 
 from ..errors import DistparseError
 from ..networks.classifier import WordClassifier
-from ..networks.features import plain_typography
-from ..parsing.objective import UNKNOWN, class_loss
+from ..parsing.objective import class_loss
+from ..runtime.network import classifier
 from .bundle import saved_component
 from .corpus import Reader, distinct
 from .inventory import copy_rows
-from .lemmas import LemmaRules, build_lexicon, lexicon_key
-from .multiwords import word_ids
 from .references import classes_of
 from .targets import Annotated
 from .torch_model import wrap_network
@@ -73,18 +70,12 @@ class WordColumn(TorchPipe):
             found.update(group.packed.words.strings[key] for key in values if key)
         return old | {"classes": old["classes"] + sorted(found - set(old["classes"]))}
 
-    def best_classes(self, summaries: np.ndarray) -> np.ndarray:
-        return self.class_scores(summaries).argmax(axis=1)
-
-    def class_scores(self, summaries: np.ndarray) -> np.ndarray:
-        with torch.no_grad():
-            return self.network(torch.as_tensor(summaries, device=self.shim.device)).cpu().numpy()
-
     def values(
         self, vocab: Vocab, summaries: np.ndarray, words: np.ndarray, upos: np.ndarray
     ) -> np.ndarray:
         """uint64 [words]: the attribute of each word."""
-        return np.array(self.class_ids(vocab), dtype=np.uint64)[self.best_classes(summaries)]
+        classes = classifier(self.network).best(summaries)
+        return np.array(self.class_ids(vocab), dtype=np.uint64)[classes]
 
     def predict(self, docs: Sequence[Doc]) -> np.ndarray | None:
         """uint64 [tokens], or None if there is nothing to write."""
@@ -201,93 +192,7 @@ class Morphologizer(WordColumn):
         return [vocab.morphology.add(name) for name in self.labels]
 
 
-class Lemmatizer(WordColumn):
-    """Takes a word's lemma from the lexicon if it can, else from the best rule that fits."""
-
-    attribute, factory, score_name = LEMMA, "fog_lemmatizer", "lemma"
-    min_rule_count = 3
-    _rules: tuple[Any, LemmaRules] | None = None
-
-    @property
-    def rules(self) -> LemmaRules:
-        if self._rules is None or self._rules[0] is not self.network:
-            self._rules = self.network, LemmaRules(self.labels)
-        return self._rules[1]
-
-    def read_words(self, doc: Doc, orths: np.ndarray) -> np.ndarray:
-        return word_ids(doc, orths)
-
-    def gold_classes(self, annotated: Annotated) -> np.ndarray:
-        words, rules = annotated.packed.words, self.rules
-        places = {rule: place for place, rule in enumerate(self.labels)}
-        pairs = list(
-            zip(words.ids.tolist(), annotated.reference.columns[LEMMA].tolist(), strict=True)
-        )
-        classes = {
-            (word, lemma): places.get(
-                rules.rule(words.strings[word], words.strings[lemma]), UNKNOWN
-            )
-            for word, lemma in set(pairs)
-            if lemma
-        }
-        return np.array([classes.get(pair, UNKNOWN) for pair in pairs])
-
-    def describe(self, groups: Iterable[Annotated], old: dict[str, Any]) -> dict[str, Any]:
-        counts: Counter[tuple[str, str, str]] = Counter()
-        for group in groups:
-            words, columns = group.packed.words, group.reference.columns
-            rows = np.stack([words.ids, columns[POS], columns[LEMMA]], axis=1)
-            for word, upos, lemma in rows[columns[LEMMA] > 0].tolist():
-                counts[words.strings[word], words.strings[upos], words.strings[lemma]] += 1
-        rules = LemmaRules(old["classes"])
-        # Rules are for unknown words, so they are counted over word types.
-        used = Counter(rules.rule(word, lemma) for word, _, lemma in counts)
-        lexicon = build_lexicon(counts)
-        ambiguous = [
-            rules.rule(word, lemma)
-            for (word, upos, lemma), count in counts.items()
-            if count >= self.min_rule_count and lexicon_key(word, upos) not in lexicon
-        ]
-        common = {rule for rule, count in used.items() if count >= 2}.union(ambiguous) or set(used)
-        return old | {
-            "classes": old["classes"] + sorted(common - set(old["classes"])),
-            "lexicon": old.get("lexicon", {}) | lexicon,
-        }
-
-    def values(
-        self, vocab: Vocab, summaries: np.ndarray, words: np.ndarray, upos: np.ndarray
-    ) -> np.ndarray:
-        strings, lexicon = vocab.strings, self.network.description["lexicon"]
-        _, firsts, pair_of = np.unique(words + upos, return_index=True, return_inverse=True)
-        texts = [strings[key] for key in words[firsts].tolist()]
-        listed = [
-            self._look_up(lexicon, text, strings[tag])
-            for text, tag in zip(texts, upos[firsts].tolist(), strict=True)
-        ]
-        lemmas = np.array([strings.add(lemma) if lemma else 0 for lemma in listed], np.uint64)
-        lemmas = lemmas[pair_of]
-        rest = np.flatnonzero(lemmas == 0)
-        if len(rest):
-            classes, rules = self.labels, self.rules
-            scores = self.class_scores(summaries[rest])
-            for place, best, row in zip(rest.tolist(), scores.argmax(1), scores, strict=True):
-                text = texts[pair_of[place]]
-                lemma = rules.apply(classes[best], text)
-                if lemma is None:
-                    fitting = (rules.apply(classes[i], text) for i in np.argsort(-row)[1:10])
-                    lemma = next(filter(None, fitting), text)
-                lemmas[place] = strings.add(lemma)
-        return lemmas
-
-    @staticmethod
-    def _look_up(lexicon: dict[str, str], word: str, upos: str) -> str | None:
-        lemma = lexicon.get(lexicon_key(word, upos))
-        if lemma is None and upos not in ("PROPN", "NUM", "X", "SYM"):
-            lemma = lexicon.get(lexicon_key(plain_typography(word).lower(), upos))
-        return lemma
-
-
-def _register(column: type[WordColumn]) -> None:
+def register_column(column: type[WordColumn]) -> None:
     def make(nlp: Language, name: str, parser: str) -> WordColumn:
         upstream = dict(nlp.components).get(parser)
         if not hasattr(upstream, "readers"):
@@ -306,5 +211,5 @@ def _register(column: type[WordColumn]) -> None:
     )
 
 
-for _column in (Tagger, Morphologizer, Lemmatizer):
-    _register(_column)
+register_column(Tagger)
+register_column(Morphologizer)
