@@ -12,7 +12,6 @@ import random
 import time
 from collections import deque
 from collections.abc import Callable
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +32,7 @@ from spacy_distparse.workflows.parse_job import load_pipeline
 
 BINS = 10
 PLANTED_SHARE = 0.05
+Place = tuple[int, int]
 Outcomes = dict[str, tuple[np.ndarray, np.ndarray]]
 
 
@@ -91,39 +91,41 @@ def report_oracle(nlp: Language, docs: list, sentences: list[Sentence]) -> None:
     row("UAS of the best tree / oracle of the 10 best", f"{best:.1f} / {oracle:.1f}")
 
 
-def plant(sentences: list[Sentence], column: str) -> tuple[list[Sentence], set[tuple[int, int]]]:
-    """Change some heads (to others that keep a tree) or labels, and say which."""
+def plant(sentences: list[Sentence], kinds: list[str]) -> tuple[list[Sentence], dict[Place, str]]:
+    """Change some "heads" (to others that keep a tree) or "labels", and say where."""
     rng = random.Random(0)
     sentences = copy.deepcopy(sentences)
     labels = sorted({label for s in sentences for label in s.deprels} - {"root"})
     places = [(number, i) for number, s in enumerate(sentences) for i in range(len(s))]
-    planted: set[tuple[int, int]] = set()
+    count = round(PLANTED_SHARE * len(places))
+    planted: dict[Place, str] = {}
     for number, i in rng.sample(places, len(places)):
-        sentence = sentences[number]
-        if column == "heads":
-            options = np.flatnonzero(~dominance(sentence.heads)[:, i + 1])[1:].tolist()
+        if len(planted) == count * len(kinds):
+            break
+        sentence, kind = sentences[number], kinds[len(planted) // count]
+        if kind == "heads":
+            outside = np.flatnonzero(~dominance(sentence.heads)[:, i + 1])
+            values, options = sentence.heads, outside[1:].tolist()
         else:
-            options = labels if sentence.heads[i] else []
-        values = getattr(sentence, column)
+            values, options = sentence.deprels, labels if sentence.heads[i] else []
         if options := [option for option in options if option != values[i]]:
             values[i] = rng.choice(options)
-            planted.add((number, i))
-        if len(planted) >= PLANTED_SHARE * len(places):
-            break
+            planted[number, i] = kind
     return sentences, planted
 
 
-def report_planted(sentences: list[Sentence], judge: Callable[[list], list[Doubts]]) -> None:
-    for column, name in (("heads", "heads"), ("deprels", "labels")):
-        spoiled, planted = plant(sentences, column)
-        started = time.process_time()
-        review = Review("", spoiled, judge(spoiled), by_arc=True)
-        found = sum(place[:2] in planted for place in islice(review.ranked(), len(planted)))
-        seconds = time.process_time() - started
-        row(
-            f"Changed {name} among as many top-ranked arcs",
-            f"{found / len(planted):.1%} of {len(planted):,}, in {seconds:.0f} s",
-        )
+def report_planted(
+    sentences: list[Sentence], kinds: list[str], judge: Callable[[list], list[Doubts]]
+) -> None:
+    """Each kind is ranked against the unchanged arcs."""
+    spoiled, planted = plant(sentences, kinds)
+    ranked = [
+        planted.get(place[:2]) for place in Review("", spoiled, judge(spoiled), True).ranked()
+    ]
+    for kind in kinds:
+        count = ranked.count(kind)
+        found = [entry for entry in ranked if entry in (kind, None)][:count].count(kind)
+        row(f"Changed {kind} among as many top-ranked arcs", f"{found / count:.1%} of {count:,}")
 
 
 def report_speed(nlp: Language, text: Path) -> None:
@@ -173,7 +175,10 @@ def main() -> None:
     sentences = list(read_conllu(arguments.treebank, check_trees=True))
     print("| Measure | Result |\n|---|---|")
     if arguments.jackknife:
-        report_planted(sentences, lambda spoiled: jackknife_doubts(spoiled, arguments.jackknife))
+        # Both kinds at once halve the training, and leave the parsers noisier data to learn from.
+        started, folds = time.process_time(), arguments.jackknife
+        report_planted(sentences, ["heads", "labels"], lambda s: jackknife_doubts(s, folds))
+        row(f"CPU time for {len(sentences):,} sentences", f"{time.process_time() - started:.0f} s")
         return
     nlp = load_pipeline(arguments.model)
     docs = parse(nlp, sentences)
@@ -183,7 +188,8 @@ def main() -> None:
     report_calibration(outcomes(parse(nlp, sentences), sentences), ", with `marginals`")
     find_parser(nlp).marginals = False
     report_oracle(nlp, docs, sentences)
-    report_planted(sentences, lambda spoiled: list(Judge(nlp, spoiled)(spoiled)))
+    for kind in ("heads", "labels"):
+        report_planted(sentences, [kind], lambda spoiled: list(Judge(nlp, spoiled)(spoiled)))
     if arguments.text:
         report_speed(nlp, arguments.text)
     if arguments.plot:
