@@ -12,11 +12,12 @@ from spacy.vocab import Vocab
 
 from ..errors import DistparseError
 from ..treebank.sentence import Sentence
-from .confidence import read_confidence
+from .confidence import arc_confidences
 from .multiwords import multiword_ranges, multiword_surfaces
 from .token_table import ATTRIBUTES, FormFlag, build_sentences
 
 _COLUMNS = [int(IDS[name]) for name in ATTRIBUTES]
+_ORTH, _HEAD, _DEP = map(ATTRIBUTES.index, ("ORTH", "HEAD", "DEP"))
 _CACHE_SIZE = 50_000
 
 
@@ -96,16 +97,23 @@ class Exporter:
         multiwords = {}
         if surfaces := multiword_surfaces(doc):
             multiwords = {i: (surfaces[i], words) for i, _, words in multiword_ranges(doc)}
-        confidences = require_confidence(doc) if confidence else None
         table = doc.to_array(_COLUMNS)
+        confidences = require_confidence(doc, table) if confidence else None
         return build_sentences(table, self._strings, multiwords, confidences, offset, one_sentence)
 
 
-def require_confidence(doc: Doc) -> tuple[NDArray[np.float32], NDArray[np.float32]] | None:
-    """Head and arc confidences, each [len(doc)]. Only a Doc without words may have none."""
-    stored = read_confidence(doc)
+def require_confidence(
+    doc: Doc, table: NDArray[np.uint64] | None = None
+) -> tuple[NDArray[np.float32], NDArray[np.float32]] | None:
+    """Head and arc confidences, each [len(doc)]. Only a Doc without words may have none.
+
+    `table` [len(doc), len(ATTRIBUTES)] saves reading the Doc again.
+    """
+    if table is None:
+        table = doc.to_array(_COLUMNS)
+    stored = arc_confidences(doc, table[:, _ORTH], table[:, _HEAD], table[:, _DEP])
     if stored is not None:
-        return np.ascontiguousarray(stored.head), np.ascontiguousarray(stored.arc)
+        return stored
     if doc.text.strip():
         raise DistparseError(
             "This pipeline gives no confidences. They come from fog_parser and mbr_ensemble."

@@ -1,20 +1,12 @@
 """Running one function over many jobs: in this process, on a local pool or on Ray."""
 
-import multiprocessing
-import os
-import signal
-import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
-from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar
 
 from ..errors import DistparseError
+from .local_pool import LocalPool
 from .ray_backend import RayBackend
-from .workers import ATTEMPTS, died_too_often, use_one_thread
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -84,67 +76,3 @@ def _in_order(start: Callable[[], Backend], jobs: Iterable[Any]) -> Generator[An
             yield backend.next_result()
     if failure is not None:
         raise failure
-
-
-class LocalPool:
-    """Worker processes on this machine. The pool is rebuilt if one of them dies."""
-
-    def __init__(self, function: Callable[[Any], Any], workers: int) -> None:
-        self.capacity = workers
-        self._function = function
-        self._running: deque[tuple[Any, Future[Any]]] = deque()
-        self._start()
-
-    def _start(self) -> None:
-        # Not fork: a forked child hangs once torch has used two threads.
-        context = multiprocessing.get_context("spawn")
-        self._watched, self._lifeline = context.Pipe(duplex=False)
-        self._pool = ProcessPoolExecutor(self.capacity, context, _start_worker, (self._watched,))
-
-    def submit(self, job: Any) -> None:
-        try:
-            future = self._pool.submit(self._function, job)
-        except BrokenProcessPool as error:
-            future = Future()
-            future.set_exception(error)
-        self._running.append((job, future))
-
-    def next_result(self) -> Any:
-        for attempt in range(ATTEMPTS):
-            if attempt:
-                self._restart()
-            if not isinstance(self._running[0][1].exception(), BrokenProcessPool):
-                return self._running.popleft()[1].result()
-        raise died_too_often()
-
-    def _restart(self) -> None:
-        self.close()
-        self._start()
-        earlier, self._running = self._running, deque()
-        for job, future in earlier:
-            if future.done() and not future.cancelled() and future.exception() is None:
-                self._running.append((job, future))
-            else:
-                self.submit(job)
-
-    def close(self) -> None:
-        if any(not future.done() for _, future in self._running):
-            self._lifeline.close()
-        self._pool.shutdown(cancel_futures=True)
-        self._lifeline.close()
-        self._watched.close()
-
-
-def _start_worker(lifeline: Connection) -> None:
-    # Ctrl-C reaches the whole process group. The parent answers it by closing the lifeline.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    use_one_thread()
-    threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
-
-
-def _exit_when_closed(lifeline: Connection) -> None:
-    """End this worker when the parent gives up or is killed, even in the middle of a job."""
-    try:
-        lifeline.poll(None)
-    finally:
-        os._exit(1)

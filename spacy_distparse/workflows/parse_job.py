@@ -181,4 +181,5 @@ def parse_passages(settings: ParseSettings, passages: list[Passage]) -> Outcome:
     try:
         return parser(passages)
     finally:
+        gc.collect()  # Only the job's own objects. The next freeze would keep its cycles for good.
         gc.unfreeze()
