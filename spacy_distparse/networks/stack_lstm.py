@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .stack_lstm_layers import Composer, Forest, ForestLSTM, Levels, gather
 from ..trees.transitions import LEFT, RIGHT, SHIFT, SWAP, Plan
+from .stack_lstm_layers import Composer, Forest, ForestLSTM, Levels, gather
 
 
 class StackLSTM(nn.Module):

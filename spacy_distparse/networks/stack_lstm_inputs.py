@@ -39,7 +39,7 @@ class WordReader(nn.Module):
 
 
 class ParserNetwork(nn.Module):
-    """Word vectors and a stack LSTM. The description also lists the `labels`, without the root's."""
+    """Word vectors and a stack LSTM. The description adds the `labels`, without the root's."""
 
     def __init__(self, description: dict[str, Any]) -> None:
         super().__init__()

@@ -3,10 +3,10 @@
 import numpy as np
 from torch import Tensor
 
+from ..trees.transitions import LEFT, SHIFT, SWAP, legal_moves
 from . import stack_lstm_kernels as kernels
 from .stack_lstm import StackLSTM
 from .stack_lstm_layers import ForestLSTM
-from ..trees.transitions import LEFT, SHIFT, SWAP, legal_moves
 
 _FLOOR = 3  # empty slots under each stack, so that its top three can always be read
 _SWAPS_PER_WORD = 4  # far above what treebanks need; keeps a confused model's time linear
