@@ -13,6 +13,27 @@ vars:
   train: "assets/en_ewt/en_ewt-ud-train.conllu"
   dev: "assets/en_ewt/en_ewt-ud-dev.conllu"
   test: "assets/en_ewt/en_ewt-ud-test.conllu"
+  # Processes to train on, or the address of a Ray cluster that sees this folder.
+  workers: 1
+  ray: ""
+  # For `paper` and `filter`: the tags that models read (upos, xpos, gold-upos or gold-xpos), the
+  # folds for jackknifing, and a spaCy pipeline whose word vectors every network reads.
+  tags: "upos"
+  folds: 5
+  vectors: ""
+  # For `paper`: the ensemble's size, and the voters for each fold (0 is that same number).
+  members: 20
+  fold_members: 0
+  # Names from docs/paper.md, the runs of each, and auto, eisner or chu_liu_edmonds.
+  students: "hamming,distilled"
+  seeds: 3
+  decoder: "auto"
+  # 0 keeps the number in the config.
+  tagger_epochs: 0
+  member_epochs: 0
+  student_epochs: 0
+  # For `filter`: the share of dev's gold arcs to keep.
+  coverage: 0.995
   # For `package`: the pipeline, as a folder in output/<name>/, and the wheel's version.
   # Give a version three parts: spaCy reads 1.10 as the number 1.1.
   model: "model"
@@ -33,6 +54,25 @@ assets:
     description: "UD English-EWT r2.16, test split (CC BY-SA 4.0)"
 
 workflows:
+  demo:
+    - demo-paper
+    - demo-filter
+  paper:
+    - check-assets
+    - prepare
+    - tag
+    - ensemble
+    - jackknife
+    - students
+    - export
+    - speed
+    - report
+  filter:
+    - check-assets
+    - prepare
+    - tag
+    - train-filter
+    - report-filter
   fog:
     - check-assets
     - prepare
@@ -103,6 +143,141 @@ commands:
     outputs:
       - "output/${vars.name}/fog/test.words.conllu"
       - "output/${vars.name}/fog/test.raw.conllu"
+
+  - name: tag
+    help: "Predict the tags that later steps share, by jackknifing on the training split"
+    script:
+      - >-
+        python -m spacy_distparse paper tag "output/${vars.name}"
+        --lang ${vars.lang} --tags ${vars.tags} --vectors "${vars.vectors}"
+        --decoder ${vars.decoder} --folds ${vars.folds} --epochs ${vars.tagger_epochs}
+        --configs configs --workers ${vars.workers} --ray "${vars.ray}"
+    deps:
+      - "configs/tagger.cfg"
+      - "output/${vars.name}/data"
+    outputs:
+      - "output/${vars.name}/tagged"
+
+  - name: ensemble
+    help: "Train stack LSTMs on the whole training split, and score their consensus"
+    script:
+      - >-
+        python -m spacy_distparse paper ensemble "output/${vars.name}"
+        --members ${vars.members} --epochs ${vars.member_epochs}
+        --configs configs --workers ${vars.workers} --ray "${vars.ray}"
+    deps:
+      - "configs/stack_lstm.cfg"
+      - "output/${vars.name}/tagged"
+    outputs:
+      - "output/${vars.name}/single.conllu"
+      - "output/${vars.name}/ensemble.conllu"
+      - "output/${vars.name}/scores/ensemble.json"
+
+  - name: jackknife
+    help: "Collect votes on each training sentence from members that never saw it"
+    script:
+      - >-
+        python -m spacy_distparse paper jackknife "output/${vars.name}"
+        --members ${vars.fold_members} --folds ${vars.folds} --epochs ${vars.member_epochs}
+        --configs configs --workers ${vars.workers} --ray "${vars.ray}"
+    deps:
+      - "configs/stack_lstm.cfg"
+      - "output/${vars.name}/tagged"
+      - "output/${vars.name}/scores/ensemble.json"
+    outputs:
+      - "output/${vars.name}/train.votes"
+
+  - name: students
+    help: "Train graph-based parsers with the Hamming cost and with the distillation cost"
+    script:
+      - >-
+        python -m spacy_distparse paper students "output/${vars.name}"
+        --students "${vars.students}" --seeds ${vars.seeds} --epochs ${vars.student_epochs}
+        --configs configs --workers ${vars.workers} --ray "${vars.ray}"
+    deps:
+      - "configs/hamming.cfg"
+      - "configs/distilled.cfg"
+      - "output/${vars.name}/tagged"
+      - "output/${vars.name}/train.votes"
+    outputs:
+      - "output/${vars.name}/scores"
+
+  - name: export
+    help: "Save each parser, behind its tagger, as a spaCy pipeline"
+    script:
+      - 'python -m spacy_distparse paper export "output/${vars.name}"'
+    deps:
+      - "output/${vars.name}/scores"
+    outputs:
+      - "output/${vars.name}/pipelines"
+
+  - name: speed
+    help: "Time one member, the ensemble and the student"
+    script:
+      - 'python -m spacy_distparse paper speed "output/${vars.name}"'
+    deps:
+      - "output/${vars.name}/pipelines"
+    outputs:
+      - "output/${vars.name}/scores/speed.json"
+
+  - name: report
+    help: "Print the experiment's tables"
+    no_skip: true
+    script:
+      - 'python -m spacy_distparse paper report "output/${vars.name}"'
+    deps:
+      - "output/${vars.name}/scores"
+    outputs:
+      - "output/${vars.name}/paper.md"
+
+  - name: train-filter
+    help: "Fit the arc filter to the predicted tags, and save it behind the tagger"
+    script:
+      - >-
+        python -m spacy_distparse filter train "output/${vars.name}"
+        --coverage ${vars.coverage} --config configs/filter.cfg
+    deps:
+      - "configs/filter.cfg"
+      - "output/${vars.name}/tagged"
+    outputs:
+      - "output/${vars.name}/filter"
+
+  - name: report-filter
+    help: "Print what each stage of the filter keeps and removes on the test split"
+    no_skip: true
+    script:
+      - 'python -m spacy_distparse filter report "output/${vars.name}"'
+    deps:
+      - "output/${vars.name}/filter"
+    outputs:
+      - "output/${vars.name}/filter.md"
+
+  - name: demo-paper
+    help: "Run the paper workflow with small vars on the sample treebank"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy project run paper --vars.name demo --vars.lang en
+        --vars.train assets/sample/train.conllu --vars.dev assets/sample/dev.conllu
+        --vars.test assets/sample/test.conllu --vars.folds 3 --vars.tagger_epochs 3
+        --vars.members 3 --vars.member_epochs 3 --vars.seeds 1 --vars.student_epochs 4
+    deps:
+      - "assets/sample"
+    outputs:
+      - "output/demo/paper.md"
+
+  - name: demo-filter
+    help: "Run the filter workflow with small vars on the sample treebank"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy project run filter --vars.name demo --vars.lang en
+        --vars.train assets/sample/train.conllu --vars.dev assets/sample/dev.conllu
+        --vars.test assets/sample/test.conllu --vars.folds 3 --vars.tagger_epochs 3
+    deps:
+      - "assets/sample"
+    outputs:
+      - "output/demo/filter.md"
 
   - name: wheel
     help: "Turn the pipeline in output/<name>/<model>/ into an installable wheel"

@@ -34,7 +34,7 @@ class Budget:
         return self.configs / f"{name}.cfg" if self.configs else config_path(name)
 
     def run(self, jobs: Sequence[TrainingJob], title: str) -> list[dict[str, Any]]:
-        return run_training_jobs(jobs, title, workers=self.workers, ray=self.ray)
+        return run_training_jobs(jobs, title, workers=self.workers, ray=self.ray or None)
 
 
 def tag(folder: Path, settings: Settings, budget: Budget, *, folds: int, gold: bool) -> None:
