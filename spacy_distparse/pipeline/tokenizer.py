@@ -30,7 +30,6 @@ logger = logging.getLogger("spacy")
 # Together these hold the cache to about 50 MB.
 _MOST_CHUNKS = 200_000
 _LONGEST_CACHED_CHUNK = 48
-_MARKS = (*".,;:?!()-/“”\"'’", "'s", "’s")
 _POOR_FIT = 90.0
 _HELD_OUT_EVERY = 10
 
@@ -54,7 +53,6 @@ class Tokenizer:
     def __init__(self, vocab: Vocab, splitter: WordSplitter) -> None:
         self.vocab = vocab
         self._zone_cache: dict[str, Any] | None = None
-        self._marks = {mark: vocab.strings.add(mark, allow_transient=False) for mark in _MARKS}
         self._use(splitter)
 
     def __call__(self, text: str) -> Doc:
@@ -138,38 +136,34 @@ class Tokenizer:
 
     def _use(self, splitter: WordSplitter) -> None:
         self.splitter = splitter
+        self._shortcut = splitter.shortcut()
         self._cache: dict[str, Any] = {}
         if self._zone_cache:
             self._zone_cache = {}
 
     def _resolve(self, chunk: str) -> Any:
         """The cache's entry for a chunk, in the form that `scan` describes."""
-        cache = self._zone_cache if self.vocab.in_memory_zone else self._cache
-        if cache and (entry := cache.get(chunk)) is not None:
+        if len(chunk) > _LONGEST_CACHED_CHUNK:
+            return self._split(chunk)
+        zone_cache = self._zone_cache
+        if zone_cache and (entry := zone_cache.get(chunk)):
             return entry
-        splits = [([chunk], [])] if chunk.isspace() else self.splitter.split(chunk)
-        pieces, multiwords = splits[0]
-        if multiwords or len(splits) > 1:
-            entry = [(self._ids(pieces), multiwords) for pieces, multiwords in splits]
-        else:
-            entry = self._ids(pieces) if len(pieces) > 1 else self.vocab.strings.add(chunk)
-        if self.vocab.in_memory_zone:  # Another thread may have opened one meanwhile.
-            cache = self._zone_cache
-        if cache is not None and len(chunk) <= _LONGEST_CACHED_CHUNK:
+        entry = self._shortcut and self._shortcut(chunk, self._cache, self.vocab.strings.add)
+        entry = entry or self._split(chunk)
+        cache = zone_cache if self.vocab.in_memory_zone else self._cache
+        if cache is not None:
             if len(cache) >= _MOST_CHUNKS:
                 cache.clear()
             cache[chunk] = entry
         return entry
 
-    def _ids(self, pieces: list[str]) -> tuple[int, ...]:
-        ids = []
-        for piece in pieces:
-            # The cache is several times quicker than the string store, and has most pieces.
-            known = self._cache.get(piece) or self._marks.get(piece)
-            if type(known) is not int:
-                known = self.vocab.strings.add(piece)
-            ids.append(known)
-        return tuple(ids)
+    def _split(self, chunk: str) -> Any:
+        add = self.vocab.strings.add
+        splits = [([chunk], [])] if chunk.isspace() else self.splitter.split(chunk)
+        pieces, multiwords = splits[0]
+        if multiwords or len(splits) > 1:
+            return [(tuple(map(add, pieces)), multiwords) for pieces, multiwords in splits]
+        return tuple(map(add, pieces)) if len(pieces) > 1 else add(chunk)
 
     def _join(
         self, ids: list[int], spaces: list[bool], multiwords: list[tuple[int, int, Any]]

@@ -5,7 +5,6 @@ hyphens, and single other characters, each with its accents and joiners. In a sc
 written without spaces, every letter is an atom.
 """
 
-import re
 import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
@@ -13,7 +12,6 @@ from functools import lru_cache
 EMOJI = "☺"
 """What every emoji folds to."""
 
-_ASCII_ATOM = re.compile(r"[A-Za-z]+|[0-9]+|-+|.", re.DOTALL)
 _JOINER = "\u200d"
 # The soft hyphen, direction marks, word joiner and variation selectors only affect display.
 _DISPLAY_ONLY = "\u00ad\u200e\u200f\u2060\ufe0e\ufe0f"
@@ -44,8 +42,6 @@ def is_emoji(atom: str) -> bool:
 
 def split_atoms(chunk: str, unspaced: Collection[str] = ()) -> list[str]:
     """The atoms of `chunk`. `unspaced` names the scripts whose letters stand alone."""
-    if chunk.isascii() and "LATIN" not in unspaced:
-        return _ASCII_ATOM.findall(chunk)
     starts = []
     kind = previous = ""
     for index, character in enumerate(chunk):
@@ -84,32 +80,6 @@ def _extends(character: str) -> bool:
         or "\U0001f3fb" <= character <= "\U0001f3ff"  # skin tones
         or "\u1160" <= character <= "\u11ff"  # the vowels and finals of decomposed Hangul
     )
-
-
-def template(atoms: list[str], telling: Collection[str]) -> tuple[str, ...]:
-    """The atoms folded, with stand-ins for numbers and for words that are not `telling`.
-
-    "Roche's," and "Smith's," are both "Xxxx's,". Boundaries are decided on the template, so one
-    decision serves most of the chunks that have not been seen before.
-    """
-    result = []
-    after_digits = False
-    for atom in atoms:
-        if not atom.isascii():
-            atom = EMOJI if is_emoji(atom) else fold(atom[:120])[:40]
-        if len(atom) > 1 and atom.isdecimal():
-            atom = "111111"[: len(atom)]
-        elif len(atom) > 3:
-            lower = atom.lower()
-            if lower in telling or (after_digits and len(atom) < 7):  # perhaps a unit
-                pass
-            elif atom[0].islower():
-                atom = "xXXX" if atom[-1].isupper() else "xxxx"
-            elif atom[0].isupper():
-                atom = "XXXX" if atom[-1].isupper() else "Xxxx"
-        after_digits = atom[0].isdecimal()
-        result.append(atom)
-    return tuple(result)
 
 
 def shape(atom: str) -> str:

@@ -5,18 +5,19 @@ treebank. What the treebank never shows is therefore left as the rules have it.
 """
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from . import linear
-from .atoms import EMOJI, fold, script, shape, split_atoms, template
-from .gaps import SCHEMES, context_features, gap_features, needs_context, unbreakable
+from .atoms import EMOJI, fold, script, shape
+from .gaps import context_features, gap_features, needs_context, unbreakable
 from .rules import RuleSplitter
 from .runs import LONGEST_WORD, jackknife, run_features
 from .scan import CONTEXTS
+from .templates import atoms_of, template
 
 Template = tuple[str, ...]
 
@@ -43,7 +44,7 @@ class Cuts:
 
     weights: dict[str, float] = field(default_factory=dict)
     telling: set[str] = field(default_factory=set)
-    """Words that are cut differently from others of their shape, such as "corp" and "anti"."""
+    """Pairs of atoms that are cut differently from others of their shape: "corp.", "anti-"."""
     unspaced: set[str] = field(default_factory=set)
     """Scripts that are written without spaces."""
     words: set[str] = field(default_factory=set)
@@ -52,7 +53,7 @@ class Cuts:
     """Of "-" and "/", those that inside a word are cut on both sides or on neither."""
     openers: set[str] = field(default_factory=set)
     closers: set[str] = field(default_factory=set)
-    """Marks that are always cut from a chunk's first or last letter, with no need of the model."""
+    """Marks that are always cut from a chunk's first or last word or number."""
 
     def predict(self, atoms: Template, rules: RuleSplitter) -> tuple[tuple[int, ...], ...]:
         """The cuts of a template: one answer, or one for each context if that matters.
@@ -79,7 +80,7 @@ class Cuts:
 
     def learn(self, chunks: Sequence[GoldChunk], rules: RuleSplitter) -> None:
         """Fit the treebank's chunks, starting from what is already known."""
-        self.telling |= _telling_words(chunks)
+        self.telling |= _telling_pairs(chunks)
         self.symmetric = _symmetric_marks(chunks)
         self.openers, self.closers = _loose_marks(chunks)
         counts = Counter(
@@ -142,32 +143,29 @@ class Cuts:
         return gaps, cuts
 
 
-def exception_words(rules: RuleSplitter) -> set[str]:
+def exception_pairs(rules: RuleSplitter) -> set[str]:
     """The words that the rules single out, which a template must therefore keep."""
-    atoms = (atom for text in rules.rules.exceptions for atom in split_atoms(text))
-    return {fold(atom).lower() for atom in atoms if len(atom) > 3} | SCHEMES
+    pairs = {"http:", "https:", "mailto:"}
+    for text in rules.rules.exceptions:
+        pairs.update(map("".join, pairwise(atoms_of(fold(text).lower(), ()))))
+    return pairs
 
 
-def _telling_words(chunks: Sequence[GoldChunk]) -> set[str]:
-    by_template: dict[Template, list[GoldChunk]] = defaultdict(list)
-    for chunk in chunks:
-        if 1 < len(chunk.atoms) <= 8:
-            by_template[template(chunk.atoms, ())].append(chunk)
-    # Words such as "anti" are always joined alike, so they are found beside a gap that is not cut
-    # although most gaps between such shapes are.
-    votes: Counter[tuple[str, ...]] = Counter()
-    for atoms, group in by_template.items():
-        for index in range(1, len(atoms)):
-            pair = tuple(map(shape, atoms[index - 1 : index + 1]))
-            votes[pair] += sum(1 if index in chunk.cuts else -1 for chunk in group)
-    telling = set()
-    for atoms, group in by_template.items():
-        for index in range(1, len(atoms)):
-            usual = votes[tuple(map(shape, atoms[index - 1 : index + 1]))] > 0
-            for chunk in group:
-                if (index in chunk.cuts) != usual:
-                    telling.update(chunk.atoms[index - 1 : index + 1])
-    return {fold(atom).lower() for atom in telling if 3 < len(atom) < 20 and atom[0].isalpha()}
+def _telling_pairs(chunks: Sequence[GoldChunk]) -> set[str]:
+    """Neighbouring atoms that are not cut as most of their shape are."""
+    gaps = Counter(
+        (fold(left), fold(right), index in cuts)
+        for atoms, cuts, _ in chunks
+        for index, (left, right) in enumerate(pairwise(atoms), 1)
+    )
+    votes: Counter[tuple[str, str]] = Counter()
+    for (left, right, cut), count in gaps.items():
+        votes[shape(left), shape(right)] += count if cut else -count
+    return {
+        (left + right).lower()
+        for left, right, cut in gaps
+        if cut != (votes[shape(left), shape(right)] > 0) and 2 < len(left + right) < 20
+    }
 
 
 def _loose_marks(chunks: Sequence[GoldChunk]) -> tuple[set[str], set[str]]:
@@ -175,13 +173,13 @@ def _loose_marks(chunks: Sequence[GoldChunk]) -> tuple[set[str], set[str]]:
     for atoms, cuts, _ in chunks:
         if len(atoms) > 1:
             for edge, neighbour, gap in ((0, 1, 1), (-1, -2, len(atoms) - 1)):
-                if atoms[neighbour].isalpha():
+                if atoms[neighbour].isalnum():
                     counts[edge, fold(atoms[edge]), gap in cuts] += 1
     openers, closers = (
         {
             mark
-            for mark in ',;:?!()[]"“”'
-            if counts[edge, fold(mark), True] > 20 + 200 * counts[edge, fold(mark), False]
+            for mark in ',;:?!()[]"'
+            if counts[edge, mark, True] > 20 + 200 * counts[edge, mark, False]
         }
         for edge in (0, -1)
     )

@@ -64,7 +64,7 @@ class Expansions:
         if len(token) > _LONGEST_TOKEN:
             return None
         key = (token if token.isascii() else fold(token)).lower()
-        if key not in self.listed and not self._affixes.may_match(key):
+        if key not in self.listed and not self.affixes.may_match(key):
             return None
         analysis = self._analyse(key, _MOST_CLITICS)
         if analysis is None or len(key) < len(analysis.words):
@@ -107,11 +107,11 @@ class Expansions:
                 table[context] = [table[context][0] + split, table[context][1] + total]
             if _is_productive(clitic, table):
                 self.clitics[clitic] = dict(table)
-        vars(self).pop("_affixes", None)
+        vars(self).pop("affixes", None)
 
     @cached_property
-    def _affixes(self) -> "_Affixes":
-        return _Affixes(list(self.clitics))
+    def affixes(self) -> "Affixes":
+        return Affixes(list(self.clitics))
 
     def _analyse(self, token: str, depth: int) -> Analysis | None:
         if token in self.listed:
@@ -119,7 +119,7 @@ class Expansions:
         if token in self.words or not depth:
             return None
         best, best_chance = None, 0.5
-        for clitic in self._affixes.matching(token):
+        for clitic in self.affixes.matching(token):
             chance, table = 0.0, self.clitics[clitic]
             for context in clitic.contexts(token, clitic.stem(token) in self.words):
                 split, total = table.get(context, (0, 0))
@@ -134,7 +134,7 @@ class Expansions:
         return best.attach(inner.words if inner else (stem,))
 
 
-class _Affixes:
+class Affixes:
     """Finds the clitics that a token could have."""
 
     def __init__(self, clitics: list[Clitic]) -> None:
@@ -142,11 +142,11 @@ class _Affixes:
         for clitic in clitics:
             self._clitics[clitic.final, clitic.affix].append(clitic)
         self._sizes = sorted({(clitic.final, len(clitic.affix)) for clitic in clitics})[::-1]
-        self._ends = tuple(clitic.affix for clitic in clitics if clitic.final)
-        self._starts = tuple(clitic.affix for clitic in clitics if not clitic.final)
+        self.ends = tuple(clitic.affix for clitic in clitics if clitic.final)
+        self.starts = tuple(clitic.affix for clitic in clitics if not clitic.final)
 
     def may_match(self, token: str) -> bool:
-        return token.endswith(self._ends) or token.startswith(self._starts)
+        return token.endswith(self.ends) or token.startswith(self.starts)
 
     def matching(self, token: str) -> list[Clitic]:
         if not self.may_match(token):
@@ -176,7 +176,7 @@ def _count_clitics(
     support = Counter(clitic for clitics in found.values() for clitic in clitics)
     # "China's" shows the clitic "'s", and not "China": the side that more tokens share.
     chosen = {max(each, key=support.__getitem__): None for each in found.values() if each}
-    affixes = _Affixes(list(chosen))
+    affixes = Affixes(list(chosen))
     evidence: dict[Clitic, dict[str, list[int]]] = {
         clitic: defaultdict(lambda: [0, 0]) for clitic in chosen
     }

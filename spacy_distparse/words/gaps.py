@@ -7,8 +7,6 @@ from itertools import pairwise
 
 from .atoms import shape
 
-SCHEMES = {"http", "https", "mailto"}
-
 _URL = re.compile(r"""(?:[a-z]{2,6}://|\bwww\.)\w[^<>"—…，。、）]*""", re.IGNORECASE)
 _HOST = re.compile(
     r"(?:mailto:)?[\w.+-]+@[\w-]+\.\w|\w[\w.-]*\.(?:com|org|net|edu|gov|co|io)\b", re.IGNORECASE

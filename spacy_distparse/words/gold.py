@@ -11,6 +11,7 @@ from .atoms import fold, script, split_atoms
 from .cuts import GoldChunk
 from .expansions import Analysis
 from .scan import END, context_at
+from .templates import atoms_of
 
 # A script is unspaced if more of the gaps between its letters than this are token boundaries.
 _UNSPACED_SHARE = 0.05
@@ -74,7 +75,7 @@ def training_data(
     chunks = []
     analyses: Counter[tuple[str, Analysis | None]] = Counter()
     for tokens, contexts in _chunks(passages):
-        atoms = split_atoms("".join(token.form for token in tokens), unspaced)
+        atoms = atoms_of("".join(token.form for token in tokens), unspaced)
         gaps = {offset: index for index, offset in enumerate(accumulate(map(len, atoms)), 1)}
         cuts, group, offset = [], [], 0
         for token in tokens:

@@ -8,13 +8,13 @@ from dataclasses import asdict
 from typing import Any
 
 from ..errors import DistparseError
-from .atoms import split_atoms, template
-from .cuts import Cuts, Template, exception_words
+from .cuts import Cuts, Template, exception_pairs
 from .expansions import Analysis, Clitic, Expansions
 from .gold import Passage, training_data, unspaced_scripts
 from .joins import Joins
 from .rules import Rules, RuleSplitter
 from .scan import CONTEXTS
+from .templates import Shortcut, atoms_of, join_atoms, template
 
 FORMAT = "distparse-tokenizer"
 VERSION = 1
@@ -33,7 +33,7 @@ class WordSplitter:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = RuleSplitter(rules)
-        self.cuts = Cuts(telling=exception_words(self.rules))
+        self.cuts = Cuts(telling=exception_pairs(self.rules))
         self.expansions = Expansions()
         self.expansions.learn(Counter(), rules.exceptions)
         self.joins = Joins()
@@ -42,34 +42,22 @@ class WordSplitter:
 
     def split(self, chunk: str) -> list[Split]:
         """How a chunk is split: in one way, or in one for each context if that matters."""
-        if not self.cuts.unspaced:
-            # Most new chunks are a word, perhaps with a comma or a bracket.
-            if chunk.isalpha():
-                return [self._expand([chunk])]
-            if len(chunk) > 3:
-                if chunk[-1] in self.cuts.closers and chunk[:-1].isalpha():
-                    return [self._expand([chunk[:-1], chunk[-1]])]
-                if chunk[0] in self.cuts.openers and chunk[1:].isalpha():
-                    return [self._expand([chunk[0], chunk[1:]])]
+        unspaced = self.cuts.unspaced
+        if chunk.isalpha() and not unspaced:
+            return [self._expand([chunk])]
         if not chunk.isascii() and len(parts := _INVISIBLE.split(chunk)) > 1:
             return self._split_parts(parts)
-        atoms = split_atoms(chunk, self.cuts.unspaced)
+        atoms = atoms_of(chunk, unspaced)
         key = template(atoms, self.cuts.telling)
-        answers = self._decided.get(key)
-        if answers is None:
-            answers = self.cuts.predict(key, self.rules)
-            if len(self._decided) >= _MOST_TEMPLATES:
-                self._decided.clear()
-            if len(key) <= _LONGEST_CACHED_TEMPLATE:
-                self._decided[key] = answers
-        splits = []
-        for cuts in answers:
-            tokens, start = [], 0
-            for end in (*cuts, len(atoms)):
-                tokens.append("".join(atoms[start:end]))
-                start = end
-            splits.append(self._expand(tokens))
-        return splits
+        return [self._expand(join_atoms(atoms, cuts)) for cuts in self._decide(key)]
+
+    def shortcut(self) -> Shortcut | None:
+        """A quicker way to the same result for most chunks, valid until the next `learn`."""
+        if self.cuts.unspaced:
+            return None
+        affixes = self.expansions.affixes
+        listed = self.expansions.listed
+        return Shortcut(self.cuts.telling, self._decided, listed, affixes.starts, affixes.ends)
 
     def learn(self, passages: Sequence[Passage]) -> bool:
         """Fit a treebank's passages, starting from what is already known.
@@ -137,6 +125,38 @@ class WordSplitter:
             },
         )
         return splitter
+
+    def _decide(self, key: Template) -> tuple[tuple[int, ...], ...]:
+        answers = self._decided.get(key)
+        if answers is None:
+            if len(key) > _LONGEST_CACHED_TEMPLATE:
+                return self.cuts.predict(key, self.rules)
+            answers = self._decide_in_parts(key) or self.cuts.predict(key, self.rules)
+            if len(self._decided) >= _MOST_TEMPLATES:
+                self._decided.clear()
+            self._decided[key] = answers
+        return answers
+
+    def _decide_in_parts(self, key: Template) -> tuple[tuple[int, ...], ...]:
+        """Take off the marks around a word. What is left has far more often been decided."""
+        if len(key) < 2:
+            return ((),)
+        if "".join(key) in self.rules.rules.exceptions or ("/" in key and "(" in key):
+            return ()
+        if key[0] in self.cuts.openers and key[1].isalnum():
+            return tuple((1, *(cut + 1 for cut in cuts)) for cuts in self._decide(key[1:]))
+        end = len(key)
+        while end and not key[end - 1].isalnum():
+            end -= 1
+        if 0 < end < len(key) and key[end] in self.cuts.closers:
+            tail = ("xxxx", *key[end:])
+            if tail != key:
+                core = self._decide(key[:end])[0]
+                return tuple(
+                    (*core, end, *(cut + end - 1 for cut in cuts if cut > 1))
+                    for cuts in self._decide(tail)
+                )
+        return ()
 
     def _expand(self, tokens: list[str]) -> Split:
         pieces: list[str] = []
