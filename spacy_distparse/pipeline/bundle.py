@@ -9,8 +9,8 @@ from ..errors import DistparseError
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
 
-def saved_component(source: str, factory: str) -> Path | None:
-    """The folder of the first `factory` in "bundled", a saved pipeline or an installed one."""
+def saved_pipeline(source: str) -> Path:
+    """The folder of "bundled", a saved pipeline or an installed one."""
     folder = BUNDLED if source == "bundled" else Path(source)
     if not folder.exists() and is_package(source):
         folder = next(get_package_path(source).glob("*/config.cfg")).parent
@@ -19,6 +19,12 @@ def saved_component(source: str, factory: str) -> Path | None:
             f'start_from = {source!r} is not "bundled" or a saved pipeline: it has no config.cfg. '
             "After `spacy train`, name the model-best folder."
         )
+    return folder
+
+
+def saved_component(source: str, factory: str) -> Path | None:
+    """The folder of the first `factory` in that pipeline."""
+    folder = saved_pipeline(source)
     components = load_config(folder / "config.cfg")["components"]
     names = [name for name, block in components.items() if block.get("factory") == factory]
     return folder / names[0] if names else None

@@ -17,6 +17,7 @@ from ..words.surfaces import split_surface
 
 __all__ = [
     "mark_multiwords",
+    "multiword_marks",
     "multiword_ranges",
     "multiword_surfaces",
     "split_surface",
@@ -59,6 +60,15 @@ def multiword_ranges(doc: Doc) -> list[tuple[int, int, tuple[str, ...]]]:
 def multiword_surfaces(doc: Doc) -> dict[int, str]:
     """The written form of each multiword token, by the index of its first word."""
     return {span.start: surface or span.text for span, surface, _ in _marked(doc)}
+
+
+def multiword_marks(doc: Doc) -> dict[int, tuple[int, str | None, Sequence[str]]]:
+    """`{start_char: (end_char, surface or None, words)}`, for callers that check the offsets."""
+    return {
+        key[2]: (key[3], *value)
+        for key, value in doc.user_data.items()
+        if type(key) is tuple and key[:2] == _PREFIX
+    }
 
 
 def word_forms(doc: Doc) -> list[str]:

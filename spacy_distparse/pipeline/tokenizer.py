@@ -18,15 +18,17 @@ from spacy.vocab import Vocab
 
 from ..atomic import atomic_path
 from ..errors import DistparseError
-from ..treebank.conllu import read_conllu
-from ..words.gold import Passage, Written, passage_text, treebank_passages, words_f1
+from ..words.gold import Passage, passage_text, words_f1
 from ..words.rules import Rules
 from ..words.scan import scan
 from ..words.splitter import WordSplitter
-from .multiwords import mark_multiwords, multiword_ranges, multiword_surfaces
+from .bundle import saved_pipeline
+from .multiwords import mark_multiwords
+from .written import example_passages, read_passages, written_tokens
 
 logger = logging.getLogger("spacy")
 
+_NAME = "distparse.Tokenizer.v1"
 # Together these hold the cache to about 50 MB.
 _MOST_CHUNKS = 200_000
 _LONGEST_CACHED_CHUNK = 48
@@ -34,7 +36,7 @@ _POOR_FIT = 90.0
 _HELD_OUT_EVERY = 10
 
 
-@util.registry.tokenizers("distparse.Tokenizer.v1")
+@util.registry.tokenizers(_NAME)
 def create_tokenizer() -> Callable[[Language], "Tokenizer"]:
     """The tokenizer for `[nlp.tokenizer]`. It follows the language's rules until it is trained."""
     return _for_language
@@ -88,15 +90,15 @@ class Tokenizer:
     ) -> None:
         """Learn from the examples, and warn if the result fits held-out text badly.
 
-        train: a CoNLL-U file to learn from instead. spaCy passes only the first 100 examples of
+        train: a treebank to learn from instead. spaCy passes only the first 100 examples of
             a streamed corpus.
-        dev: a CoNLL-U file to check the fit on. Without one, a tenth of the data is held out for
+        dev: a treebank to check the fit on. Without one, a tenth of the data is held out for
             the check, and then learned too.
         start_from: a saved pipeline, or "bundled", whose tokenizer is corrected in place of the
-            language's rules.
+            language's rules, if it is of this kind and for this language.
         """
-        start = _saved_splitter(start_from) if start_from else WordSplitter(_language_rules(nlp))
-        passages = _read_passages(train) if train else _example_passages(get_examples())
+        start = _starting_point(nlp, start_from)
+        passages = read_passages(train, nlp) if train else example_passages(get_examples())
         if not passages:
             self._use(start if start_from else self.splitter)
             return
@@ -113,7 +115,7 @@ class Tokenizer:
                 stacklevel=2,
             )
         if dev:
-            _check_fit(start, _read_passages(dev), dev)
+            _check_fit(start, read_passages(dev, nlp), dev)
         self._use(start)
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
@@ -210,34 +212,14 @@ def _read_splitter(path: Path) -> WordSplitter:
     return WordSplitter.from_bytes(path.read_bytes(), str(path))
 
 
-def _saved_splitter(start_from: str) -> WordSplitter:
-    return _read_splitter(Path(start_from) / "tokenizer")
-
-
-def _read_passages(path: str) -> list[Passage]:
-    return treebank_passages(read_conllu(path))
-
-
-def _example_passages(examples: Iterable[Example]) -> list[Passage]:
-    passages: list[Passage] = [_written(example.reference) for example in examples]
-    # What spaCy makes up when `initialize` is called with no examples.
-    if [[token.form for token in passage] for passage in passages] == [["x", "y", "z"]]:
-        return []
-    return [passage for passage in passages if passage]
-
-
-def _written(doc: Doc) -> list[Written]:
-    surfaces = multiword_surfaces(doc)
-    ranges = {start: (end, words) for start, end, words in multiword_ranges(doc)}
-    tokens: list[Written] = []
-    start = 0
-    while start < len(doc):
-        end, words = ranges.get(start, (start + 1, ()))
-        if not doc[start].is_space:
-            space = bool(doc[end - 1].whitespace_) or (end < len(doc) and doc[end].is_space)
-            tokens.append(Written(surfaces.get(start, doc[start].text), space, words))
-        start = end
-    return tokens
+def _starting_point(nlp: Language, start_from: str | None) -> WordSplitter:
+    if start_from:
+        folder = saved_pipeline(start_from)
+        settings = util.load_config(folder / "config.cfg")["nlp"]
+        # Another language's abbreviations and clitics would only mislead.
+        if settings["lang"] == nlp.lang and settings["tokenizer"]["@tokenizers"] == _NAME:
+            return _read_splitter(folder / "tokenizer")
+    return WordSplitter(_language_rules(nlp))
 
 
 def _ends_in_punctuation(passages: list[Passage]) -> int:
@@ -248,7 +230,7 @@ def _check_fit(splitter: WordSplitter, passages: list[Passage], name: str) -> No
     if not passages:
         return
     tokenizer = Tokenizer(Vocab(), splitter)
-    found = [_written(tokenizer(passage_text(passage))) for passage in passages]
+    found = [written_tokens(tokenizer(passage_text(passage))) for passage in passages]
     f1, mistakes = words_f1(passages, found)
     logger.info("The tokenizer's Words F1 on %s is %.1f", name, f1)
     if f1 < _POOR_FIT:
