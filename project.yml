@@ -34,6 +34,16 @@ vars:
   student_epochs: 0
   # For `filter`: the share of dev's gold arcs to keep.
   coverage: 0.995
+  # For `distill` and `distill-pipeline`: plain text with a paragraph a line, how many of its words
+  # to label (0 is all), and the student's passes over them.
+  text: "assets/text.txt"
+  words: 0
+  passes: 8
+  # For `distill`: a Hugging Face encoder or its folder. "" picks one for the language.
+  transformer: ""
+  teacher_epochs: 0
+  # For `distill-pipeline`: any spaCy pipeline that parses, as a package or a folder.
+  teacher: "en_core_web_lg"
   # For `package`: the pipeline, as a folder in output/<name>/, and the wheel's version.
   # Give a version three parts: spaCy reads 1.10 as the number 1.1.
   model: "model"
@@ -73,6 +83,15 @@ workflows:
     - tag
     - train-filter
     - report-filter
+  distill:
+    - check-assets
+    - prepare
+    - teacher
+    - label
+    - student
+  distill-pipeline:
+    - label-with-pipeline
+    - student-of-pipeline
   fog:
     - check-assets
     - prepare
@@ -251,6 +270,73 @@ commands:
       - "output/${vars.name}/filter"
     outputs:
       - "output/${vars.name}/filter.md"
+
+  - name: teacher
+    help: "Fine-tune a transformer on the treebank"
+    script:
+      - >-
+        python -m spacy_distparse teacher "output/${vars.name}/data/train.conllu"
+        "output/${vars.name}/data/dev.conllu" --lang ${vars.lang}
+        --transformer "${vars.transformer}" --epochs ${vars.teacher_epochs}
+        --output "output/${vars.name}/teacher"
+    deps:
+      - "configs/teacher.cfg"
+      - "output/${vars.name}/data/train.conllu"
+      - "output/${vars.name}/data/dev.conllu"
+    outputs:
+      - "output/${vars.name}/teacher/model-last"
+
+  - name: label
+    help: "Label the text with that teacher. A rerun keeps the finished shards"
+    script:
+      - >-
+        python -m spacy_distparse label "${vars.text}" --int8 --max-words ${vars.words}
+        --teacher "output/${vars.name}/teacher/model-last"
+        --workers ${vars.workers} --ray "${vars.ray}" --output "output/${vars.name}/labelled"
+    deps:
+      - "${vars.text}/"
+      - "output/${vars.name}/teacher/model-last"
+    outputs:
+      - "output/${vars.name}/labelled"
+
+  - name: student
+    help: "Train and calibrate the small pipeline on the treebank and the labelled text"
+    script:
+      - >-
+        python -m spacy_distparse student "output/${vars.name}/labelled" --passes ${vars.passes}
+        --teacher "output/${vars.name}/teacher/model-last"
+        --train "output/${vars.name}/data/train.conllu" --dev "output/${vars.name}/data/dev.conllu"
+        --output "output/${vars.name}/model"
+    deps:
+      - "configs/student.cfg"
+      - "output/${vars.name}/labelled"
+      - "output/${vars.name}/data/train.conllu"
+    outputs:
+      - "output/${vars.name}/model"
+
+  - name: label-with-pipeline
+    help: "Label the text with the pipeline in vars.teacher"
+    script:
+      - >-
+        python -m spacy_distparse label "${vars.text}" --max-words ${vars.words}
+        --teacher "${vars.teacher}" --workers ${vars.workers} --ray "${vars.ray}"
+        --output "output/${vars.name}/labelled"
+    deps:
+      - "${vars.text}/"
+    outputs:
+      - "output/${vars.name}/labelled"
+
+  - name: student-of-pipeline
+    help: "Train a small pipeline with that teacher's tokenizer and labels, without a treebank"
+    script:
+      - >-
+        python -m spacy_distparse student "output/${vars.name}/labelled" --passes ${vars.passes}
+        --teacher "${vars.teacher}" --output "output/${vars.name}/model"
+    deps:
+      - "configs/student.cfg"
+      - "output/${vars.name}/labelled"
+    outputs:
+      - "output/${vars.name}/model"
 
   - name: demo-paper
     help: "Run the paper workflow with small vars on the sample treebank"
