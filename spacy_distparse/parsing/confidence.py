@@ -13,6 +13,7 @@ class Temperatures(NamedTuple):
 
     heads: float = 1.0
     labels: float = 1.0
+    trees: float = 1.0  # a factor on `heads`, for sums over whole trees
 
 
 def softmax(scores: np.ndarray, temperature: float) -> np.ndarray:

@@ -111,7 +111,8 @@ class Scored:
             best_instructions(),
         )
         for row in range(len(self.batch)) if settings.marginals else self.constrained:
-            own, marginals = self.words_of(row), self.allowed(row, settings).marginals(temperature)
+            own, allowed = self.words_of(row), self.allowed(row, settings)
+            marginals = allowed.marginals(temperature * settings.temperatures.trees)
             chosen[own] = marginals[np.arange(len(marginals)), self.heads[own]]
             best[own], shares[own] = likeliest(marginals.astype(np.float32))
         return chosen, best, shares

@@ -54,7 +54,7 @@ def read_confidence(doc: Doc) -> Confidence | None:
 def arc_confidences(
     doc: Doc, orths: np.ndarray, offsets: np.ndarray, labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray] | None:
-    """`head` and `arc` of `read_confidence`, for a caller that holds ORTH, HEAD and DEP [tokens]."""
+    """`head` and `arc` of `read_confidence`, given the Doc's ORTH, HEAD and DEP [tokens]."""
     stored = doc.user_data.get(CONFIDENCE)
     if stored is None or len(stored[0]) != len(doc):
         return None

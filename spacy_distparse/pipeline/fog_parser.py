@@ -149,7 +149,7 @@ class FogParser(TorchPipe):
     def predict(self, docs: Sequence[Doc]) -> Prediction:
         """Parse without changing the Docs."""
         settings = self.settings
-        packed = pack_docs(docs)
+        packed = pack_docs(docs, skip_invisible=True)
         if not len(packed.words):
             return Prediction(packed, None)
         kept = None if self.overwrite else DocArcs(packed)

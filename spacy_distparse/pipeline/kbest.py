@@ -32,7 +32,7 @@ def best_parses(parser: "FogParser", sentence: Span | Doc, k: int) -> list[Tree]
     if k < 1:
         raise DistparseError(f"k must be at least 1, not {k}.")
     span, settings, names = sentence[:], parser.settings, parser.labels
-    packed = pack_docs([span.doc])
+    packed = pack_docs([span.doc], skip_invisible=True)
     start, end = packed.tokens.searchsorted([span.start, span.end]).tolist()
     if start == end:
         return []

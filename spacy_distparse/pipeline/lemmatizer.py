@@ -1,7 +1,8 @@
 """`fog_lemmatizer`: a lexicon for known words, and a choice among rules for the rest."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,11 @@ class Lemmatizer(WordColumn):
             self._memory = _Memory(self.network.description)
         return self._memory
 
-    def read_words(self, doc: Doc, orths: np.ndarray) -> np.ndarray:
-        return word_ids(doc, orths)
+    def read_words(self, docs: Sequence[Doc], orths: np.ndarray) -> np.ndarray:
+        edges = pairwise(accumulate(map(len, docs), initial=0))
+        return np.concatenate(
+            [word_ids(doc, orths[first:end]) for doc, (first, end) in zip(docs, edges, strict=True)]
+        )
 
     def gold_classes(self, annotated: Annotated) -> np.ndarray:
         words, rules = annotated.packed.words, self.memory.rules

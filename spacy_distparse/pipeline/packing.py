@@ -6,15 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from spacy.attrs import DEP, HEAD, IS_SPACE, ORTH, POS, SENT_START, SPACY, TAG
+from spacy.attrs import DEP, HEAD, IS_SPACE, ORTH, POS, PREFIX, SENT_START, SPACY, TAG
 from spacy.parts_of_speech import SPACE
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..networks.words import Words
 from .conllu_docs import CONLLU_STARTS
 from .multiwords import word_ids
 
-_COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD]
+_COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX]
+_INVISIBLE = "\ufeff\u200b"
+_INVISIBLE_IDS = [get_string_id(letter) for letter in _INVISIBLE]
 _BLANK_LINE = re.compile(r"(?:\r\n?+|\n).*?[\r\n]|\u2029", re.DOTALL)
 
 
@@ -43,11 +46,33 @@ class PackedDocs:
         return self.words
 
 
-def pack_docs(docs: Sequence[Doc]) -> PackedDocs:
-    """Read at least one Doc. All share a vocabulary."""
+def hide_invisible(docs: Sequence[Doc], is_space: np.ndarray, prefixes: np.ndarray) -> None:
+    """Mark tokens of nothing but byte-order marks and zero-width spaces in `is_space` [tokens].
+
+    They stay words where CoNLL-U made them so, and in a Doc that has no other word.
+    """
+    suspects = np.flatnonzero((prefixes == _INVISIBLE_IDS[0]) | (prefixes == _INVISIBLE_IDS[1]))
+    if not len(suspects):
+        return
+    offsets = np.cumsum([0, *map(len, docs)])
+    edges = suspects.searchsorted(offsets)
+    for index in np.flatnonzero(np.diff(edges)):
+        doc, own = docs[index], is_space[offsets[index] : offsets[index + 1]]
+        places = (suspects[edges[index] : edges[index + 1]] - offsets[index]).tolist()
+        hidden = [place for place in places if not doc[place].text.strip(_INVISIBLE)]
+        if CONLLU_STARTS not in doc.user_data and len(hidden) < (own == 0).sum():
+            own[hidden] = 1
+
+
+def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDocs:
+    """Read at least one Doc. All share a vocabulary. For `skip_invisible`, see `hide_invisible`."""
     blocks = [doc.to_array(_COLUMNS) for doc in docs]
     offsets = np.cumsum([0, *map(len, docs)])
-    orths, is_space, spaced, starts, tags, upos, labels, heads = np.concatenate(blocks).T
+    # One transposing copy, as every later pass over a strided column would read the whole table.
+    columns = np.concatenate(blocks).T.copy()
+    orths, is_space, spaced, starts, tags, upos, labels, heads, prefixes = columns
+    if skip_invisible:
+        hide_invisible(docs, is_space, prefixes)
     marks = starts.astype(np.int64)
     ids = orths.copy()
     for doc, first, end in zip(docs, offsets.tolist(), offsets[1:].tolist(), strict=False):
@@ -105,7 +130,7 @@ def token_trees(packed: PackedDocs, heads: np.ndarray) -> tuple[np.ndarray, np.n
     token_heads[packed.tokens] = packed.tokens[heads]
     attached = np.ones(len(places), dtype=bool)
     if len(packed.tokens) < len(places):
-        spaces = np.setdiff1d(places, packed.tokens, assume_unique=True)
+        spaces = np.delete(places, packed.tokens)
         doc = packed.offsets.searchsorted(spaces, "right")
         following = packed.tokens.searchsorted(spaces)
         before = np.append(packed.tokens, -1)[following - 1]
@@ -127,7 +152,7 @@ def write_trees(
         predicted = np.full(len(tags), SPACE, dtype=np.uint64)
         predicted[packed.tokens] = upos
         tags = np.where(tags == 0, predicted, tags)
-    table = np.stack([offsets.astype(np.uint64), labels, tags], axis=1)
+    table = np.stack([offsets.astype(np.uint64), labels, tags]).T
     bounds = packed.offsets.tolist()
     for doc, first, end in zip(packed.docs, bounds, bounds[1:], strict=False):
         if first == end:

@@ -15,6 +15,9 @@ class Summaries:
     def __init__(self) -> None:
         self._by_doc: WeakKeyDictionary[Doc, np.ndarray] = WeakKeyDictionary()
 
+    def __reduce__(self) -> tuple:
+        return Summaries, ()
+
     def remember(self, packed: PackedDocs, summaries: np.ndarray) -> None:
         """Keep each Doc's rows of `summaries` [words, width]."""
         bounds = packed.word_offsets.tolist()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import torch
-from spacy.attrs import IS_SPACE, MORPH, ORTH, POS, TAG
+from spacy.attrs import IS_SPACE, MORPH, ORTH, POS, PREFIX, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -23,6 +23,7 @@ from ..runtime.network import classifier
 from .bundle import saved_component
 from .corpus import Reader, distinct
 from .inventory import copy_rows
+from .packing import hide_invisible
 from .references import classes_of
 from .targets import Annotated
 from .torch_model import wrap_network
@@ -81,29 +82,31 @@ class WordColumn(TorchPipe):
         """uint64 [tokens], or None if there is nothing to write."""
         if not self.network.description["classes"]:
             return None
-        blocks = [doc.to_array([self.attribute, IS_SPACE, POS, ORTH]) for doc in docs]
-        for doc, block in zip(docs, blocks, strict=True):
-            block[:, 3] = self.read_words(doc, block[:, 3])
-        values, is_space, upos, words = np.concatenate(blocks).T
+        blocks = [doc.to_array([self.attribute, IS_SPACE, POS, ORTH, PREFIX]) for doc in docs]
+        values, is_space, upos, orths, prefixes = np.concatenate(blocks).T.copy()
+        hide_invisible(docs, is_space, prefixes)
+        words = self.read_words(docs, orths)
         tokens = np.flatnonzero(is_space == 0)
         if not len(tokens):
             return None
-        summaries = self._summaries(docs, len(tokens))
+        summaries = self._summaries(docs, tokens)
         predicted = self.values(docs[0].vocab, summaries, words[tokens], upos[tokens])
         values[tokens] = np.where(values[tokens] == 0, predicted, values[tokens])
         return values
 
-    def read_words(self, doc: Doc, orths: np.ndarray) -> np.ndarray:
+    def read_words(self, docs: Sequence[Doc], orths: np.ndarray) -> np.ndarray:
         return orths
 
-    def _summaries(self, docs: Sequence[Doc], word_count: int) -> np.ndarray:
-        summaries = self.parser.summaries.recall(docs, word_count)
+    def _summaries(self, docs: Sequence[Doc], tokens: np.ndarray) -> np.ndarray:
+        """float32 [words, width] for the words at `tokens` among the Docs' tokens."""
+        summaries = self.parser.summaries.recall(docs, len(tokens))
         if self is self.parser.readers[-1]:
             self.parser.summaries.forget(docs)
         if summaries is None:  # The parser is disabled, or the tokens have changed since.
-            parse = self.parser.predict(docs).parse
+            packed, parse, _ = self.parser.predict(docs)
             assert parse is not None
-            summaries = parse.summaries
+            # Training counts an invisible token as a word. It borrows its neighbour's summary.
+            summaries = parse.summaries.take(packed.tokens.searchsorted(tokens), 0, mode="clip")
         return summaries
 
     def set_annotations(self, docs: Sequence[Doc], values: np.ndarray | None) -> None:
@@ -136,7 +139,7 @@ class WordColumn(TorchPipe):
         if self._loss is None and (annotated := self._annotated(examples)):
             # The parser is frozen, so this layer learns alone.
             count = len(annotated.packed.words)
-            summaries = self._summaries(annotated.packed.docs, count)
+            summaries = self._summaries(annotated.packed.docs, annotated.packed.tokens)
             inputs = torch.as_tensor(summaries, device=self.shim.device)
             self.network  # noqa: B018 (raises if there is none)
             (self.shared_loss(annotated, inputs) / count).backward()

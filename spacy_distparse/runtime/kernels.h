@@ -14,6 +14,7 @@ typedef struct {
     void (*rectify)(float *, ptrdiff_t);
     int (*best_place)(const float *, int);
     float (*exponentiate)(float *, int, float);
+    void (*add_stored)(const int16_t *, int, float *);
 } Kernels;
 
 #define DEFINE_KERNELS(NAME, TARGET, MULTIPLY) \
@@ -25,9 +26,10 @@ typedef struct {
     TARGET static void rectify_##NAME(float *x, ptrdiff_t n) { rectify(x, n); } \
     TARGET static int best_##NAME(const float *x, int n) { return best_place(x, n); } \
     TARGET static float exp_##NAME(float *x, int n, float by) { return exponentiate(x, n, by); } \
+    TARGET static void add_##NAME(const int16_t *x, int n, float *y) { add_stored(x, n, y); } \
     static const Kernels kernels_##NAME = { \
         #NAME,       product_##NAME, MULTIPLY,        expand_##NAME,  store_##NAME, \
-        cell_##NAME, rectify_##NAME, best_##NAME,     exp_##NAME, \
+        cell_##NAME, rectify_##NAME, best_##NAME,     exp_##NAME,     add_##NAME, \
     };
 
 #define ANY_CPU

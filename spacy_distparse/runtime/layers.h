@@ -11,7 +11,7 @@
 
 #include "products.h"
 
-#define GATE_STEPS 1024.0f /* cached gate inputs are 16-bit, in steps of 1 / GATE_STEPS */
+#define GATE_STEPS 1024.0f /* the cache of word types is 16-bit, in steps of 1 / GATE_STEPS */
 
 typedef struct {
     int depth, width;
@@ -135,6 +135,10 @@ INLINE void prefetch(const void *start, ptrdiff_t size) {
 
 INLINE void expand_gates(const int16_t *__restrict stored, int count, float *__restrict gates) {
     for (int i = 0; i < (count & ~15); i++) gates[i] = stored[i] * (1 / GATE_STEPS);
+}
+
+INLINE void add_stored(const int16_t *__restrict stored, int count, float *__restrict sums) {
+    for (int i = 0; i < (count & ~15); i++) sums[i] += stored[i] * (1 / GATE_STEPS);
 }
 
 INLINE void store_gates(const float *__restrict gates, int count, int16_t *__restrict stored) {

@@ -25,6 +25,7 @@ cdef extern from "kernels.h" nogil:
         void multiply(const FloatMatrix *, const float *, Py_ssize_t, Py_ssize_t, float *) noexcept nogil
         void expand_gates(const int16_t *, int, float *) noexcept nogil
         void store_gates(const float *, int, int16_t *) noexcept nogil
+        void add_stored(const int16_t *, int, float *) noexcept nogil
         void update_cell(float *, float *, int, uint8_t *) noexcept nogil
         void rectify(float *, Py_ssize_t) noexcept nogil
         int best_place(const float *, int) noexcept nogil

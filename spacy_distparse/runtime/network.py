@@ -7,6 +7,7 @@ from torch import nn
 from ..networks.bilstm import BiLSTMEncoder
 from ..networks.fog import FogNetwork
 from ..networks.scorers import BiaffineScorer
+from ..networks.segmenter import Segmenter
 from ..networks.words import Batch, Words
 from . import readout
 from .bilstm import encode
@@ -14,7 +15,9 @@ from .instructions import best_instructions
 from .matrices import ByteLayer, FloatLayer
 from .quantise import pad, round_up
 from .type_cache import CAPACITY, TypeCache, TypeRows
-from .word_types import embed, embedding_rows, score_boundaries, store_gates
+from .word_types import embed, embedding_rows, score_boundaries, store_products
+
+_LARGEST_STORED = 31.9
 
 
 def obstacle(network: FogNetwork) -> str | None:
@@ -67,7 +70,7 @@ class FastNetwork:
         self, network: FogNetwork, *, instructions: str | None = None, capacity: int = CAPACITY
     ) -> None:
         self.instructions = instructions or best_instructions()
-        scorer, labeller, segmenter = network.scorer, network.labeller, network.segmenter
+        scorer, labeller = network.scorer, network.labeller
         self._layers = self._convert_encoder(network.encoder)
         self._arc_dependent = self._byte_layer(scorer.dependent)
         self._arc_head = self._byte_layer(scorer.head)
@@ -81,14 +84,8 @@ class FastNetwork:
         self._summary = self._byte_layer(network.summary)
         self._summary_width = network.summary.out_features
         self.upos = classifier(network.upos, self.instructions)
-        self._spaced = _array(segmenter.spaced).copy()
-        self._outside = _array(segmenter.outside)[0].copy()
-        self._window = self._float_layer(segmenter.hidden)
-        self._boundary = self._float_layer(segmenter.output)
-        self._types = _TypeEncoder(network, self.instructions)
-        self.cache = TypeCache(
-            self._types.compute, self._types.root_gates, round_up(len(self._spaced)), capacity
-        )
+        self._types = types = _TypeEncoder(network, self.instructions)
+        self.cache = TypeCache(types.compute, types.root_gates, types.segmenter.outside, capacity)
 
     def _convert_encoder(self, encoder: BiLSTMEncoder) -> list[tuple[ByteLayer | None, ByteLayer]]:
         layers = []
@@ -113,16 +110,7 @@ class FastNetwork:
 
     def score_boundaries(self, words: Words, types: TypeRows) -> np.ndarray:
         """Log-odds [n] that a sentence starts at each word."""
-        return score_boundaries(
-            types.narrow,
-            types.slots,
-            words.spaces.view(np.uint8),
-            words.paragraph_starts.view(np.uint8),
-            self._spaced,
-            self._outside,
-            self._window,
-            self._boundary,
-        )
+        return self._types.segmenter.score(words, types)
 
     def encode(self, types: TypeRows, batch: Batch) -> np.ndarray:
         """The encoder's states as uint8 [B, N + 1, width], for the methods below."""
@@ -185,14 +173,51 @@ class _TypeEncoder:
             np.concatenate([tensors[2] + tensors[3] for tensors in first]),
             instructions,
         )
-        project = network.segmenter.project
-        self._narrow = FloatLayer(_array(project.weight), _array(project.bias), instructions)
-        self.root_gates = np.empty(self._gates.outputs, dtype=np.int16)
-        store_gates(self._gates, _array(network.encoder.root)[None], self.root_gates[None])
+        self.segmenter = _CachedSegmenter(network.segmenter, norm, instructions)
+        self.root_gates = _stored(self._gates, _array(network.encoder.root))
 
-    def compute(self, words: list[str], gates: np.ndarray, narrow: np.ndarray) -> None:
+    def compute(self, words: list[str], gates: np.ndarray, windows: np.ndarray) -> None:
         vectors = embed(embedding_rows(words, self._embedding), self._table, self._epsilon)
         vectors *= self._gain
         vectors += self._shift
-        store_gates(self._gates, vectors, gates)
-        narrow[:] = self._narrow(vectors)
+        store_products(self._gates, vectors, gates)
+        store_products(self.segmenter.terms, self.segmenter.project(vectors), windows)
+
+
+class _CachedSegmenter:
+    """The hidden layer is a sum of one term for each word in the window, so terms are cached."""
+
+    def __init__(self, segmenter: Segmenter, norm: nn.LayerNorm, instructions: str) -> None:
+        spaced, outside = _array(segmenter.spaced), _array(segmenter.outside)[0]
+        project, shift = _array(segmenter.project.weight), _array(segmenter.project.bias) + spaced
+        # [gap, unit, input]. The leftmost gap that sees a word has it last in its window.
+        hidden = _array(segmenter.hidden.weight).reshape(-1, 2 * segmenter.window, len(spaced))
+        hidden = hidden.transpose(1, 0, 2)[::-1]
+        # A normalized embedding has a known length, which bounds every term. ReLU lets the layer
+        # shrink until they all fit the cache, and the output weights grow to match.
+        linear = np.linalg.norm(hidden @ project * _array(norm.weight), axis=2)
+        fixed = np.stack([project @ _array(norm.bias) + shift, spaced, outside], axis=1)
+        bound = (linear * project.shape[1] ** 0.5 + np.abs(hidden @ fixed).max(axis=2)).max()
+        shrink = max(float(bound) / _LARGEST_STORED, 1.0)
+        units, inputs = map(round_up, hidden.shape[1:])
+        hidden = pad(hidden / shrink, len(hidden), units, inputs).reshape(-1, inputs)
+        self.project = FloatLayer(project, shift, instructions)
+        self.terms = FloatLayer(hidden, np.zeros(len(hidden)), instructions)
+        self.outside = _stored(self.terms, pad(outside, inputs))
+        self._unspaced = _stored(self.terms, pad(-spaced, inputs))
+        self._bias = pad(_array(segmenter.hidden.bias) / shrink, units)
+        output = segmenter.output
+        self._output = FloatLayer(_array(output.weight) * shrink, _array(output.bias), instructions)
+
+    def score(self, words: Words, types: TypeRows) -> np.ndarray:
+        flags = words.spaces.view(np.uint8), words.paragraph_starts.view(np.uint8)
+        return score_boundaries(
+            types.windows, types.slots, *flags, self._unspaced, self._bias, self._output
+        )
+
+
+def _stored(layer: FloatLayer, vector: np.ndarray) -> np.ndarray:
+    """`layer(vector)` as a row of the cache."""
+    row = np.empty(layer.outputs, dtype=np.int16)
+    store_products(layer, vector[None], row[None])
+    return row

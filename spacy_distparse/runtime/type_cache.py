@@ -23,19 +23,19 @@ class TypeRows(NamedTuple):
 
     slots: np.ndarray  # int32 [n]
     gates: np.ndarray  # int16 [types, width]: the first layer's gate inputs; row 0 is the root
-    narrow: np.ndarray  # float32 [types, width]: the segmenter's projection
+    windows: np.ndarray  # int16 [types, width]: the segmenter's terms; row 0 is outside the text
 
 
 class _Table:
     """Rows are appended and never overwritten, so readers need no lock."""
 
-    def __init__(self, capacity: int, root_gates: np.ndarray, narrow_width: int) -> None:
+    def __init__(self, capacity: int, root_gates: np.ndarray, outside: np.ndarray) -> None:
         self.index = np.zeros(1 << (2 * capacity - 1).bit_length(), dtype=np.int32)
         self.keys = np.zeros(capacity, dtype=np.uint64)
         self.uses = np.zeros(capacity, dtype=np.int64)
         self.gates = np.empty((capacity, len(root_gates)), dtype=np.int16)
-        self.narrow = np.empty((capacity, narrow_width), dtype=np.float32)
-        self.gates[0] = root_gates
+        self.windows = np.empty((capacity, len(outside)), dtype=np.int16)
+        self.gates[0], self.windows[0] = root_gates, outside
         self.filled = 1
 
     def find(self, ids: np.ndarray) -> tuple[np.ndarray, int] | None:
@@ -43,7 +43,7 @@ class _Table:
 
 
 class TypeCache:
-    """`compute(words, gates, narrow)` fills the rows of new words.
+    """`compute(words, gates, windows)` fills the rows of new words.
 
     When the table is full, its most used half moves to a new one. A single text with more types
     than fit gets a larger table, until that fills in turn.
@@ -53,13 +53,13 @@ class TypeCache:
         self,
         compute: Callable[[list[str], np.ndarray, np.ndarray], None],
         root_gates: np.ndarray,
-        narrow_width: int,
+        outside: np.ndarray,
         capacity: int = CAPACITY,
     ) -> None:
         self._compute = compute
         self._capacity = capacity
         self._root_gates = root_gates
-        self._narrow_width = narrow_width
+        self._outside = outside
         self.clear()
         _CACHES.add(self)
 
@@ -68,7 +68,7 @@ class TypeCache:
 
     def clear(self) -> None:
         self._lock = threading.Lock()
-        self._table = _Table(self._capacity, self._root_gates, self._narrow_width)
+        self._table = _Table(self._capacity, self._root_gates, self._outside)
 
     def look_up(self, ids: np.ndarray, strings: Strings) -> TypeRows:
         """Find or compute the rows of `ids`, uint64 [n]."""
@@ -81,26 +81,26 @@ class TypeCache:
                 if filled > table.filled:
                     new = slice(table.filled, filled)
                     words = [strings[key] for key in table.keys[new].tolist()]
-                    self._compute(words, table.gates[new], table.narrow[new])
+                    self._compute(words, table.gates[new], table.windows[new])
                     table.filled = filled
             except BaseException:
                 # The index may now name rows that were never computed.
-                self._table = _Table(self._capacity, self._root_gates, self._narrow_width)
+                self._table = _Table(self._capacity, self._root_gates, self._outside)
                 raise
-        return TypeRows(slots, table.gates, table.narrow)
+        return TypeRows(slots, table.gates, table.windows)
 
     def _renewed(self, old: _Table, ids: np.ndarray) -> _Table:
         """A table with the most used rows of `old`, and room for `ids`."""
         kept = 1 + np.argsort(-old.uses[1 : old.filled], kind="stable")[: self._capacity // 2]
         needed = 1 + len(np.unique(np.concatenate([old.keys[kept], ids])))
-        table = _Table(max(self._capacity, needed), self._root_gates, self._narrow_width)
+        table = _Table(max(self._capacity, needed), self._root_gates, self._outside)
         table.find(old.keys[kept])
         table.filled += len(kept)
         moved = slice(1, table.filled)
         # Halving lets a word that was common long ago make way. "clip" spares take() a buffer.
         table.uses[moved] = old.uses[kept] // 2
         old.gates.take(kept, axis=0, out=table.gates[moved], mode="clip")
-        old.narrow.take(kept, axis=0, out=table.narrow[moved], mode="clip")
+        old.windows.take(kept, axis=0, out=table.windows[moved], mode="clip")
         return table
 
 

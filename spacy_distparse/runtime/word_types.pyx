@@ -23,6 +23,7 @@ cdef enum:
     LONGEST_WORD = 48
     ROW_COUNT = 13  # the word's own row, and its spelling's
     CHUNK = 24
+    GAPS = 96  # the segmenter's decisions that are held at once
 
 cdef uint32_t[256] _CRC_TABLE = [zlib.crc32(bytes([i]), 0xFFFFFFFF) ^ 0xFFFFFFFF for i in range(256)]
 
@@ -161,10 +162,10 @@ def embed(const int32_t[:, ::1] rows, const float[:, ::1] table, float epsilon):
     return result
 
 
-def store_gates(FloatLayer layer, const float[:, ::1] vectors, int16_t[:, ::1] gates):
-    """Write `layer(vectors)` to `gates` [n, outputs] in the cache's 16-bit form."""
+def store_products(FloatLayer layer, const float[:, ::1] vectors, int16_t[:, ::1] rows):
+    """Write `layer(vectors)` to `rows` [n, outputs] in the cache's 16-bit form, which ends at 32."""
     cdef Py_ssize_t width = layer.matrix.width, first = 0, count
-    if vectors.shape[1] != layer.inputs or gates.shape[1] != width or len(gates) != len(vectors):
+    if vectors.shape[1] != layer.inputs or rows.shape[1] != width or len(rows) != len(vectors):
         raise ValueError("The arrays do not fit the layer.")
     cdef float[::1] scratch = np.empty(CHUNK * width, dtype=np.float32)
     with nogil:
@@ -173,40 +174,35 @@ def store_gates(FloatLayer layer, const float[:, ::1] vectors, int16_t[:, ::1] g
             layer.kernels.multiply(
                 &layer.matrix, &vectors[first, 0], vectors.shape[1], count, &scratch[0]
             )
-            layer.kernels.store_gates(&scratch[0], count * width, &gates[first, 0])
+            layer.kernels.store_gates(&scratch[0], count * width, &rows[first, 0])
             first += count
 
 
 def score_boundaries(
-    const float[:, ::1] table,
+    const int16_t[:, ::1] table,
     const int32_t[::1] slots,
     const uint8_t[::1] spaces,
     const uint8_t[::1] paragraph_starts,
-    const float[::1] spaced,
-    const float[::1] outside,
-    FloatLayer hidden,
+    const int16_t[::1] unspaced,
+    const float[::1] bias,
     FloatLayer output,
 ):
     """Log-odds [n] that a sentence starts at each word, as networks.segmenter gives them.
 
-    `table` [types, at least width] holds the projected types, and `slots` [n] each word's row.
+    A row of `table` [types, 2 * window * width] holds what a type adds to the hidden layers of
+    the gaps that see it, left to right, when a space follows it; if none does, `unspaced` is
+    added too. Row 0 stands for what lies outside the paragraph. `slots` [n] are the words' rows.
     """
-    cdef Py_ssize_t words = slots.shape[0], width = spaced.shape[0]
-    cdef Py_ssize_t window = hidden.inputs // width // 2
-    cdef Py_ssize_t start = 0, end, first, count, place, row, k
+    cdef Py_ssize_t words = slots.shape[0], width = bias.shape[0], size = table.shape[1]
+    cdef Py_ssize_t span = size // width, start = 0, end, first, count, place, row
     if not words == spaces.shape[0] == paragraph_starts.shape[0]:
         raise ValueError("The words' arrays differ in length.")
     result = np.empty(words, dtype=np.float32)
     cdef float[::1] odds = result
-    cdef float[::1] scratch = np.empty(
-        (CHUNK + 2 * window) * width + CHUNK * (hidden.matrix.width + output.matrix.width),
-        dtype=np.float32,
-    )
-    cdef float *strip = &scratch[0]  # consecutive words, so each window is one run of floats
-    cdef float *units = strip + (CHUNK + 2 * window) * width
-    cdef float *scores = units + CHUNK * hidden.matrix.width
-    cdef const float *source
-    cdef float space
+    # The margins take what words add to gaps beyond this stretch. They are never read.
+    cdef float[:, ::1] sums = np.zeros((GAPS + 2 * span, width), dtype=np.float32)
+    cdef float[:, ::1] scores = np.empty((GAPS, output.matrix.width), dtype=np.float32)
+    cdef float *hidden = &sums[span - 1, 0]
     with nogil:
         while start < words:
             end = start + 1
@@ -214,20 +210,23 @@ def score_boundaries(
                 end += 1
             first = start
             while first < end:
-                count = min(end - first, <Py_ssize_t>CHUNK)
-                for row in range(count + 2 * window - 1):
-                    place = first - window + row
-                    if start <= place < end:
-                        source, space = &table[slots[place], 0], spaces[place]
-                        for k in range(width):
-                            strip[row * width + k] = source[k] + space * spaced[k]
-                    else:
-                        memcpy(strip + row * width, &outside[0], width * sizeof(float))
-                hidden.kernels.multiply(&hidden.matrix, strip, width, count, units)
-                hidden.kernels.rectify(units, count * hidden.matrix.width)
-                hidden.kernels.multiply(&output.matrix, units, hidden.matrix.width, count, scores)
+                count = min(end - first, <Py_ssize_t>GAPS)
                 for row in range(count):
-                    odds[first + row] = scores[row * output.matrix.width]
+                    memcpy(hidden + row * width, &bias[0], width * sizeof(float))
+                for row in range(count + span - 1):
+                    place = first - span // 2 + row
+                    if not start <= place < end:
+                        output.kernels.add_stored(&table[0, 0], size, &sums[row, 0])
+                        continue
+                    if place + 3 < words:
+                        prefetch(&table[slots[place + 3], 0], size * sizeof(int16_t))
+                    output.kernels.add_stored(&table[slots[place], 0], size, &sums[row, 0])
+                    if not spaces[place]:
+                        output.kernels.add_stored(&unspaced[0], size, &sums[row, 0])
+                output.kernels.rectify(hidden, count * width)
+                output.kernels.multiply(&output.matrix, hidden, width, count, &scores[0, 0])
+                for row in range(count):
+                    odds[first + row] = scores[row, 0]
                 first += count
             start = end
     return result

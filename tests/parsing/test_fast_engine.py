@@ -11,7 +11,7 @@ from spacy_distparse.parsing.fast_engine import FastEngine, choose_engine
 from spacy_distparse.runtime.matrices import supported_instructions
 from spacy_distparse.treebank.conllu import read_conllu
 
-LENGTHS = np.array([70, 1, 2, 15, 16, 17, 24, 25, 5, 5, 9, 31, 3, 48, 7], dtype=np.int32)
+LENGTHS = np.array([110, 1, 2, 15, 16, 17, 24, 25, 5, 5, 9, 31, 3, 48, 7], dtype=np.int32)
 STARTS = LENGTHS.cumsum() - LENGTHS
 
 
@@ -65,7 +65,7 @@ def test_agrees_with_torch(words, instructions, width, depth):
     network = random_network(width, depth)
     fast, plain = FastEngine(network, instructions=instructions), TorchEngine(network)
     np.testing.assert_allclose(
-        fast.embed(words).boundary_scores(), plain.embed(words).boundary_scores(), atol=1e-4
+        fast.embed(words).boundary_scores(), plain.embed(words).boundary_scores(), atol=5e-3
     )
     *found, tags = outputs(fast, words, slice(None))
     *expected, expected_tags = outputs(plain, words, slice(None))
@@ -95,6 +95,14 @@ def test_a_sentence_is_the_same_to_the_bit_alone_and_with_a_cold_cache(words, in
 @pytest.mark.parametrize("change", [{"tag_width": 4}, {"scorer": "tanh"}, {"activation": "tanh"}])
 def test_other_architectures_run_on_torch(change):
     assert choose_engine(random_network(**change)).name == "torch"
+
+
+def test_a_segmenter_with_huge_weights_does_not_overflow_the_cache(words):
+    network = random_network()
+    network.segmenter.hidden.weight *= 200
+    expected = TorchEngine(network).embed(words).boundary_scores()
+    found = FastEngine(network).embed(words).boundary_scores()
+    np.testing.assert_allclose(found, expected, atol=0.005 * expected.std())
 
 
 def test_the_fast_path_is_the_default():

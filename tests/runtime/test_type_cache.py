@@ -14,11 +14,11 @@ EMBEDDING = WordEmbedding({"a": 3, "aa": 2, "0": 1, "http://": 1, "'": 1}, width
 
 
 def number_cache(capacity, computed):
-    def compute(words, gates, narrow):
+    def compute(words, gates, windows):
         computed.extend(words)
-        gates[:, 0] = narrow[:, 0] = [int(word) for word in words]
+        gates[:, 0] = windows[:, 0] = [int(word) for word in words]
 
-    return TypeCache(compute, np.array([-1], dtype=np.int16), 1, capacity)
+    return TypeCache(compute, np.array([-1]), np.array([-2]), capacity)
 
 
 def look_up(cache, keys):
@@ -26,8 +26,8 @@ def look_up(cache, keys):
 
 
 def contents(rows):
-    assert rows.gates[0, 0] == -1
-    assert rows.gates[rows.slots, 0].tolist() == rows.narrow[rows.slots, 0].tolist()
+    assert (rows.gates[0, 0], rows.windows[0, 0]) == (-1, -2)
+    assert rows.gates[rows.slots, 0].tolist() == rows.windows[rows.slots, 0].tolist()
     return rows.gates[rows.slots, 0].tolist()
 
 

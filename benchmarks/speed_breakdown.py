@@ -1,0 +1,124 @@
+"""Where the time of a word goes, and how fast this CPU multiplies matrices."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import torch
+from spacy.language import Language
+
+from spacy_distparse.parsing import driver
+from spacy_distparse.parsing.fast_engine import FastEncoded
+from spacy_distparse.pipeline import fog_parser
+from spacy_distparse.runtime.instructions import best_instructions
+from spacy_distparse.runtime.matrices import ByteLayer, FloatLayer
+from spacy_distparse.runtime.network import FastNetwork
+from spacy_distparse.trees.decoders import Decoder
+
+_STAGES: list[tuple[str, Any, str]] = [
+    ("Reading Docs", fog_parser, "pack_docs"),
+    ("Word types: look-up, and rows for new ones", FastNetwork, "look_up"),
+    ("Sentence boundaries", FastNetwork, "score_boundaries"),
+    ("BiLSTM", FastNetwork, "encode"),
+    ("Arc scores", FastNetwork, "score_arcs"),
+    ("Best tree", Decoder, "__call__"),
+    ("Labels", driver, "score_labels"),
+    ("Word summaries and UPOS", FastEncoded, "summaries"),
+    ("Head confidence", driver.Scored, "ranked_heads"),
+    ("Writing Docs", fog_parser.FogParser, "set_annotations"),
+]
+
+
+def _seconds(function: Callable[[], Any], repeats: int) -> float:
+    """The median of five runs, for one call."""
+    function()
+    times = []
+    for _ in range(5):
+        start = time.process_time()
+        for _ in range(repeats):
+            function()
+        times.append(time.process_time() - start)
+    return float(np.median(times)) / repeats
+
+
+def product_rates(rows: int, inputs: int, outputs: int) -> dict[str, float]:
+    """Multiply-adds a second in each way of computing one product, called from Python."""
+    random = np.random.default_rng(0)
+    weights, bias = random.normal(size=(outputs, inputs)), np.zeros(outputs)
+    states = random.integers(1, 256, size=(rows, inputs), dtype=np.uint8)
+    floats, matrix = states.astype(np.float32), torch.tensor(weights).float()
+    int8, float32 = (kind(weights, bias, best_instructions()) for kind in (ByteLayer, FloatLayer))
+    ways = {
+        "int8, own": lambda: int8(states),
+        "float32, own": lambda: float32(floats),
+        "float32, torch": lambda: torch.nn.functional.linear(torch.from_numpy(floats), matrix),
+    }
+    if hasattr(torch.ops.onednn, "qlinear_prepack"):
+        packed = torch.ops.onednn.qlinear_prepack((matrix * 10).to(torch.int8), [rows, inputs])
+        scales, zeros = torch.ones(outputs), torch.zeros(outputs, dtype=torch.int64)
+        settings = 1.0, 128, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        ways["int8, oneDNN in torch"] = lambda: torch.ops.onednn.qlinear_pointwise(
+            torch.from_numpy(states), *settings
+        )
+    work = rows * inputs * outputs
+    repeats = min(max(int(5e8 / work), 1), 300)
+    return {name: work / _seconds(way, repeats) for name, way in ways.items()}
+
+
+def _multiply_adds(network: Any) -> dict[str, tuple[int, int]]:
+    """The int8 and float32 multiply-adds of one word, by stage, without those between words."""
+
+    def size(*layers: Any) -> int:
+        return sum(layer.weight.numel() for layer in layers)
+
+    lstms = network.encoder.forwards
+    scorer, labeller = network.scorer, network.labeller
+    # The first layer's input product is cached.
+    lstm = sum(each.weight_hh_l0.numel() + each.weight_ih_l0.numel() for each in lstms)
+    return {
+        "BiLSTM": (2 * (lstm - lstms[0].weight_ih_l0.numel()), 0),
+        "Arc scores": (size(scorer.dependent, scorer.head), size(scorer.bilinear)),
+        "Labels": (size(labeller.dependent, labeller.head), size(labeller.output)),
+        "Word summaries and UPOS": (size(network.summary), size(network.upos)),
+    }
+
+
+def breakdown(nlp: Language, texts: list[str]) -> list[tuple[str, float, int, float]]:
+    """Each stage's name, microseconds a word, multiply-adds, and their time at the best rates."""
+    spent: Counter[str] = Counter()
+
+    def timed(name: str, function: Callable) -> Callable:
+        def call(*arguments: Any, **options: Any) -> Any:
+            start = time.process_time()
+            result = function(*arguments, **options)
+            spent[name] += time.process_time() - start
+            return result
+
+        return call
+
+    def run(name: str, make: Callable[[], Any]) -> list:
+        return timed(name, lambda: list(make()))()
+
+    with ExitStack() as patches:
+        for name, owner, attribute in _STAGES:
+            stand_in = timed(name, getattr(owner, attribute))
+            patches.enter_context(mock.patch.object(owner, attribute, stand_in))
+        words = 0
+        for first in range(0, len(texts), 300):
+            docs = run("Tokenizer", lambda at=first: map(nlp.make_doc, texts[at : at + 300]))
+            words += sum(map(len, run("pipe", lambda given=docs: nlp.pipe(given))))
+    spent["The rest: batching, NumPy, nlp.pipe"] = spent.pop("pipe") - sum(
+        spent[name] for name, _, _ in _STAGES
+    )
+    rates = product_rates(1024, 256, 1024)
+    best = [max(rate for way, rate in rates.items() if kind in way) for kind in ("int8", "float")]
+    work = _multiply_adds(nlp.get_pipe("fog_parser").network)
+    return [
+        (name, seconds / words * 1e6, sum(counts), float(np.divide(counts, best).sum() * 1e6))
+        for name, seconds in spent.items()
+        for counts in [work.get(name, (0, 0))]
+    ]

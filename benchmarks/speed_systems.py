@@ -1,0 +1,115 @@
+"""The pipelines that speed.py times. Each lives in a process of its own, on one thread."""
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import spacy
+import torch
+from spacy.language import Language
+from thinc.api import Model
+from threadpoolctl import threadpool_limits
+
+from spacy_distparse.treebank.conllu import parse_conllu
+
+_system: Any = None
+
+
+def spacy_model(*, enable: Iterable[str] = (), blis: bool = False) -> Language:
+    nlp = spacy.load("en_core_web_sm")
+    if enable:
+        nlp.select_pipes(enable=enable)
+    for _, component in nlp.pipeline:
+        if isinstance(getattr(component, "model", None), Model):
+            for layer in component.model.walk():
+                layer.ops.use_blis = blis
+    return nlp
+
+
+def add_parser(nlp: Language, model: Path, after: str | None = None, **config: Any) -> Language:
+    nlp.add_pipe("fog_parser", after=after, config=config).from_disk(model / "fog_parser")
+    return nlp
+
+
+def parser_alone(model: Path, **config: Any) -> Language:
+    return add_parser(spacy.blank("en"), model, **config)
+
+
+def swapped_in(model: Path, enable: Iterable[str] = ()) -> Language:
+    """en_core_web_sm with this parser in place of its own."""
+    nlp = spacy_model(enable=enable)
+    nlp.remove_pipe("parser")
+    return add_parser(nlp, model, after="tagger")
+
+
+class UDPipe:
+    """UDPipe 1 from raw text to CoNLL-U, behind the part of `Language` that the timings use."""
+
+    def __init__(self, path: Path) -> None:
+        from ufal import udpipe
+
+        self.model = udpipe.Model.load(str(path))
+        if self.model is None:
+            raise SystemExit(f"{path} is not a UDPipe 1 model.")
+        default = udpipe.Pipeline.DEFAULT
+        self.process = udpipe.Pipeline(self.model, "tokenize", default, default, "conllu").process
+
+    def pipe(self, texts: list[str]) -> Iterable[Any]:
+        return parse_conllu(self.process("\n\n".join(texts)))
+
+
+def one_thread() -> None:
+    torch.set_num_threads(1)
+    threadpool_limits(1)
+
+
+def _start(build: Callable[[], Any]) -> None:
+    global _system
+    one_thread()
+    _system = build()
+
+
+def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(_system, *arguments)
+
+
+class Worker:
+    """Holds what `build` returns, so that no process sees a text twice or shares a cache."""
+
+    def __init__(self, build: Callable[[], Any]) -> None:
+        self._pool = ProcessPoolExecutor(1)
+        self._pool.submit(_start, build).result()
+
+    def start(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        return self._pool.submit(_call, function, *arguments)
+
+    def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self.start(function, *arguments).result()
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+
+def _rate(docs: Callable[[], Iterable[Any]]) -> float:
+    start = time.process_time()
+    words = sum(map(len, docs()))
+    return words / (time.process_time() - start)
+
+
+def pipe_rate(nlp: Language, texts: list[str]) -> float:
+    """Words a second through `nlp.pipe`."""
+    return _rate(lambda: nlp.pipe(texts))
+
+
+def call_rate(nlp: Language, texts: list[str]) -> float:
+    """Words a second with one `nlp(text)` for each text."""
+    return _rate(lambda: map(nlp, texts))
+
+
+def warm_tokenizer(nlp: Language, texts: list[str]) -> None:
+    """All that a long run warms in spaCy's own models, at a fraction of the time."""
+    for text in texts:
+        nlp.make_doc(text)
+    pipe_rate(nlp, texts[:20])
