@@ -32,3 +32,45 @@ def shared_data():
     if not path.is_dir():
         pytest.skip("needs the treebanks and validator cases in ../shared/data")
     return path
+
+
+@pytest.fixture(scope="session")
+def tiny_model():
+    """The config of a `fog_parser` model that trains in a second."""
+    return {
+        "@architectures": "distparse.FogModel.v1",
+        "embedding": {"@architectures": "distparse.WordEmbedding.v1", "width": 32, "buckets": 200},
+        "encoder": {"@architectures": "distparse.BiLSTMEncoder.v1", "width": 32, "depth": 1},
+        "scorer": {"@architectures": "distparse.BiaffineScorer.v1", "width": 32},
+        "summary_width": 48,
+    }
+
+
+@pytest.fixture(scope="session")
+def few_examples(sample):
+    """A function from a pipeline to Examples of the sample's first sentences, one each."""
+
+    def read(nlp, count=8, **options):
+        from spacy_distparse.pipeline.corpus import train_corpus
+
+        return list(train_corpus(str(sample / "train.conllu"), **options)(nlp))[:count]
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def fit():
+    """A function that initialises a pipeline on Examples and trains it on them."""
+
+    def run(nlp, examples, steps=60, learn_rate=0.02):
+        from thinc.api import fix_random_seed
+
+        from spacy_distparse.pipeline.optimizer import create_optimizer
+
+        fix_random_seed(0)
+        optimizer = nlp.initialize(lambda: examples, sgd=create_optimizer(learn_rate))
+        for _ in range(steps):
+            nlp.update(examples, sgd=optimizer)
+        return nlp
+
+    return run

@@ -25,14 +25,26 @@ def _transformers() -> Any:
     return transformers
 
 
-def fetch_pretrained(name: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
-    """Load an encoder by name or folder: all that rebuilds it offline, and its weights."""
+def _load(name: str) -> tuple[Any, Any]:
     library = _transformers()
     try:
-        tokenizer = library.AutoTokenizer.from_pretrained(name)
-        model = library.AutoModel.from_pretrained(name)
-    except OSError as error:
+        return library.AutoTokenizer.from_pretrained(name), library.AutoModel.from_pretrained(name)
+    except (OSError, ValueError) as error:
         raise DistparseError(f"Cannot load the transformer {name!r}: {error}") from error
+
+
+def word_piece_means(name: str, words: list[str]) -> torch.Tensor:
+    """[words, width]: the mean of each word's rows in an encoder's table of pieces."""
+    tokenizer, model = _load(name)
+    pieces = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
+    flat = torch.tensor([piece for word in pieces for piece in word])
+    starts = torch.tensor([0, *map(len, pieces[:-1])]).cumsum(0)
+    return nn.functional.embedding_bag(flat, model.get_input_embeddings().weight.detach(), starts)
+
+
+def fetch_pretrained(name: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
+    """Load an encoder by name or folder: all that rebuilds it offline, and its weights."""
+    tokenizer, model = _load(name)
     config = json.loads(model.config.to_json_string(use_diff=False))
     config.pop("_name_or_path", None)
     return {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str()}, model.state_dict()
@@ -112,7 +124,11 @@ class TransformerEncoder(nn.Module):
     def _encode(self, sentences: list[list[int]]) -> torch.Tensor:
         """One vector for each piece of each sentence, end to end."""
         rows = [
-            ([self._opening, *ids[start : start + self.window], self._closing], a - start, b - start)
+            (
+                [self._opening, *ids[start : start + self.window], self._closing],
+                a - start,
+                b - start,
+            )
             for ids in sentences
             for start, a, b in windows(len(ids), self.window)
         ]

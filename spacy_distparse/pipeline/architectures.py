@@ -16,6 +16,7 @@ from ..losses import arcs, costs
 from ..networks.fog import FogNetwork
 from ..parsing.arc_search import SIBLING_EISNER
 from ..trees.decoders import CHU_LIU_EDMONDS, EISNER, Decoder
+from . import mixed_corpus, piece_vectors  # noqa: F401 (they register what student configs name)
 from .torch_model import wrap_network
 
 Part = dict[str, Any]

@@ -30,6 +30,7 @@ def attachment_scores(examples: Iterable[Example], **_: Any) -> dict[str, float 
         for side in (gold, found)
     ]
     known = gold.heads >= 0
+    judged = (known | ~gold.matched).sum()
     attached = known & (gold.heads == found.heads)
     words = np.concatenate([e.reference.to_array([DEP, IS_SPACE]) for e in examples])
     arcs = ((words[:, 0] > 0) & (words[:, 1] == 0)).sum()
@@ -40,8 +41,8 @@ def attachment_scores(examples: Iterable[Example], **_: Any) -> dict[str, float 
     tagged = gold.columns[POS] > 0
     same_tags = (gold.columns[POS] == found.columns[POS])[tagged]
     return {
-        "dep_uas": _f1(attached.sum(), known.sum(), arcs),
-        "dep_las": _f1((attached & (relations[0] == relations[1])).sum(), known.sum(), arcs),
+        "dep_uas": _f1(attached.sum(), judged, arcs),
+        "dep_las": _f1((attached & (relations[0] == relations[1])).sum(), judged, arcs),
         "sents_f": _f1(len(sentences[0] & sentences[1]), len(sentences[1]), len(sentences[0])),
         "pos_acc": float(same_tags.mean()) if tagged.any() else None,
     }

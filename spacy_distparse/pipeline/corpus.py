@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+from spacy.attrs import ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Corpus, Example
@@ -67,13 +68,42 @@ def make_example(
     reference.user_data[CONTEXT] = before, after
     if passage[part.start][1] is not None:
         reference.user_data[VOTES] = [votes for _, votes in passage[part]]
-    return Example(sentences_to_doc(vocab, sentences, annotations=given), reference)
+    if given or any(sentence.multiwords for sentence in sentences):
+        return Example(sentences_to_doc(vocab, sentences, annotations=given), reference)
+    return Example(_bare_copy(reference), reference)
+
+
+def _bare_copy(doc: Doc) -> Doc:
+    """The tokens alone. spaCy builds a Doc several times faster from IDs than from strings."""
+    orths, spaces = doc.to_array([ORTH, SPACY]).T
+    return Doc(doc.vocab, words=orths.tolist(), spaces=(spaces > 0).tolist())
 
 
 def _is_held_out(index: int, count: int) -> bool:
     """A tenth of the items, in runs, so that neighbouring sentences stay together."""
     run = min(max(count // 50, 1), _SENTENCES_A_DOC)
     return index // run % _HELD_OUT_EVERY == 1
+
+
+def read_passages(
+    path: Path, *, held_out: bool | None = None, votes: Path | None = None
+) -> list[list[Voted]]:
+    """All of a CoNLL-U file if `held_out` is None; else its held-out part, or the rest."""
+    sentences = list(read_conllu(path, check_trees=True))
+    if not sentences:
+        raise DistparseError(f"{path} holds no sentences.")
+    voted = read_votes(votes, sentences) if votes else [None] * len(sentences)
+    return [
+        [(sentences[i], voted[i]) for i in run if held_out in (None, _is_held_out(i, len(voted)))]
+        for run in passages(sentences)
+    ]
+
+
+def sentence_examples(
+    vocab: Vocab, passage: Sequence[Voted], given: Sequence[str] = ()
+) -> list[Example]:
+    """One Example for each sentence."""
+    return [make_example(vocab, passage, slice(i, i + 1), given) for i in range(len(passage))]
 
 
 def _read_examples(
@@ -85,7 +115,6 @@ def _read_examples(
     given: Sequence[str],
     votes: Path | None = None,
 ) -> Iterator[Example]:
-    """All of a file if `held_out` is None; else its held-out part, or the rest."""
     if path is None:
         raise DistparseError(
             "No treebank was given. Set --paths.train to a .conllu or .spacy file."
@@ -93,16 +122,14 @@ def _read_examples(
     if path.suffix == ".spacy" or path.is_dir():
         yield from _read_docbin(nlp, path, held_out, given, votes)
         return
-    sentences = list(read_conllu(path, check_trees=True))
-    if not sentences:
-        raise DistparseError(f"{path} holds no sentences.")
-    voted = read_votes(votes, sentences) if votes else [None] * len(sentences)
-    step = 1 if unit == "sentence" else _SENTENCES_A_DOC
-    for run in passages(sentences):
-        kept = [i for i in run if held_out in (None, _is_held_out(i, len(sentences)))]
-        passage = [(sentences[i], voted[i]) for i in kept]
-        for start in range(0, len(passage), step):
-            yield make_example(nlp.vocab, passage, slice(start, start + step), given)
+    for passage in read_passages(path, held_out=held_out, votes=votes):
+        if unit == "sentence":
+            yield from sentence_examples(nlp.vocab, passage, given)
+        else:
+            for start in range(0, len(passage), _SENTENCES_A_DOC):
+                yield make_example(
+                    nlp.vocab, passage, slice(start, start + _SENTENCES_A_DOC), given
+                )
 
 
 def _read_docbin(
@@ -116,8 +143,7 @@ def _read_docbin(
     docs = list(Corpus(path).read_docbin(nlp.vocab, files))
     for index, reference in enumerate(docs):
         if held_out in (None, _is_held_out(index, len(docs))):
-            spaces = [bool(token.whitespace_) for token in reference]
-            doc = Doc(nlp.vocab, words=[token.text for token in reference], spaces=spaces)
+            doc = _bare_copy(reference)
             if given:
                 doc.from_array(list(given), reference.to_array(list(given)))
             yield Example(doc, reference)

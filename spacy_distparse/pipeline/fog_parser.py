@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+import srsly
 import torch
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_IDS
@@ -105,6 +106,9 @@ class FogParser(TorchPipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
+        if self.runs_bundle and self.shim.network is None:
+            # spaCy asks for labels while it loads a pipeline, before that one's own weights.
+            return tuple(srsly.read_json(BUNDLED / "meta.json")["labels"]["fog_parser"])
         return tuple(self.network.description["labels"]) if self.has_weights else ()
 
     @property

@@ -17,6 +17,7 @@ _COLUMNS = [ORTH, HEAD, SENT_START, DEP, POS, TAG, MORPH, LEMMA]
 class Reference:
     """Arrays [words]. A word that matches no single reference token has no annotation."""
 
+    matched: np.ndarray  # bool
     starts: np.ndarray  # 1, -1, or 0 where unknown
     heads: np.ndarray  # an index into the words (a root's own), or UNKNOWN
     columns: dict[
@@ -34,10 +35,10 @@ def read_reference(examples: Sequence[Example], packed: PackedDocs) -> Reference
     word_at = np.full(len(table) + 1, UNKNOWN)
     word_at[packed.tokens] = np.arange(len(packed.tokens))
     opened = np.diff((table[:, 2] == 1).cumsum()[packed.tokens], prepend=0) > 0
-    _, offsets, starts, labels, *tags = table[packed.tokens].T
+    orths, offsets, starts, labels, *tags = table[packed.tokens].T
     heads = np.where(labels > 0, word_at[packed.tokens + offsets.astype(np.int64)], UNKNOWN)
     columns = dict(zip(_COLUMNS[3:], [labels * (heads != UNKNOWN), *tags], strict=True))
-    return Reference(np.where(opened, 1, starts.astype(np.int64)), heads, columns)
+    return Reference(orths > 0, np.where(opened, 1, starts.astype(np.int64)), heads, columns)
 
 
 def _align(example: Example, gold: np.ndarray) -> np.ndarray:

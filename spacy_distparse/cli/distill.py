@@ -1,0 +1,79 @@
+"""`distparse teacher`, `label` and `student`: the steps of distillation."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from tqdm import tqdm
+
+app = typer.Typer()
+
+
+@app.command("teacher")
+def teacher(
+    train: Annotated[Path, typer.Argument(help="The treebank to learn from.")],
+    dev: Annotated[Path, typer.Argument(help="Held-out sentences, for calibrating.")],
+    output: Annotated[Path, typer.Option(help="The teacher is saved in model-last here.")],
+    lang: Annotated[str, typer.Option(help="A spaCy language code, or xx.")] = "en",
+    transformer: Annotated[str, typer.Option(help="A Hugging Face name or folder.")] = "",
+    epochs: Annotated[int, typer.Option(min=0, help="0 keeps the config's number.")] = 0,
+    gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
+) -> None:
+    """Fine-tune a transformer on a treebank, as a slow and accurate pipeline."""
+    from ..workflows.teacher import train_teacher
+
+    train_teacher(
+        train, dev, output, lang=lang, transformer=transformer, epochs=epochs, gpu_id=gpu_id
+    )
+
+
+@app.command("label")
+def label(
+    text: Annotated[Path, typer.Argument(help="Plain text, a paragraph a line. May be gzipped.")],
+    teacher: Annotated[str, typer.Option(help="A pipeline that parses: a folder or a package.")],
+    output: Annotated[Path, typer.Option(help="The folder of shards. A rerun resumes.")],
+    wrapped: Annotated[bool, typer.Option(help="Blank lines separate the paragraphs.")] = False,
+    max_words: Annotated[int, typer.Option(min=0, help="Stop after this many; 0 is all.")] = 0,
+    shard_words: Annotated[int, typer.Option(min=1, help="The words in a shard.")] = 50_000,
+    int8: Annotated[bool, typer.Option(help="Run a transformer with 8-bit weights.")] = False,
+    device: Annotated[str, typer.Option(help="A torch device, such as cuda.")] = "cpu",
+    workers: Annotated[int, typer.Option(min=1, help="Processes on this machine.")] = 1,
+    ray: Annotated[str | None, typer.Option(help="The address of a Ray cluster.")] = None,
+) -> None:
+    """Label plain text with a teacher's trees, head probabilities, tags and sentences."""
+    from ..workflows.label_text import label_text
+
+    sizes = label_text(
+        text,
+        teacher,
+        output,
+        wrapped=wrapped,
+        max_words=max_words,
+        shard_words=shard_words,
+        int8=int8,
+        device=device,
+        workers=workers,
+        ray=ray or None,
+    )
+    with tqdm(total=max_words or None, unit=" words", unit_scale=True, disable=None) as progress:
+        for size in sizes:
+            progress.update(size)
+
+
+@app.command("student")
+def student(
+    labelled: Annotated[Path, typer.Argument(help="The folder that `label` wrote.")],
+    teacher: Annotated[str, typer.Option(help="The pipeline that labelled it.")],
+    output: Annotated[Path, typer.Option(help="The folder of the finished pipeline.")],
+    train: Annotated[Path | None, typer.Option(help="A treebank to mix in.")] = None,
+    dev: Annotated[Path | None, typer.Option(help="For choosing and calibrating.")] = None,
+    passes: Annotated[float, typer.Option(min=0.01, help="Over the labelled text.")] = 6,
+    config: Annotated[Path | None, typer.Option(help="In place of configs/student.cfg.")] = None,
+    gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
+) -> None:
+    """Train a small, calibrated pipeline on labelled text, with or without a treebank."""
+    from ..workflows.student import train_student
+
+    train_student(
+        labelled, teacher, output, train=train, dev=dev, passes=passes, config=config, gpu_id=gpu_id
+    )

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+import torch
+
+from spacy_distparse.networks.bilstm import BiLSTMEncoder
+from spacy_distparse.networks.optimizer import Updater, UpdateRule, orthogonalize
+from spacy_distparse.networks.scorers import Arcs, BiaffineScorer, TanhScorer
+from spacy_distparse.networks.transformer import windows
+from spacy_distparse.networks.words import Batch
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def test_bilstm_with_padding_matches_torchs_own_on_one_sentence():
+    encoder = BiLSTMEncoder(5, width=4, depth=1)
+    plain = torch.nn.LSTM(5, 4, bidirectional=True)
+    backwards = {f"{k}_reverse": v for k, v in encoder.backwards[0].state_dict().items()}
+    plain.load_state_dict(encoder.forwards[0].state_dict() | backwards)
+    inputs = torch.randn(9, 5)
+    states = encoder(None, inputs, Batch(np.array([0, 6]), np.array([6, 3], np.int32)))
+    expected, _ = plain(torch.cat([encoder.root[None], inputs[6:]]))
+    assert torch.allclose(states[1, :4], expected, atol=1e-6)
+
+
+def test_tanh_scorer_is_equation_6():
+    scorer, x = TanhScorer(6, width=5), torch.randn(1, 4, 6)
+    weights = torch.cat([scorer.head.weight, scorer.dependent.weight], dim=1)
+    head, dependent = 3, 1
+    hidden = torch.tanh(weights @ torch.cat([x[0, head], x[0, dependent]]) + scorer.dependent.bias)
+    assert scorer(x)[0, dependent, head].item() == pytest.approx((scorer.v @ hidden).item(), 1e-4)
+
+
+@pytest.mark.parametrize("kind", [BiaffineScorer, TanhScorer])
+def test_candidates_score_as_in_the_full_matrix(kind):
+    scorer, states = kind(6, width=5), torch.randn(2, 40, 6)
+    for weight in scorer.parameters():
+        torch.nn.init.normal_(weight)
+    arcs = Arcs(*torch.tensor([[0, 1, 1], [3, 39, 2], [0, 1, 7]]))
+    assert torch.allclose(scorer.score_arcs(states, arcs), scorer(states)[tuple(arcs)], atol=1e-4)
+
+
+@pytest.mark.parametrize("count", [1, 8, 9, 12, 13, 50])
+def test_windows_give_each_piece_one_vector(count):
+    found = windows(count, 8)
+    assert [piece for _, first, end in found for piece in range(first, end)] == list(range(count))
+    assert all(start <= first and end <= start + 8 for start, first, end in found)
+
+
+def test_orthogonalize_evens_out_singular_values():
+    values = torch.linalg.svdvals(orthogonalize(torch.randn(1, 64, 16) * torch.linspace(1, 9, 16)))
+    assert 0.6 < values.min() <= values.max() < 1.25
+
+
+def test_a_row_in_constant_use_moves_as_under_adamw_without_momentum():
+    sparse, dense = torch.nn.Embedding(4, 3, sparse=True), torch.nn.Embedding(4, 3)
+    dense.load_state_dict(sparse.state_dict())
+    unused = sparse.weight[0].clone()
+    rule = UpdateRule(0.1, 0.0, 0.9, 1e-8, weight_decay=0.1, grad_clip=0)
+    updater = Updater(sparse, rule)
+    adamw = torch.optim.AdamW(dense.parameters(), 0.1, (0.0, 0.9), weight_decay=0.1)
+    for _ in range(5):
+        for table in (sparse, dense):
+            table(torch.tensor([2])).square().sum().backward()
+        updater.step(rule, 1.0)
+        adamw.step()
+        adamw.zero_grad()
+    assert torch.allclose(sparse.weight[2], dense.weight[2], atol=1e-5)
+    assert torch.equal(sparse.weight[0], unused)

@@ -1,0 +1,136 @@
+"""Teacher, labelled text and student, on the sample treebank and a tiny random transformer."""
+
+import random
+import shutil
+from itertools import islice
+
+import numpy as np
+import pytest
+import spacy
+import torch
+from spacy.tokens import Doc
+from spacy.util import load_config
+
+from spacy_distparse.cli.main import run
+from spacy_distparse.errors import DistparseError
+from spacy_distparse.pipeline.corpus import VOTES, read_passages
+from spacy_distparse.pipeline.mixed_corpus import find_shards, mixed_corpus, shard_votes
+from spacy_distparse.pipeline.noise import add_noise
+from spacy_distparse.runtime.linear import ByteLinear
+from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu
+from spacy_distparse.workflows.configs import config_path
+from spacy_distparse.workflows.label_text import label_text
+
+
+@pytest.fixture(scope="module")
+def text(sample, tmp_path_factory):
+    path = tmp_path_factory.mktemp("text") / "text.txt"
+    path.write_text("\n".join(raw_paragraphs(read_conllu(sample / "train.conllu"))), "utf-8")
+    return path
+
+
+@pytest.fixture(scope="module")
+def teacher(tmp_path_factory):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fog_parser")
+    nlp.tokenizer.add_special_case("zork", [{"ORTH": "zo"}, {"ORTH": "rk"}])
+    nlp.to_disk(path := tmp_path_factory.mktemp("teacher"))
+    return str(path)
+
+
+@pytest.fixture(scope="module")
+def labelled(text, teacher, tmp_path_factory):
+    list(label_text(text, teacher, path := tmp_path_factory.mktemp("labelled"), shard_words=300))
+    return path
+
+
+def test_shards_hold_the_teachers_trees_and_probabilities(text, teacher, labelled):
+    doc = spacy.load(teacher)(text.read_text("utf-8").splitlines()[0])
+    shard = find_shards(labelled)[0]
+    passage = read_passages(shard, votes=shard_votes(shard))[0]
+    for (sentence, votes), sent in zip(passage, doc.sents, strict=True):
+        heads = [0 if t.dep_ == "ROOT" else t.head.i - sent.start + 1 for t in sent]
+        assert sentence.heads == heads
+        shares = votes.head_matrix()[np.arange(1, len(sent) + 1), heads]
+        assert shares == pytest.approx([t._.head_confidence for t in sent], abs=0.003)
+        assert votes.head_matrix().sum(1)[1:] + votes.leftover == pytest.approx(1, abs=1e-4)
+
+
+def test_a_rerun_labels_only_the_missing_shard(text, teacher, labelled, tmp_path):
+    folder = shutil.copytree(labelled, tmp_path / "copy")
+    shards = find_shards(folder)
+    times = [shard.stat().st_mtime_ns for shard in shards]
+    shard_votes(shards[1]).unlink()
+    list(label_text(text, teacher, folder, shard_words=300))
+    assert [i for i, shard in enumerate(shards) if shard.stat().st_mtime_ns != times[i]] == [1]
+    assert (
+        shard_votes(shards[1]).read_bytes() == shard_votes(labelled / shards[1].name).read_bytes()
+    )
+    with pytest.raises(DistparseError, match="another shard_words"):
+        list(label_text(text, teacher, folder, shard_words=100))
+
+
+def test_the_stream_mixes_in_its_share_of_gold(sample, labelled):
+    read = mixed_corpus(str(labelled), str(sample / "dev.conllu"), "", 10**6, 1, gold_share=0.25)
+    examples = list(islice(read(spacy.blank("en")), 400))
+    gold = sum(len(example) for example in examples if VOTES not in example.reference.user_data)
+    assert gold / sum(map(len, examples)) == pytest.approx(0.25, abs=0.03)
+
+
+def test_noise_keeps_trees_and_votes_in_step(labelled):
+    shard = find_shards(labelled)[0]
+    passage = read_passages(shard, votes=shard_votes(shard))[1]
+    changes = set()
+    for seed in range(40):
+        noisy = add_noise(passage, 1.0, random.Random(seed))
+        for (old, old_votes), (new, votes) in zip(passage, noisy, strict=True):
+            size = len(new)
+            assert new.heads == old.heads[:size]
+            assert (votes.head_matrix() == old_votes.head_matrix()[: size + 1, : size + 1]).all()
+            changes |= {(size < len(old), new.forms[0] != old.forms[0])}
+    assert {(True, False), (False, True)} <= changes
+
+
+def test_a_student_without_a_treebank_keeps_the_teachers_tokenizer(teacher, labelled, tmp_path):
+    quick = {"training.batcher.size": 200, "training.batcher.buffer": 100}
+    quick |= {"training.optimizer.warmup_steps": 2}
+    quick |= {"training.optimizer.learn_rate": 0.02, "components.fog_parser.model.encoder.depth": 1}
+    quick |= {"components.fog_parser.model.encoder.width": 32}
+    load_config(config_path("student"), overrides=quick).to_disk(tmp_path / "quick.cfg")
+    options = ["--teacher", teacher, "--config", tmp_path / "quick.cfg", "--passes", 8]
+    assert run([*map(str, ["student", labelled, *options, "--output", tmp_path / "model"])]) == 0
+    student = spacy.load(tmp_path / "model")
+    assert [token.text for token in student("A zork")] == ["A", "zo", "rk"]
+    assert student.meta["performance"]["dep_las"] > 0.25
+    assert str(labelled) not in (tmp_path / "model" / "config.cfg").read_text()
+
+
+def test_byte_layer_is_close_to_the_float_one():
+    torch.manual_seed(0)
+    layer, inputs = torch.nn.Linear(64, 32), torch.randn(3, 5, 64) * 40
+    error = ByteLinear(layer)(inputs) - layer(inputs)
+    assert error.std() < 0.04 * layer(inputs).std()
+
+
+def test_transformer_teacher_trains_and_runs_past_its_window(sample, text, tmp_path):
+    transformers = pytest.importorskip("transformers", reason="needs the transformers extra")
+    letters = "abcdefghijklmnopqrstuvwxyz.,'"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 40}
+    config = transformers.BertConfig(
+        vocab_size=len(pieces), num_hidden_layers=1, num_attention_heads=2, **sizes
+    )
+    encoder = tmp_path / "encoder"
+    transformers.BertModel(config).save_pretrained(encoder)
+    transformers.BertTokenizer({p: i for i, p in enumerate(pieces)}).save_pretrained(encoder)
+    files = [sample / "dev.conllu", sample / "test.conllu"]
+    options = ["--transformer", encoder, "--epochs", 1, "--output", tmp_path / "teacher"]
+    assert run([*map(str, ["teacher", *files, *options])]) == 0
+    shutil.rmtree(encoder)
+    nlp = spacy.load(tmp_path / "teacher" / "model-last")
+    long = nlp(Doc(nlp.vocab, ["letters"] * 60, sent_starts=[True] + [False] * 59))
+    assert [token.dep_ for token in long].count("ROOT") == 1
+    assert nlp.get_pipe("fog_parser").engine.name == "torch"
+    teacher = str(tmp_path / "teacher" / "model-last")
+    list(label_text(text, teacher, tmp_path / "shards", shard_words=50, max_words=50, int8=True))
+    assert len(find_shards(tmp_path / "shards")) == 1
