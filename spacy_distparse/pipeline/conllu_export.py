@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 from ..errors import DistparseError
 from ..treebank.sentence import Sentence
 from .confidence import arc_confidences
-from .multiwords import multiword_ranges, multiword_surfaces
+from .multiwords import multiword_marks
 from .token_table import ATTRIBUTES, FormFlag, build_sentences
 
 _COLUMNS = [int(IDS[name]) for name in ATTRIBUTES]
@@ -94,9 +94,7 @@ class Exporter:
         With `offset`, the place of the Doc in its source, MISC holds each token's `TokenRange`.
         `one_sentence` ignores the Doc's boundaries.
         """
-        multiwords = {}
-        if surfaces := multiword_surfaces(doc):
-            multiwords = {i: (surfaces[i], words) for i, _, words in multiword_ranges(doc)}
+        multiwords = multiword_marks(doc)
         table = doc.to_array(_COLUMNS)
         confidences = require_confidence(doc, table) if confidence else None
         return build_sentences(table, self._strings, multiwords, confidences, offset, one_sentence)

@@ -19,7 +19,7 @@ class FormFlag(IntEnum):
 def build_sentences(
     table: NDArray[np.uint64],
     strings: Sequence[Mapping[int, Any]],
-    multiwords: dict[int, tuple[str, Sequence[str]]],
+    multiwords: dict[int, tuple[int, str | None, Sequence[str]]],
     confidence: tuple[NDArray[np.float32], NDArray[np.float32]] | None,
     offset: int | None,
     one_sentence: bool,
@@ -28,7 +28,7 @@ def build_sentences(
 
     table: [tokens, len(ATTRIBUTES)].
     strings: what to write for an ID of ORTH (with its flags), LEMMA, POS, TAG, MORPH and DEP.
-    multiwords: the written form and the words of each multiword token, by its first token.
+    multiwords: as `multiwords.multiword_marks` gives them.
     confidence: head and arc confidences for MISC, each [tokens].
     offset: where the Doc starts in its source, to write TokenRange in MISC.
     """

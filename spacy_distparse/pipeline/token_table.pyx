@@ -174,12 +174,12 @@ cdef class _Export:
                 misc.append(self.word_misc(token, "_"))
                 continue
             last = i
-            marked = self.multiwords.get(token) if self.multiwords else None
-            if marked is not None and self.is_whole(i, i + len(marked[1]), end):
-                last = i + len(marked[1]) - 1
+            mark = self.multiwords.get(self.table[token, IDX]) if self.multiwords else None
+            if mark is not None and self.fits(i, i + len(mark[2]), end, mark[0]):
+                last = i + len(mark[2]) - 1
                 range_end = last + 1
-                surface = normalize("NFC", marked[0])
-                forms[i - start : range_end - start] = [normalize("NFC", w) for w in marked[1]]
+                surface = normalize("NFC", mark[1] or "".join(self.forms[i:range_end]))
+                forms[i - start : range_end - start] = [normalize("NFC", w) for w in mark[2]]
                 ranges.append(
                     Multiword(i - start + 1, last - start + 1, surface, self.token_misc(i, last))
                 )
@@ -202,11 +202,19 @@ cdef class _Export:
             tokens,
         )
 
-    cdef bint is_whole(self, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t end) noexcept:
-        """Whether these words are adjacent tokens within the sentence that stops at `end`."""
+    cdef bint fits(
+        self, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t sentence_end, uint64_t end_char
+    ) noexcept:
+        """Whether these words are adjacent tokens of one sentence, and end at `end_char`.
+
+        The mark of a multiword token outlives retokenising, so it may no longer fit.
+        """
+        if not first + 1 < stop <= sentence_end:
+            return False
+        cdef Py_ssize_t last = self.words[stop - 1].token
         return (
-            first + 1 < stop <= end
-            and self.words[stop - 1].token - self.words[first].token == stop - 1 - first
+            last - self.words[first].token == stop - 1 - first
+            and self.table[last, IDX] + self.table[last, LENGTH] == end_char
         )
 
 

@@ -124,7 +124,7 @@ def _cut(whole: Piece) -> list[Piece]:
     text, paragraph, piece, line, column, offset = whole
     if len(text) <= MAX_PIECE and not text[0].isspace():
         return [whole]
-    pieces = []
+    pieces: list[Piece] = []
     start = end = 0
     while visible := _VISIBLE.search(text, end):
         breaks = text.count("\n", start, visible.start())
