@@ -10,6 +10,7 @@ from spacy.util import registry, resolve_dot_names
 
 from ..parsing.confidence import Temperatures, fit_temperature
 from ..parsing.driver import score_batches
+from ..parsing.tree_calibration import fit_tree_factor
 from .targets import Annotated
 from .torch_model import Task
 
@@ -26,7 +27,8 @@ def fit_temperatures(parser: "FogParser", examples: Iterable[Example]) -> Temper
     def fit(vectors: object) -> Temperatures:
         embedded = parser.engine.embed(annotated.packed.with_vectors(vectors))  # type: ignore[arg-type]
         heads, labels = [], []
-        for scored in score_batches(embedded, annotated.sentences, settings):
+        batches = list(score_batches(embedded, annotated.sentences, settings))
+        for scored in batches:
             places = scored.batch.positions[scored.batch.is_word]
             known = annotated.heads[places] >= 0
             right = annotated.heads[places] == scored.heads
@@ -34,7 +36,9 @@ def fit_temperatures(parser: "FogParser", examples: Iterable[Example]) -> Temper
             # `arc_confidence` multiplies by the label's probability given the right head.
             best = scored.label_scores[right].argmax(axis=1)
             labels.append((scored.label_scores[right], best, best == gold_labels[places][right]))
-        return Temperatures(_fit(heads), _fit(labels))
+        temperature = _fit(heads)
+        factor = fit_tree_factor(batches, annotated.heads, settings, temperature)
+        return Temperatures(temperature, _fit(labels), factor)
 
     return parser.model.predict(Task(list(annotated.packed.docs), fit))
 

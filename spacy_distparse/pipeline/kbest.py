@@ -53,8 +53,8 @@ def best_parses(parser: "FogParser", sentence: Span | Doc, k: int) -> list[Tree]
     def run(vectors: torch.Tensor | None) -> list[Tree]:
         embedded = parser.engine.embed(packed.with_vectors(vectors))
         (scored,) = score_batches(embedded, batch, settings, given=given, arc_filter=arc_filter)
-        trees = []
-        for heads, probability in scored.allowed(0, settings).best(k, settings.temperatures.heads):
+        trees, temperature = [], settings.temperatures.heads * settings.temperatures.trees
+        for heads, probability in scored.allowed(0, settings).best(k, temperature):
             scores = score_labels(scored.encoded, batch, np.insert(heads, 0, 0)[None], given)
             labels = zip(kept, scores.argmax(axis=1), strict=True)
             deps = [span.vocab.strings[own] if own else names[best] for own, best in labels]

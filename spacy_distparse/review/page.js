@@ -221,8 +221,10 @@ const labels = new Set(entries.flatMap(({ arcs }) => arcs.flatMap((arc) => [arc.
 labelFilter.append(...[...labels].sort().map((label) => html("option", { value: label }, label)));
 document.getElementById("guide").textContent = [
   entries.length < data.total ? `These are the ${entries.length} most doubtful of ${data.total} sentences.` : "",
-  data.annotated ? "The trees are the file's, with the likeliest errors first." : "The trees are the parser's, least sure first.",
-  "Click a word to see its rival heads, with their shares, below it.",
+  data.annotated
+    ? "The trees are the file's, likeliest errors first. Confidence is the chance that an arc is no slip."
+    : "The trees are the parser's, least sure first.",
+  "Click a word for its rival heads.",
 ].join(" ");
 for (const filter of [labelFilter, confidenceFilter, searchFilter]) filter.addEventListener("input", applyFilters);
 more.addEventListener("click", showMore);

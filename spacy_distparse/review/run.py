@@ -16,7 +16,7 @@ from ..workflows.corpus_input import find_sources, read_passages
 from ..workflows.parse_job import PassageParser, load_pipeline
 from ..workflows.parse_settings import ParseSettings
 from ..workflows.passages import Passage
-from .doubts import Judge
+from .doubts import Doubts, Judge
 from .jackknife import jackknife_doubts
 from .ranking import Review, is_annotated
 
@@ -74,7 +74,18 @@ def review_file(
                 f"The model was trained on about {share:.0%} of the sentences in {name}, so it "
                 f"has learned their errors too and doubts them too little.{remedy}"
             )
+        elif annotated and (agreed := _agreement(sentences, doubts)) < 0.5:
+            warn(
+                f"The model agrees with only {agreed:.0%} of the heads in {name}, so it may not "
+                "know its language or scheme. Give another --model, or use --jackknife 5."
+            )
     return Review(Path(name).name, sentences, doubts, annotated if by_arc is None else by_arc)
+
+
+def _agreement(sentences: list[Sentence], doubts: list[Doubts]) -> float:
+    heads = np.concatenate([sentence.heads for sentence in sentences])
+    proposed = np.concatenate([found.heads for found in doubts])
+    return float((heads == proposed)[heads >= 0].mean())
 
 
 def _annotated(passage: Passage) -> Sentence:

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin, Span
+from spacy.training import Example
 
 from spacy_distparse.errors import DistparseError
 from spacy_distparse.pipeline.conllu_docs import sentences_to_doc
-from spacy_distparse.treebank.conllu import Sentence
+from spacy_distparse.treebank.conllu import Sentence, read_conllu
 from spacy_distparse.trees.decoders import CHU_LIU_EDMONDS, EISNER
 from spacy_distparse.trees.structure import find_cycle, nonprojective_arcs
 
@@ -202,3 +203,21 @@ def test_kbest_of_each_sentence_starts_with_its_parse(nlp):
         parser.kbest(doc[:])
     with pytest.raises(DistparseError, match="at least 1"):
         parser.kbest(doc[:2], k=0)
+
+
+def test_the_tree_temperature_recovers_the_one_that_made_the_data(nlp, sample):
+    """The reference trees are drawn from the parser's own distribution at a known temperature."""
+    parser, rng = nlp.get_pipe("fog_parser"), np.random.default_rng(0)
+    parser.decoder = CHU_LIU_EDMONDS
+    parser.network.description["temperatures"] = [2.0, 1.0, 1.5]
+    examples = []
+    for source in list(read_conllu(sample / "train.conllu"))[:100]:
+        doc = sentence(nlp, source.forms[:3])
+        trees = parser.kbest(doc, k=9)
+        shares = np.array([tree.probability for tree in trees])
+        for index in rng.choice(len(trees), 2, p=shares / shares.sum()):
+            drawn = Sentence(source.forms[:3], heads=trees[index].heads)
+            examples.append(Example(doc, sentences_to_doc(nlp.vocab, [drawn])))
+    parser.calibrate(examples)
+    fitted = parser.settings.temperatures
+    assert fitted.heads * fitted.trees == pytest.approx(3.0, rel=0.3)

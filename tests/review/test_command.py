@@ -91,7 +91,7 @@ def test_users_text_stays_text_in_a_table(review):
     assert {row["sent_id"] for row in rows} == {"a b"}
 
 
-def test_warns_about_the_models_own_training_data(review, sample, tmp_path):
+def test_warns_about_a_model_that_saw_the_file_or_does_not_suit_it(review, sample, tmp_path):
     seen, unseen = (list(read_conllu(sample / f"{name}.conllu")) for name in ("dev", "test"))
     nlp = spacy.blank("xx")
     nlp.add_pipe("fog_parser")
@@ -100,7 +100,8 @@ def test_warns_about_the_models_own_training_data(review, sample, tmp_path):
     nlp.to_disk(tmp_path / "model")
     seen[0].heads = [-1] * len(seen[0])
     assert "trained on about 100%" in review(seen[::-1], "--model", tmp_path / "model")[1]
-    assert review(unseen, "--model", tmp_path / "model")[1] == ""
+    warning = review(unseen, "--model", tmp_path / "model")[1]
+    assert "trained on" not in warning and "agrees with only" in warning
 
 
 def test_jackknife_finds_errors_without_seeing_what_it_judges(review, monkeypatch):
