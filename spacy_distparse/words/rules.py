@@ -27,7 +27,10 @@ class Rules:
 
 
 class RuleSplitter:
-    """Strips prefixes and suffixes, then splits what remains at infixes, as spaCy does."""
+    """Strips prefixes and suffixes, then splits what remains at infixes, as spaCy does.
+
+    spaCy goes on to rejoin exceptions that an infix has cut. Here that is left to the model.
+    """
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules

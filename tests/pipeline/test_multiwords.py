@@ -1,0 +1,55 @@
+import pytest
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from spacy_distparse.errors import DistparseError
+from spacy_distparse.pipeline.multiwords import (
+    mark_multiwords,
+    multiword_marks,
+    multiword_ranges,
+    multiword_surfaces,
+    word_forms,
+    word_ids,
+)
+
+WORDS = ["Geh", "zu", "der", "Tür"]
+
+
+@pytest.fixture
+def doc():
+    doc = Doc(Vocab(), words=["Geh", "zu", "r", "Tür"], spaces=[True, False, True, False])
+    mark_multiwords(doc, [(1, 3, ["zu", "der"])])
+    return doc
+
+
+def test_the_text_stays_and_the_words_are_read(doc):
+    assert doc.text == "Geh zur Tür"
+    assert [token.norm_ for token in doc[1:3]] == ["zu", "der"]
+    assert word_forms(doc) == [doc.vocab.strings[each] for each in word_ids(doc)] == WORDS
+    assert multiword_surfaces(doc) == {1: "zur"}
+    assert multiword_marks(doc) == {4: (7, None, ("zu", "der"))}
+
+
+def test_marks_survive_saving(doc):
+    stored = DocBin(docs=[doc], store_user_data=True).to_bytes()
+    (from_bin,) = DocBin(store_user_data=True).from_bytes(stored).get_docs(Vocab())
+    for copy in (from_bin, Doc(Vocab()).from_bytes(doc.to_bytes()), doc.copy()):
+        assert multiword_ranges(copy) == [(1, 3, ("zu", "der"))]
+
+
+def test_marks_move_with_their_tokens(doc):
+    assert word_forms(Doc.from_docs([doc, doc])) == WORDS * 2
+    assert word_forms(doc[1:].as_doc(copy_user_data=True)) == WORDS[1:]
+    assert multiword_ranges(doc[2:].as_doc(copy_user_data=True)) == []
+
+
+def test_merging_the_pieces_drops_the_mark(doc):
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[1:3])
+    assert word_forms(doc) == ["Geh", "zur", "Tür"]
+
+
+@pytest.mark.parametrize("bounds", [(0, 3), (3, 5), (-1, 1)])
+def test_a_range_must_have_a_token_for_each_word(doc, bounds):
+    with pytest.raises(DistparseError, match="one token for each word"):
+        mark_multiwords(doc, [(*bounds, ["a", "b"])])
