@@ -8,9 +8,11 @@ from spacy.attrs import DEP, HEAD, LEMMA, MORPH, ORTH, POS, SENT_START, TAG
 from spacy.training import Example
 
 from ..parsing.objective import UNKNOWN
+from .conllu_docs import UNLABELLED
 from .packing import PackedDocs
 
 _COLUMNS = [ORTH, HEAD, SENT_START, DEP, POS, TAG, MORPH, LEMMA]
+_NO_LABEL = 1  # No label's ID. It stands where a head is given without one.
 
 
 @dataclass
@@ -29,6 +31,7 @@ def read_reference(examples: Sequence[Example], packed: PackedDocs) -> Reference
     """`packed` holds the examples' predicted Docs."""
     blocks = [example.reference.to_array(_COLUMNS) for example in examples]
     for index, (first, end) in enumerate(zip(packed.offsets, packed.offsets[1:], strict=False)):
+        blocks[index][list(examples[index].reference.user_data.get(UNLABELLED, ())), 3] = _NO_LABEL
         if not np.array_equal(blocks[index][:, 0], packed.orths[first:end]):
             blocks[index] = _align(examples[index], blocks[index])
     table = np.concatenate(blocks)
@@ -37,7 +40,8 @@ def read_reference(examples: Sequence[Example], packed: PackedDocs) -> Reference
     opened = np.diff((table[:, 2] == 1).cumsum()[packed.tokens], prepend=0) > 0
     orths, offsets, starts, labels, *tags = table[packed.tokens].T
     heads = np.where(labels > 0, word_at[packed.tokens + offsets.astype(np.int64)], UNKNOWN)
-    columns = dict(zip(_COLUMNS[3:], [labels * (heads != UNKNOWN), *tags], strict=True))
+    labelled = (heads != UNKNOWN) & (labels != _NO_LABEL)
+    columns = dict(zip(_COLUMNS[3:], [labels * labelled, *tags], strict=True))
     return Reference(orths > 0, np.where(opened, 1, starts.astype(np.int64)), heads, columns)
 
 

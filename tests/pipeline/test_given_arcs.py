@@ -10,6 +10,7 @@ from spacy.training import Example
 
 from spacy_distparse.errors import DistparseError
 from spacy_distparse.pipeline.conllu_docs import sentences_to_doc
+from spacy_distparse.pipeline.targets import Annotated
 from spacy_distparse.treebank.conllu import Sentence, read_conllu
 from spacy_distparse.trees.decoders import CHU_LIU_EDMONDS, EISNER
 from spacy_distparse.trees.structure import find_cycle, nonprojective_arcs
@@ -221,3 +222,10 @@ def test_the_tree_temperature_recovers_the_one_that_made_the_data(nlp, sample):
     parser.calibrate(examples)
     fitted = parser.settings.temperatures
     assert fitted.heads * fitted.trees == pytest.approx(3.0, rel=0.3)
+
+
+def test_a_head_without_a_label_teaches_no_label(nlp):
+    reference = sentence(nlp, WORDS[:3], John=(2, "_"), saw=(0, "root"), the=(2, "dep"))
+    annotated = Annotated.read([Example(sentence(nlp, WORDS[:3]), reference)])
+    assert annotated.heads.tolist() == [2, 0, 2]
+    assert annotated.label_classes(["ROOT", "dep"]).tolist() == [-1, 0, 1]
