@@ -97,7 +97,16 @@ class Exporter:
         multiwords = multiword_marks(doc)
         table = doc.to_array(_COLUMNS)
         confidences = require_confidence(doc, table) if confidence else None
-        return build_sentences(table, self._strings, multiwords, confidences, offset, one_sentence)
+        found = build_sentences(table, self._strings, multiwords, confidences, offset, one_sentence)
+        if len(found) == 1 and (only := found[0][0]).heads[0] < 0 and _is_invisible(only.text):
+            # Parsers take zero-width characters for whitespace, but UD needs a tree over them.
+            only.heads = [0] + [1] * (len(only) - 1)
+            only.deprels = ["root"] + ["dep"] * (len(only) - 1)
+        return found
+
+
+def _is_invisible(text: str) -> bool:
+    return all(letter.isspace() or unicodedata.category(letter) == "Cf" for letter in text)
 
 
 def require_confidence(
@@ -112,7 +121,7 @@ def require_confidence(
     stored = arc_confidences(doc, table[:, _ORTH], table[:, _HEAD], table[:, _DEP])
     if stored is not None:
         return stored
-    if doc.text.strip():
+    if not _is_invisible(doc.text):
         raise DistparseError(
             "This pipeline gives no confidences. They come from fog_parser and mbr_ensemble."
         )

@@ -7,8 +7,8 @@ import hashlib
 import json
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext, redirect_stdout
 from dataclasses import asdict, dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -29,7 +29,8 @@ def _run_job(job: tuple[ParseSettings, list[Passage]]) -> Outcome:
     # Imported here, because spaCy takes seconds and much memory that only workers need.
     from .parse_job import parse_passages
 
-    return parse_passages(*job)
+    with redirect_stdout(sys.stderr):  # Some users' components print.
+        return parse_passages(*job)
 
 
 @dataclass
@@ -44,12 +45,12 @@ class CorpusRun:
 
     def to_file(self, passages: Iterable[Passage], path: Path | None) -> None:
         """Write everything to `path`, atomically, or with None to standard output."""
-        with closing(self._outputs(group_passages(passages, self.job_characters))) as outputs:
-            if path is None:
-                self._write(outputs, sys.stdout.buffer)
-                return
-            with open_output(path) as file:
-                self._write(outputs, file)
+        destination = nullcontext(sys.stdout.buffer) if path is None else open_output(path)
+        with (
+            self._outputs(group_passages(passages, self.job_characters)) as outputs,
+            destination as file,
+        ):
+            self._write(outputs, file)
 
     def to_shards(
         self, passages: Iterable[Passage], folder: Path, characters: int = SHARD_CHARACTERS
@@ -71,28 +72,31 @@ class CorpusRun:
                 yield from groups
             shards.check_no_others()
 
-        with closing(self._outputs(jobs())) as outputs:
+        with self._outputs(jobs()) as outputs:
             for first in outputs:
                 path, count = planned.popleft()
                 with open_output(path) as file:
                     self._write(chain([first], islice(outputs, count - 1)), file)
         return finished
 
-    def _outputs(self, groups: Iterable[list[Passage]]) -> Generator[bytes, None, None]:
+    @contextmanager
+    def _outputs(self, groups: Iterable[list[Passage]]) -> Iterator[Iterator[bytes]]:
+        def output_of(outcome: Outcome) -> bytes:
+            self.on_outcome(outcome)
+            return outcome.output
+
         jobs = ((self.settings, group) for group in groups)
         gpus = int(self.settings.device != "cpu")
         outcomes = run_jobs(_run_job, jobs, workers=self.workers, ray=self.ray, gpus=gpus)
-        with closing(outcomes):
-            for outcome in outcomes:
-                self.on_outcome(outcome)
-                yield outcome.output
+        # Ray prints its notices, such as a worker's death, and they must not land in the results.
+        with redirect_stdout(sys.stderr), closing(outcomes):
+            yield map(output_of, outcomes)
 
     def _write(self, outputs: Iterable[bytes], file: IO[bytes]) -> None:
         if self.settings.format != "spacy":
             for output in outputs:
                 file.write(output)
-                if file is sys.stdout.buffer:
-                    file.flush()
+                file.flush()
             return
         from spacy.tokens import DocBin
 

@@ -79,6 +79,15 @@ def test_offsets_point_into_the_file_and_confidence_is_the_docs(parse):
     assert float(misc[0]["ArcConf"]) == pytest.approx(john._.arc_confidence, abs=2e-4)
 
 
+def test_awkward_text_gives_valid_conllu(parse, tmp_path):
+    paragraphs = ["\u200b", "\u200b \ufeff", "a \u200b b", "x" * 100_001, "# _ |", "ha " * 600]
+    (tmp_path / "b.txt").write_text("\n\n".join(paragraphs), encoding="utf-8")
+    output = parse("b.txt --confidence").out
+    assert_valid(output)
+    written = "".join(sentence.text for sentence in parse_conllu(output))
+    assert written.replace(" ", "") == "".join(paragraphs).replace(" ", "")
+
+
 def test_lines_from_standard_input_are_one_sentence_each(parse, monkeypatch):
     lines = ["It rains. We stay in.", "and then"]
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("\n".join(lines).encode())))
