@@ -219,14 +219,16 @@ commands:
       - "output/${vars.name}/tagged"
       - "output/${vars.name}/train.votes"
     outputs:
-      - "output/${vars.name}/scores"
+      - "output/${vars.name}/hamming.conllu"
+      - "output/${vars.name}/distilled.conllu"
 
   - name: export
     help: "Save each parser, behind its tagger, as a spaCy pipeline"
     script:
       - 'python -m spacy_distparse paper export "output/${vars.name}"'
     deps:
-      - "output/${vars.name}/scores"
+      - "output/${vars.name}/runs"
+      - "output/${vars.name}/scores/ensemble.json"
     outputs:
       - "output/${vars.name}/pipelines"
 
