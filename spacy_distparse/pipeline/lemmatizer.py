@@ -44,7 +44,7 @@ class Lemmatizer(WordColumn):
 
     def gold_classes(self, annotated: Annotated) -> np.ndarray:
         words, rules = annotated.packed.words, self.memory.rules
-        places = {rule: place for place, rule in enumerate(self.labels)}
+        places = {rule: place for place, rule in enumerate(self.classes)}
         pairs = list(
             zip(words.ids.tolist(), annotated.reference.columns[LEMMA].tolist(), strict=True)
         )

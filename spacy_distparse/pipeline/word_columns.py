@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+import srsly
 import torch
 from spacy.attrs import IS_SPACE, MORPH, ORTH, POS, PREFIX, TAG
 from spacy.language import Language
@@ -20,7 +21,7 @@ from ..errors import DistparseError
 from ..networks.classifier import WordClassifier
 from ..parsing.objective import class_loss
 from ..runtime.network import classifier
-from .bundle import saved_component
+from .bundle import BUNDLED, saved_component
 from .corpus import Reader, distinct
 from .inventory import copy_rows
 from .packing import hide_invisible
@@ -50,7 +51,14 @@ class WordColumn(TorchPipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self.network.description["classes"]) if self.has_weights else ()
+        if self.shim.network is None and self.parser.runs_bundle:
+            # spaCy asks for labels while it loads a pipeline, before that one's own weights.
+            return tuple(srsly.read_json(BUNDLED / "meta.json")["labels"].get(self.factory, ()))
+        return tuple(self.classes) if self.has_weights else ()
+
+    @property
+    def classes(self) -> list[str]:
+        return self.network.description["classes"]
 
     def load_default_weights(self) -> None:
         if self.shim.network is None and self.parser.runs_bundle:
@@ -58,7 +66,7 @@ class WordColumn(TorchPipe):
 
     def class_ids(self, vocab: Vocab) -> list[int]:
         """The value that each class writes."""
-        return [vocab.strings.add(name, allow_transient=False) for name in self.labels]
+        return [vocab.strings.add(name, allow_transient=False) for name in self.classes]
 
     def gold_classes(self, annotated: Annotated) -> np.ndarray:
         return classes_of(annotated.reference.columns[self.attribute], self.class_ids(self.vocab))
@@ -80,7 +88,7 @@ class WordColumn(TorchPipe):
 
     def predict(self, docs: Sequence[Doc]) -> np.ndarray | None:
         """uint64 [tokens], or None if there is nothing to write."""
-        if not self.network.description["classes"]:
+        if not self.classes:
             return None
         blocks = [doc.to_array([self.attribute, IS_SPACE, POS, ORTH, PREFIX]) for doc in docs]
         values, is_space, upos, orths, prefixes = np.concatenate(blocks).T.copy()
@@ -192,7 +200,7 @@ class Morphologizer(WordColumn):
     attribute, factory, score_name = MORPH, "fog_morphologizer", "morph"
 
     def class_ids(self, vocab: Vocab) -> list[int]:
-        return [vocab.morphology.add(name) for name in self.labels]
+        return [vocab.morphology.add(name) for name in self.classes]
 
 
 def register_column(column: type[WordColumn]) -> None:
