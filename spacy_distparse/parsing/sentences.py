@@ -18,6 +18,8 @@ def split_sentences(scores: np.ndarray, preset: np.ndarray, words: Words) -> np.
     more than LONGEST_OWN_SENTENCE words is cut at its likeliest free gaps.
     """
     starts = np.where(preset == 0, (scores > 0) | words.paragraph_starts, preset > 0)
+    if len(starts) <= LONGEST_OWN_SENTENCE:
+        return starts
     edges = np.append(np.flatnonzero(starts), len(starts))
     for index in np.flatnonzero(np.diff(edges) > LONGEST_OWN_SENTENCE):
         start, end = edges[index : index + 2]
@@ -35,8 +37,8 @@ def split_sentences(scores: np.ndarray, preset: np.ndarray, words: Words) -> np.
 
 def sentences_at(starts: np.ndarray) -> Batch:
     """All the sentences that `starts`, bool [n], marks."""
-    firsts = np.flatnonzero(starts)
-    return Batch(firsts, np.diff(firsts, append=len(starts)).astype(np.int32))
+    (edges,) = np.concatenate([starts, [True]]).nonzero()
+    return Batch(edges[:-1], (edges[1:] - edges[:-1]).astype(np.int32))
 
 
 def refuse_long_sentences(sentences: Batch, words: Words, max_length: int) -> None:

@@ -81,6 +81,7 @@ class FogParser(TorchPipe):
         super().__init__(vocab, model or fog_model(), name)
         self.runs_bundle = model is None and vocab.lang == "en"
         self._engine: Engine | None = None
+        self._known_ids: tuple[Vocab, dict, tuple[np.ndarray, np.ndarray]] | None = None
         self.decoder = decoder
         self.loss = loss or cross_entropy
         self.overwrite = overwrite
@@ -180,15 +181,13 @@ class FogParser(TorchPipe):
         result = result or Parse.empty(np.empty(0), np.empty(0), 0)
         self.filter_counts["sentences"] += result.filtered
         self.filter_counts["rescored"] += result.rescored
-        vocab, description = docs[0].vocab, self.network.description
-        names = [*description["labels"], "dep"]
-        ids = np.array([vocab.strings.add(n, allow_transient=False) for n in names], np.uint64)
+        vocab = docs[0].vocab
+        ids, tags = self._class_ids(vocab)
         offsets, attached = token_trees(packed, result.heads)
         labels = ids[-1] * attached
         labels[packed.tokens] = ids[result.labels]
         if kept is not None:
             kept.restore_labels(labels)
-        tags = np.array([POS_IDS[tag] for tag in description["upos"]], dtype=np.uint64)
         write_trees(packed, offsets, labels, tags[result.upos] if len(tags) else None)
         prints = fingerprints(packed.orths, offsets, labels)
         if kept is not None:
@@ -205,6 +204,20 @@ class FogParser(TorchPipe):
                 doc.user_data[CONFIDENCE] = prints[rows].copy(), table[rows].copy()
         if self.readers:
             self.summaries.remember(packed, result.summaries)
+
+    def _class_ids(self, vocab: Vocab) -> tuple[np.ndarray, np.ndarray]:
+        """The IDs of the labels, with "dep" last, and of the UPOS tags."""
+        description, known = self.network.description, self._known_ids
+        if known and known[0] is vocab and known[1] is description:
+            return known[2]
+        names = [*description["labels"], "dep"]
+        ids = (
+            np.array([vocab.strings.add(n, allow_transient=False) for n in names], np.uint64),
+            np.array([POS_IDS[tag] for tag in description["upos"]], dtype=np.uint64),
+        )
+        if not vocab.in_memory_zone:  # A label that the zone's text had first dies with it.
+            self._known_ids = vocab, description, ids
+        return ids
 
     def update(
         self,
@@ -295,7 +308,7 @@ class FogParser(TorchPipe):
 
     def __reduce__(self) -> tuple:
         self.load_default_weights()
-        state = self.__dict__ | {"_engine": None, "summaries": Summaries()}
+        state = self.__dict__ | {"_engine": None, "_known_ids": None, "summaries": Summaries()}
         return _unpickle, (self.vocab, self.model, self.name, self.scorer), state
 
     def __setstate__(self, state: dict[str, Any]) -> None:

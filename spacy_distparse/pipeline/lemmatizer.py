@@ -13,7 +13,6 @@ from spacy.vocab import Vocab
 
 from ..networks.features import plain_typography
 from ..parsing.objective import UNKNOWN
-from ..runtime.network import classifier
 from .lemmas import LemmaRules, build_lexicon, lexicon_key
 from .multiwords import word_ids
 from .targets import Annotated
@@ -21,6 +20,7 @@ from .word_columns import WordColumn, register_column
 
 _REMEMBERED = 50_000
 _RULES_TRIED = 10
+_FEW_WORDS = 200  # Below this, sorting out the distinct words takes longer than it saves.
 
 
 class Lemmatizer(WordColumn):
@@ -84,11 +84,13 @@ class Lemmatizer(WordColumn):
     ) -> np.ndarray:
         strings, memory = vocab.strings, self.memory
         lemmas = memory.from_lexicon(strings, words, upos)
-        rest = np.flatnonzero(lemmas == 0)
+        (rest,) = (lemmas == 0).nonzero()
         if len(rest):
-            layer = classifier(self.network)
+            layer = self.prepared().layer
             lemmas[rest] = memory.from_rules(strings, words[rest], layer.best(summaries[rest]))
             misfits = rest[lemmas[rest] == 0]
+            if not len(misfits):
+                return lemmas
             ranked = np.argsort(-layer(summaries[misfits])[:, : layer.outputs], kind="stable")
             for place, classes in zip(misfits, ranked[:, 1:_RULES_TRIED].tolist(), strict=True):
                 text = strings[int(words[place])]
@@ -143,16 +145,20 @@ def _by_pair(
     classes: np.ndarray,
 ) -> np.ndarray:
     """The ID of `lemma_of` each (word, class), calling it only for pairs that `cache` lacks."""
-    keys, pair_of = np.unique(words + 0x9E3779B97F4A7C15 * classes, return_inverse=True)
-    places = np.empty(len(keys), dtype=np.intp)
-    places[pair_of] = np.arange(len(words))
+    keys = words + 0x9E3779B97F4A7C15 * classes
+    pair_of: np.ndarray | slice = slice(None)
+    if len(keys) > _FEW_WORDS:
+        unique, pair_of = np.unique(keys, return_inverse=True)
+        places = np.empty(len(unique), dtype=np.intp)
+        places[pair_of] = np.arange(len(keys))
+        keys, words, classes = unique, words[places], classes[places]
     lemmas: list[Any] = list(map(cache.get, keys.tolist()))
-    new = [pair for pair, lemma in enumerate(lemmas) if lemma is None]
-    if len(cache) + len(new) > _REMEMBERED:
-        cache.clear()
-    columns = keys[new].tolist(), words[places[new]].tolist(), classes[places[new]].tolist()
-    for pair, key, word, label in zip(new, *columns, strict=True):
-        lemmas[pair] = cache[key] = lemma_of(strings[word], label)
+    if new := [pair for pair, lemma in enumerate(lemmas) if lemma is None]:
+        if len(cache) + len(new) > _REMEMBERED:
+            cache.clear()
+        columns = np.array([keys, words, classes])[:, new].tolist()
+        for pair, key, word, label in zip(new, *columns, strict=True):
+            lemmas[pair] = cache[key] = lemma_of(strings[word], label)
     return np.fromiter(map(strings.add, lemmas), np.uint64, len(lemmas))[pair_of]
 
 

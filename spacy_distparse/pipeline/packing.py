@@ -17,7 +17,7 @@ from .multiwords import word_ids
 
 _COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX]
 _INVISIBLE = "\ufeff\u200b"
-_INVISIBLE_IDS = [get_string_id(letter) for letter in _INVISIBLE]
+_INVISIBLE_IDS = [np.uint64(get_string_id(letter)) for letter in _INVISIBLE]
 _BLANK_LINE = re.compile(r"(?:\r\n?+|\n).*?[\r\n]|\u2029", re.DOTALL)
 
 
@@ -51,7 +51,7 @@ def hide_invisible(docs: Sequence[Doc], is_space: np.ndarray, prefixes: np.ndarr
 
     They stay words where CoNLL-U made them so, and in a Doc that has no other word.
     """
-    suspects = np.flatnonzero((prefixes == _INVISIBLE_IDS[0]) | (prefixes == _INVISIBLE_IDS[1]))
+    (suspects,) = ((prefixes == _INVISIBLE_IDS[0]) | (prefixes == _INVISIBLE_IDS[1])).nonzero()
     if not len(suspects):
         return
     offsets = np.cumsum([0, *map(len, docs)])
@@ -67,7 +67,7 @@ def hide_invisible(docs: Sequence[Doc], is_space: np.ndarray, prefixes: np.ndarr
 def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDocs:
     """Read at least one Doc. All share a vocabulary. For `skip_invisible`, see `hide_invisible`."""
     blocks = [doc.to_array(_COLUMNS) for doc in docs]
-    offsets = np.cumsum([0, *map(len, docs)])
+    offsets = np.array([0, *map(len, docs)]).cumsum()
     # One transposing copy, as every later pass over a strided column would read the whole table.
     columns = np.concatenate(blocks).T.copy()
     orths, is_space, spaced, starts, tags, upos, labels, heads, prefixes = columns
@@ -78,24 +78,28 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
     for doc, first, end in zip(docs, offsets.tolist(), offsets[1:].tolist(), strict=False):
         if doc.user_data:
             ids[first:end] = word_ids(doc, orths[first:end])
-    if labels.any() or heads.any():
+    if np.count_nonzero(labels) or np.count_nonzero(heads):
         unattached = (labels == 0) & (is_space == 0)
         _open_partly_parsed(docs, offsets, marks, unattached, (labels | heads) != 0)
-    tokens = np.flatnonzero(is_space == 0)
+    (tokens,), (gaps,) = (is_space == 0).nonzero(), is_space.nonzero()
     strings = docs[0].vocab.strings
 
-    # Whatever marks a token between two words counts for the second word.
-    def since_last_word(flags: np.ndarray) -> np.ndarray:
-        return np.diff(flags.cumsum()[tokens], prepend=0) > 0
+    def next_words(places: np.ndarray) -> np.ndarray:
+        """bool [words + 1]. Whatever marks a token between two words counts for the second."""
+        flags = np.zeros(len(tokens) + 1, dtype=bool)
+        flags[tokens.searchsorted(places)] = True
+        return flags
 
-    doc_starts = np.zeros(len(orths) + 1, dtype=bool)
-    doc_starts[offsets] = True
-    first_words = since_last_word(doc_starts)
-    blank = [key for key in set(orths[is_space > 0].tolist()) if _BLANK_LINE.search(strings[key])]
-    paragraph_starts = first_words | since_last_word(np.isin(orths, np.array(blank, np.uint64)))
-    spaces = (spaced[tokens] > 0) | (np.diff(tokens, append=-1) != 1)
-    spaces[:-1] |= first_words[1:]
-    preset = np.where(first_words | since_last_word(marks > 0), 1, marks[tokens]).astype(np.int8)
+    doc_starts = next_words(offsets)
+    paragraph_starts, spaces = doc_starts[:-1], doc_starts[1:] | (spaced[tokens] > 0)
+    preset = marks[tokens].astype(np.int8)
+    preset[paragraph_starts] = 1
+    if len(gaps):
+        kinds, kind_of = np.unique(orths[gaps], return_inverse=True)
+        blank = np.array([bool(_BLANK_LINE.search(strings[key])) for key in kinds.tolist()])
+        paragraph_starts = paragraph_starts | next_words(gaps[blank[kind_of]])[:-1]
+        spaces |= next_words(gaps)[1:]
+        preset[next_words(gaps[marks[gaps] > 0])[:-1]] = 1
     words = Words(ids[tokens], strings, spaces, paragraph_starts, tags[tokens])
     return PackedDocs(docs, words, preset, tokens, offsets, orths, marks, upos)
 
@@ -152,7 +156,7 @@ def write_trees(
         predicted = np.full(len(tags), SPACE, dtype=np.uint64)
         predicted[packed.tokens] = upos
         tags = np.where(tags == 0, predicted, tags)
-    table = np.stack([offsets.astype(np.uint64), labels, tags]).T
+    table = np.array([offsets.astype(np.uint64), labels, tags]).T
     bounds = packed.offsets.tolist()
     for doc, first, end in zip(packed.docs, bounds, bounds[1:], strict=False):
         if first == end:

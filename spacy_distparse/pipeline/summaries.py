@@ -13,7 +13,7 @@ class Summaries:
     """Kept beside the Docs and not in them: they would be saved with a Doc, at 256 bytes a word."""
 
     def __init__(self) -> None:
-        self._by_doc: WeakKeyDictionary[Doc, np.ndarray] = WeakKeyDictionary()
+        self._by_doc: WeakKeyDictionary[Doc, tuple[np.ndarray, int, int]] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple:
         return Summaries, ()
@@ -22,13 +22,20 @@ class Summaries:
         """Keep each Doc's rows of `summaries` [words, width]."""
         bounds = packed.word_offsets.tolist()
         for doc, first, end in zip(packed.docs, bounds, bounds[1:], strict=False):
-            self._by_doc[doc] = summaries[first:end]
+            self._by_doc[doc] = summaries, first, end
 
     def recall(self, docs: Sequence[Doc], word_count: int) -> np.ndarray | None:
         """float32 [words, width], or None if the parser has not just seen these words."""
-        blocks = [self._by_doc.get(doc) for doc in docs]
-        found = [block for block in blocks if block is not None and len(block)]
-        return np.concatenate(found) if sum(map(len, found)) == word_count else None
+        runs: list[tuple[np.ndarray, int, int]] = []
+        for array, first, end in filter(None, map(self._by_doc.get, docs)):
+            # Docs mostly come back in the parser's own groups, whose rows need no copying.
+            if runs and runs[-1][0] is array and runs[-1][2] == first:
+                first = runs.pop()[1]
+            runs.append((array, first, end))
+        found = [array[first:end] for array, first, end in runs if first < end]
+        if sum(map(len, found)) != word_count:
+            return None
+        return found[0] if len(found) == 1 else np.concatenate(found)
 
     def forget(self, docs: Sequence[Doc]) -> None:
         for doc in docs:

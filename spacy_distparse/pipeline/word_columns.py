@@ -36,6 +36,20 @@ if TYPE_CHECKING:
 _LOSS_WEIGHT = 0.4
 
 
+class _Prepared:
+    """What prediction derives from the weights, kept because a short text would wait for it."""
+
+    def __init__(self, network: WordClassifier | None = None) -> None:
+        self.network = network
+        self.vocab: Vocab | None = None
+        self.ids: np.ndarray | None = None
+        if network is not None:
+            self.layer = classifier(network)
+
+    def __reduce__(self) -> tuple:
+        return _Prepared, ()
+
+
 class WordColumn(TorchPipe):
     """Fills one attribute of every word that lacks it."""
 
@@ -47,6 +61,7 @@ class WordColumn(TorchPipe):
         super().__init__(vocab, wrap_network("word_classifier", WordClassifier), name)
         self.parser = parser
         self._loss: float | None = None
+        self._prepared = _Prepared()
         parser.readers.append(self)
 
     @property
@@ -83,8 +98,22 @@ class WordColumn(TorchPipe):
         self, vocab: Vocab, summaries: np.ndarray, words: np.ndarray, upos: np.ndarray
     ) -> np.ndarray:
         """uint64 [words]: the attribute of each word."""
-        classes = classifier(self.network).best(summaries)
-        return np.array(self.class_ids(vocab), dtype=np.uint64)[classes]
+        prepared = self.prepared()
+        ids = prepared.ids if prepared.vocab is vocab else None
+        if ids is None:
+            ids = np.array(self.class_ids(vocab), dtype=np.uint64)
+            if not vocab.in_memory_zone:  # A name that the zone's text had first dies with it.
+                prepared.ids, prepared.vocab = ids, vocab
+        return ids[prepared.layer.best(summaries)]
+
+    def prepared(self) -> "_Prepared":
+        if self._prepared.network is not self.network:
+            self._prepared = _Prepared(self.network)
+        return self._prepared
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        super().finish_update(sgd)
+        self._prepared = _Prepared()
 
     def predict(self, docs: Sequence[Doc]) -> np.ndarray | None:
         """uint64 [tokens], or None if there is nothing to write."""
@@ -94,13 +123,13 @@ class WordColumn(TorchPipe):
         values, is_space, upos, orths, prefixes = np.concatenate(blocks).T.copy()
         hide_invisible(docs, is_space, prefixes)
         words = self.read_words(docs, orths)
-        tokens = np.flatnonzero(is_space == 0)
+        (tokens,) = (is_space == 0).nonzero()
         if not len(tokens):
             return None
         summaries = self._summaries(docs, tokens)
-        predicted = self.values(docs[0].vocab, summaries, words[tokens], upos[tokens])
-        values[tokens] = np.where(values[tokens] == 0, predicted, values[tokens])
-        return values
+        predicted = np.zeros(len(values), dtype=np.uint64)
+        predicted[tokens] = self.values(docs[0].vocab, summaries, words[tokens], upos[tokens])
+        return np.where(values, values, predicted)
 
     def read_words(self, docs: Sequence[Doc], orths: np.ndarray) -> np.ndarray:
         return orths

@@ -77,6 +77,15 @@ def test_caches_outlive_a_memory_zone(nlp):
     assert strings(nlp(text)) == first
 
 
+def test_labels_survive_reloading_a_vocabulary_that_lacks_them(texts):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fog_parser")
+    empty = nlp.vocab.to_bytes()
+    expected = [token.dep_ for token in nlp(texts[0])]
+    nlp.vocab.from_bytes(empty)
+    assert [token.dep_ for token in nlp(texts[0])] == expected
+
+
 def test_a_used_pipeline_can_be_pickled(nlp, texts):
     expected = results(nlp(texts[0]))
     assert results(pickle.loads(pickle.dumps(nlp))(texts[0])) == expected
