@@ -85,8 +85,7 @@ def main() -> None:
         run_ours(treebank, folder, text, ours)
         baseline = args.models / f"{treebank.name}.udpipe"
         if not baseline.exists():
-            print(f"{baseline} is missing: run udpipe_train.py.", file=sys.stderr)
-            continue
+            raise SystemExit(f"{baseline} is missing. Run udpipe_train.py first.")
         if not theirs.exists():
             run_udpipe(baseline, text, theirs)
         pairs = list(zip(score(gold, ours), score(gold, theirs), strict=True))
@@ -94,8 +93,7 @@ def main() -> None:
         valid = "yes" if is_valid(ours, language(treebank)) else "no"
         print(f"| `{treebank.name}` | {cells} | {valid} |", flush=True)
         leads.append(pairs[-1][0] - pairs[-1][1])
-    if leads:
-        print(f"\nUDPipe's scores are in brackets. Mean difference in LAS: {mean(leads):+.1f}")
+    print(f"\nUDPipe's scores are in brackets. Mean difference in LAS: {mean(leads):+.1f}")
 
 
 if __name__ == "__main__":
