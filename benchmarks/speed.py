@@ -3,7 +3,7 @@
     python benchmarks/speed.py --text en.txt.gz [--gold dev.conllu] [--udpipe MODEL.udpipe]
 
 The text has a paragraph a line. Its last 5,000 are timed, a fifth in each round, and the systems
-take turns. Times are CPU times. Run it on a quiet machine: it takes about three minutes.
+take turns. Times are CPU times. Run it on a quiet machine: it takes about four minutes.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from statistics import median
 from typing import Any
 
 import spacy
-from speed_breakdown import breakdown, product_rates
+from speed_breakdown import breakdown, encoder_times, product_rates
 from speed_systems import (
     UDPipe,
     Worker,
@@ -37,7 +37,7 @@ from spacy_distparse.treebank.scores import evaluate
 from spacy_distparse.treebank.textfiles import read_lines
 
 ROUNDS = 5
-SECTIONS = ("pipe", "cold", "single", "long", "breakdown", "others", "products")
+SECTIONS = ("pipe", "cold", "single", "long", "breakdown", "shapes", "others", "products")
 PARSER, FULL = '`spacy.blank("en")` + `fog_parser`', "`spacy_distparse.load()`"
 BASELINE = "`en_core_web_sm` tagger and parser"
 
@@ -56,6 +56,8 @@ def take_turns(
 ) -> dict[str, float]:
     """Each worker's median rate. A slow one gets only its share of each round's texts."""
     rates: dict[str, list[float]] = {name: [] for name in workers}
+    for worker in workers.values():
+        worker.wait()  # Warm-ups run side by side. Timings never do.
     for block in in_rounds(texts):
         for name, worker in workers.items():
             count = max(round(len(block) * shares.get(name, 1)), 1)
@@ -90,7 +92,7 @@ class Benchmark:
 
     def warmed(self, build: Callable, warm: Callable = warm_tokenizer, share: float = 1) -> Worker:
         worker = Worker(build)
-        worker.run(warm, self.warm_up[: max(round(len(self.warm_up) * share), 1)])
+        worker.start(warm, self.warm_up[: max(round(len(self.warm_up) * share), 1)])
         return worker
 
     def pipe(self) -> None:
@@ -157,6 +159,11 @@ class Benchmark:
         ]
         table("Where the time goes", ["", "µs a word", "Multiply-adds", "µs at the limit"], rows)
 
+    def shapes(self) -> None:
+        times = self.ours[PARSER].run(encoder_times, self.fresh(300))
+        rows = [[shape, f"{spent:.2f}"] for shape, spent in times.items()]
+        table("The BiLSTM alone, with random weights", ["Layers × width", "µs a word"], rows)
+
     def others(self, udpipe: Path | None) -> None:
         whole = "`en_core_web_sm`, every component"
         builders: dict[str, Callable] = {
@@ -219,6 +226,7 @@ def main() -> None:
         "single": benchmark.single,
         "long": benchmark.long,
         "breakdown": benchmark.breakdown,
+        "shapes": benchmark.shapes,
         "others": partial(benchmark.others, args.udpipe),
         "products": products,
     }

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 from unittest import mock
 
@@ -11,8 +12,10 @@ import numpy as np
 import torch
 from spacy.language import Language
 
+from spacy_distparse.networks.fog import FogNetwork
 from spacy_distparse.parsing import driver
 from spacy_distparse.parsing.fast_engine import FastEncoded
+from spacy_distparse.parsing.sentences import length_batches, sentences_at
 from spacy_distparse.pipeline import fog_parser
 from spacy_distparse.runtime.instructions import best_instructions
 from spacy_distparse.runtime.matrices import ByteLayer, FloatLayer
@@ -67,6 +70,22 @@ def product_rates(rows: int, inputs: int, outputs: int) -> dict[str, float]:
     work = rows * inputs * outputs
     repeats = min(max(int(5e8 / work), 1), 300)
     return {name: work / _seconds(way, repeats) for name, way in ways.items()}
+
+
+def encoder_times(nlp: Language, texts: list[str]) -> dict[str, float]:
+    """Microseconds a word in BiLSTMs of several shapes, on the parser's own sentences."""
+    parser = nlp.get_pipe("fog_parser")
+    packed, parse, _ = parser.predict([nlp.make_doc(text) for text in texts])
+    batches = list(length_batches(sentences_at(parse.starts), parser.batch_words))
+    description, times = parser.network.description, {}
+    for depth, width in [(2, 64), (2, 80), (2, 96), (2, 128), (3, 96)]:
+        encoder = {"kind": "bilstm", "width": width, "depth": depth}
+        architecture = description["architecture"] | {"encoder": encoder}
+        network = FastNetwork(FogNetwork(description | {"architecture": architecture}))
+        encode = partial(network.encode, network.look_up(packed.words))
+        seconds = _seconds(lambda encode=encode: list(map(encode, batches)), 1)
+        times[f"{depth} × {width}"] = seconds / len(packed.words) * 1e6
+    return times
 
 
 def _multiply_adds(network: Any) -> dict[str, tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -80,13 +80,19 @@ class Worker:
 
     def __init__(self, build: Callable[[], Any]) -> None:
         self._pool = ProcessPoolExecutor(1)
-        self._pool.submit(_start, build).result()
+        self._job = self._pool.submit(_start, build)
+        self.wait()
 
-    def start(self, function: Callable[..., Any], *arguments: Any) -> Future:
-        return self._pool.submit(_call, function, *arguments)
+    def start(self, function: Callable[..., Any], *arguments: Any) -> None:
+        """Call `function(system, *arguments)` in the background."""
+        self._job = self._pool.submit(_call, function, *arguments)
+
+    def wait(self) -> Any:
+        return self._job.result()
 
     def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self.start(function, *arguments).result()
+        self.start(function, *arguments)
+        return self.wait()
 
     def close(self) -> None:
         self._pool.shutdown()

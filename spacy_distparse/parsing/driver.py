@@ -29,6 +29,7 @@ class Settings:
     max_sentence_length: int
     confidence: bool
     marginals: bool = False
+    summaries: bool = True  # False leaves `Parse.summaries` without columns
 
 
 @dataclass
@@ -173,6 +174,7 @@ def parse(
     result = None
     for scored in score_batches(embedded, sentences, settings, given=given, arc_filter=arc_filter):
         summaries, upos = scored.encoded.summaries()
+        summaries = summaries if settings.summaries else summaries[:, :0]
         result = result or Parse.empty(boundary_scores, starts, summaries.shape[1])
         batch = scored.batch
         result.rescored += len(scored.rescored)

@@ -149,6 +149,7 @@ class FogParser(TorchPipe):
             self.max_sentence_length,
             self.confidence,
             self.marginals,
+            summaries=bool(self.readers),
         )
 
     def predict(self, docs: Sequence[Doc]) -> Prediction:
