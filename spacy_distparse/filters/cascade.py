@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import DistparseError
 from . import features
 from .arcs import Arcs, TaggedSentences
-from .linear import Linear, held_out_scores, train_linear
+from .linear import Linear, held_out_evidence, train_linear
 from .quadratic import Quadratic, train_quadratic
 from .tag_stages import Rules, TagCounts, TagLimits, train_rules, train_vine
 
@@ -61,13 +61,14 @@ class Cascade:
         if self.linear is None and self.quadratic is None:
             return self.limits.survivors(sentences), None
         columns = features.word_columns(sentences, self.clausal)
-        word_scores = None
+        word_scores = evidence = None
         if self.linear:
             word_scores = self.linear.scores(features.word_features(sentences, columns))
+            evidence = self.linear.evidence(word_scores)
         arcs = self.after_linear(sentences, word_scores)
         if self.quadratic is None:
             return arcs, None
-        per_arc = features.arc_features(sentences, columns, self.clausal, word_scores)
+        per_arc = features.arc_features(sentences, columns, self.clausal, evidence)
         return arcs, self.quadratic.scores(sentences, per_arc, arcs)
 
     def after_linear(self, sentences: TaggedSentences, word_scores: np.ndarray | None) -> Arcs:
@@ -122,7 +123,7 @@ def train_cascade(
 
     train_columns = features.word_columns(train, cascade.clausal)
     dev_columns = features.word_columns(dev, cascade.clausal)
-    train_scores = dev_scores = None
+    train_evidence = dev_evidence = train_scores = None
     if "linear" in budgets:
         train_words = features.word_features(train, train_columns)
         dev_words = features.word_features(dev, dev_columns)
@@ -137,17 +138,18 @@ def train_cascade(
         )
         cascade = replace(cascade, linear=linear)
         if "quadratic" in budgets:
-            train_scores = held_out_scores(linear, train, train_words)
-            dev_scores = linear.scores(dev_words)
+            train_evidence = held_out_evidence(linear, train, train_words)
+            dev_evidence = linear.evidence(linear.scores(dev_words))
+            train_scores = linear.scores(train_words)
 
     if "quadratic" in budgets:
         quadratic = train_quadratic(
             train,
-            features.arc_features(train, train_columns, cascade.clausal, train_scores),
+            features.arc_features(train, train_columns, cascade.clausal, train_evidence),
             cascade.after_linear(train, train_scores),
             dev,
-            features.arc_features(dev, dev_columns, cascade.clausal, dev_scores),
-            cascade.after_linear(dev, dev_scores),
+            features.arc_features(dev, dev_columns, cascade.clausal, dev_evidence),
+            cascade(dev),
             budget=budgets["quadratic"],
         )
         cascade = replace(cascade, quadratic=quadratic)

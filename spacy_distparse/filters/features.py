@@ -16,8 +16,9 @@ from .arcs import PUNCTUATION, SHAPE, SUFFIX, TAG, WORD, TaggedSentences
 
 # t tag, w word, s suffix, h shape, b and e distance to the beginning and the end,
 # l and r likely clause heads on the left and the right, z the sentence's last tag,
-# f and o how much the linear stage takes the word for a leaf and for the root.
-_COLUMNS = "twshbelrzfo"
+# f and o how much the linear stage takes the word for a leaf and for the root,
+# p where it places the word's head.
+_COLUMNS = "twshbelrzfop"
 _MAX_PARTS = 4
 
 
@@ -65,7 +66,8 @@ ARC_TEMPLATES = (
     ("f o", "t", Context.RIVALS),
     ("f o", "f o", Context.CLAUSES),
     ("o l", "t e", Context.DIRECTION),
-    ("t b", "t", Context.DIRECTION),
+    ("t p", "t", Context.RANGE),
+    ("f p", "t p", Context.PHRASES),
     ("h", "h", Context.RANGE),
     ("t t-1 t-2", "", Context.CLAUSES),
     ("t t+1 t+2", "", Context.RIVALS),
@@ -98,7 +100,7 @@ def clausal_tags(train: TaggedSentences, tag_count: int) -> np.ndarray:
 
 
 def word_columns(sentences: TaggedSentences, clausal: np.ndarray) -> np.ndarray:
-    """uint32 [columns, words]: what templates are made of. `arc_features` fills the last two."""
+    """uint32 [columns, words]: what templates are made of. `arc_features` fills the last three."""
     columns = np.zeros((len(_COLUMNS), len(sentences)), dtype=np.uint32)
     columns[:4] = sentences.atoms.T[[TAG, WORD, SUFFIX, SHAPE]]
     first, end = sentences.offsets[sentences.sentence], sentences.offsets[sentences.sentence + 1]
@@ -122,12 +124,16 @@ def arc_features(
     clausal: np.ndarray,
     word_scores: np.ndarray | None,
 ) -> kernels.ArcFeatures:
-    """word_scores: float32 [words, 8] from the linear stage, if the cascade has one."""
+    """word_scores: float32 [words, 8], the linear stage's `evidence` if the cascade has one."""
     if word_scores is None:
         word_scores = np.zeros((len(sentences), 8), dtype=np.float32)
     leaf, root = word_scores[:, 0], word_scores[:, 7]
-    columns[9] = (leaf > -0.9).astype(np.uint8) + (leaf > -0.3) + (leaf > 0.5)
-    columns[10] = (root > -1.0).astype(np.uint8) + (root > -0.7) + (root > -0.2)
+    columns[9] = (leaf > -0.9).astype(np.uint8) + (leaf > 0) + (leaf > 0.7)
+    columns[10] = (root > -1.6).astype(np.uint8) + (root > -0.9) + (root > 0)
+    sure = (word_scores > 0).view(np.uint8)
+    columns[11] = (
+        sure[:, 1] + 2 * sure[:, 2] + 4 * (sure[:, 3] | sure[:, 4]) + 8 * (sure[:, 5] | sure[:, 6])
+    )
     punctuation = sentences.atoms[:, PUNCTUATION] > 0
     phrase = (leaf <= 0) & ~punctuation
     return kernels.ArcFeatures(

@@ -1,7 +1,7 @@
 """The linear stage: eight decisions about each word, from one feature vector."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from .tag_stages import lowest_price
 
 DECISIONS = ("leaf", "left", "right", "left 5", "right 5", "left 1", "right 1", "root")
 LEAF, ROOT = 0, 7
-GRID = (Setting(0.01, 1), Setting(0.003, 4), Setting(0.04, 2))
+GRID = (Setting(0.005, 3), Setting(0.001, 20))
 
 _STEP = 0.02
-_THRESHOLDS = np.arange(-0.5, 4, _STEP)
+_THRESHOLDS = np.arange(-0.8, 4, _STEP)
 # A few dozen lost arcs are shared by eight thresholds. Blurring each one's score keeps the search
 # from settling just above it, which would not hold on other text.
 _BLUR = 0.06
@@ -23,15 +23,32 @@ _BLUR = 0.06
 
 @dataclass(frozen=True)
 class Linear:
-    """weights: float32 [rows, 8]. thresholds: float32 [8]. settings: [8, 2], each C and j."""
+    """weights: float32 [rows, 8]. thresholds: float32 [8]. settings: [8, 2], each C and j.
+
+    scaling: float32 [2, 8], see `_scaling`.
+    """
 
     weights: np.ndarray
     thresholds: np.ndarray
     settings: np.ndarray
+    scaling: np.ndarray
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         """features: uint32 [words, templates] -> float32 [words, 8]."""
         return kernels.word_scores(features, self.weights)
+
+    def evidence(self, scores: np.ndarray) -> np.ndarray:
+        """`scores` [words, 8] on a scale that does not depend on C and j, for the next stage."""
+        return (scores - self.scaling[0]) / self.scaling[1]
+
+
+def _scaling(scores: np.ndarray, sentences: TaggedSentences) -> np.ndarray:
+    """For each decision, the score above which it is taken as often as it is true, and a spread."""
+    centres = [
+        np.quantile(score, 1 - truth[known].sum() / max(known.sum(), 1))
+        for score, truth, known in zip(scores.T, *targets(sentences), strict=True)
+    ]
+    return np.array([centres, scores.std(axis=0) + 1e-3], dtype=np.float32)
 
 
 def _head_places(offset: np.ndarray) -> list[np.ndarray]:
@@ -56,16 +73,15 @@ def _fit(train: TaggedSentences, features: np.ndarray, settings: Sequence[Settin
     """Weights [rows, 8], each decision under its own setting."""
     size = table_size(len(train), 1 << 18)
     weights = np.empty((size, len(DECISIONS)), dtype=np.float32)
-    indices = (features & (size - 1)).astype(np.int32)
-    ones = np.ones(indices.size)
+    indices = (features & (size - 1)).astype(np.int32).reshape(-1)
+    starts = np.arange(0, len(indices) + 1, features.shape[1], dtype=np.int32)
+    rows = Rows(np.ones(len(indices)), indices, starts, size)
     for k, (truth, known, (c, j)) in enumerate(zip(*targets(train), settings, strict=True)):
-        flat = indices[known].reshape(-1)
-        starts = np.arange(0, len(flat) + 1, features.shape[1], dtype=np.int32)
-        weights[:, k] = fit_svm(Rows(ones[: len(flat)], flat, starts, size), truth[known], (c * j, c))
+        weights[:, k] = fit_svm(rows, truth, (c * j, c), known)
     return weights
 
 
-def held_out_scores(linear: Linear, train: TaggedSentences, features: np.ndarray) -> np.ndarray:
+def held_out_evidence(linear: Linear, train: TaggedSentences, features: np.ndarray) -> np.ndarray:
     """Score each half of `train` with classifiers fitted on the other: float32 [words, 8].
 
     The quadratic stage learns from these, which are as unreliable as scores on new text.
@@ -77,7 +93,7 @@ def held_out_scores(linear: Linear, train: TaggedSentences, features: np.ndarray
         words = half[train.sentence]
         weights = _fit(train.select(half), features[words], settings)
         scores[~words] = kernels.word_scores(features[~words], weights)
-    return scores
+    return replace(linear, scaling=_scaling(scores, train)).evidence(scores)
 
 
 class _JointSearch:
@@ -119,7 +135,9 @@ class _JointSearch:
             removed[k], thresholds[k], risks[k] = False, np.inf, 0
             alive = np.flatnonzero(~removed.any(axis=0))
             best = 0.0
-            for setting, (bins, threats) in enumerate(zip(self.bins[k], self.threats[k], strict=True)):
+            for setting, (bins, threats) in enumerate(
+                zip(self.bins[k], self.threats[k], strict=True)
+            ):
                 counts = np.bincount(bins[alive], minlength=len(_THRESHOLDS) + 1)
                 gain = np.cumsum(counts[::-1])[::-1][1:]
                 at_risk = threats[self.gold]
@@ -153,4 +171,5 @@ def train_linear(
     search = _JointSearch(dev, dev_arcs, scores, projective)
     chosen, thresholds, _ = lowest_price(search.run, lambda found: found[2] <= spare)
     table = np.stack([weights[setting, :, k] for k, setting in enumerate(chosen)], axis=1)
-    return Linear(table, thresholds, np.array(GRID, dtype=np.float64)[chosen])
+    scaling = _scaling(kernels.word_scores(dev_features, table), dev)
+    return Linear(table, thresholds, np.array(GRID, dtype=np.float64)[chosen], scaling)

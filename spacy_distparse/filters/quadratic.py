@@ -8,9 +8,9 @@ from . import kernels
 from .arcs import Arcs, TaggedSentences, lost_arcs
 from .svm import Rows, Setting, fit_svm, table_size
 
-GRID = (Setting(0.002, 8), Setting(0.006, 8), Setting(0.002, 24), Setting(0.006, 24))
+GRID = (Setting(0.0005, 30), Setting(0.00005, 150), Setting(0.0002, 150))
 _RIVALRIES = (0.0, 0.25, 0.5, 0.75)
-_MAX_WRONG_ARCS = 700_000  # Beyond this they are sampled, which bounds time and memory.
+_MAX_WRONG_ARCS = 500_000  # Beyond this they are sampled, which bounds time and memory.
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,7 @@ def _check_arrays(arrays: dict[str, np.ndarray], tags: int) -> None:
             "rules.no_pair": ("bool", (2, tags, tags)),
             "linear.weights": ("float32", (rows, 8)),
             "linear.thresholds": ("float32", (8,)),
+            "linear.scaling": ("float32", (2, 8)),
             "quadratic.weights": ("float32", (rows,)),
         }.get(name)
         if expected and (array.dtype.name, array.shape) != expected:

@@ -21,10 +21,10 @@ from ..trees.structure import nonprojective_arcs
 from . import filter_inputs
 from .arc_mask import MAX_SPAN, register_cascade, store_filter_input
 from .filter_inputs import TAG_ATTRS, TagSet
+from .inventory import NONPROJECTIVE_SHARE
 
 Reader = Callable[[Language], Iterable[Example]]
 _FILES = ("filter.json", "weights.safetensors")
-_PROJECTIVE_SHARE = 0.005
 
 
 class ArcFilter(Pipe):
@@ -61,6 +61,12 @@ class ArcFilter(Pipe):
     @property
     def cascade(self) -> Cascade:
         return self._require_trained()[0]
+
+    def with_cascade(self, cascade: Cascade) -> "ArcFilter":
+        """A filter that runs another cascade over the same tags, such as `cascade.up_to(...)`."""
+        other = ArcFilter(self.name, coverage=self.coverage, stages=cascade.stages)
+        other._load(*dump_cascade(cascade, self._require_trained()[1].attrs))
+        return other
 
     def __call__(self, doc: Doc) -> Doc:
         _, tags, digest = self._require_trained()
@@ -246,7 +252,7 @@ def _within_limit(sentences: TaggedSentences) -> TaggedSentences:
 def _is_projective(sentences: TaggedSentences) -> bool:
     trees = np.split(sentences.gold, sentences.offsets[1:-1])
     crossing = sum(int(nonprojective_arcs(heads).sum()) for heads in trees)
-    return crossing <= _PROJECTIVE_SHARE * len(sentences)
+    return crossing <= NONPROJECTIVE_SHARE * len(sentences)
 
 
 @Language.factory(

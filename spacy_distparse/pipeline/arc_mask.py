@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from spacy.attrs import ORTH
 from spacy.tokens import Doc, Span
 
 from ..errors import DistparseError
@@ -35,7 +36,7 @@ def register_cascade(digest: str, cascade: Cascade) -> Cascade:
 
 
 def store_filter_input(doc: Doc, digest: str, atoms: np.ndarray, is_word: np.ndarray) -> None:
-    orths = doc.to_array("ORTH")
+    orths = doc.to_array(ORTH)
     doc.user_data[_KEY] = {"digest": digest, "orths": orths, "atoms": atoms, "is_word": is_word}
 
 
@@ -47,7 +48,7 @@ def filter_input(tokens: Doc | Span) -> FilterInput | None:
     stored = doc.user_data.get(_KEY)
     if stored is None or len(stored["orths"]) != len(doc):
         return None
-    if not np.array_equal(stored["orths"][where], tokens.to_array(["ORTH"]).reshape(-1)):
+    if not np.array_equal(stored["orths"][where], tokens.to_array([ORTH]).reshape(-1)):
         return None
     if stored["digest"] not in _CASCADES:
         raise DistparseError(

@@ -10,6 +10,7 @@ from spacy.training import Example
 
 from ..errors import DistparseError
 from ..filters.arcs import UNKNOWN_TAG, TaggedSentences
+from .packing import hide_invisible
 
 TAG_ATTRS = ("POS", "TAG")
 _MAX_TAGS = 150  # The tag tables are square, so rarer tags are all read as the unknown one.
@@ -44,8 +45,11 @@ class TagSet:
 
     def read(self, doc: Doc, component: str) -> tuple[np.ndarray, np.ndarray]:
         """`TaggedSentences.atoms` for every token, and which tokens are words (not whitespace)."""
-        table = doc.to_array(["IS_SPACE", "LOWER", "SUFFIX", "SHAPE", "IS_PUNCT", *self.attrs])
-        is_word, ids = table[:, 0] == 0, table[:, 5:]
+        table = doc.to_array(
+            ["IS_SPACE", "LOWER", "SUFFIX", "SHAPE", "IS_PUNCT", "PREFIX", *self.attrs]
+        )
+        hide_invisible([doc], table[:, 0], table[:, 5])
+        is_word, ids = table[:, 0] == 0, table[:, 6:]
         for attr, present in zip(self.attrs, ids[is_word].any(axis=0), strict=True):
             if not present and is_word.any():
                 maker = "tagger" if attr == "TAG" else "morphologizer"
