@@ -38,7 +38,7 @@ vars:
   # to label (0 is all), and the student's passes over them.
   text: "assets/text.txt"
   words: 0
-  passes: 8
+  passes: 10
   # For `distill`: a Hugging Face encoder or its folder. "" picks one for the language.
   transformer: ""
   teacher_epochs: 0

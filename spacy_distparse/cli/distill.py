@@ -67,7 +67,7 @@ def student(
     output: Annotated[Path, typer.Option(help="The folder of the finished pipeline.")],
     train: Annotated[Path | None, typer.Option(help="A treebank to mix in.")] = None,
     dev: Annotated[Path | None, typer.Option(help="For choosing and calibrating.")] = None,
-    passes: Annotated[float, typer.Option(min=0.01, help="Over the labelled text.")] = 6,
+    passes: Annotated[float, typer.Option(min=0.01, help="Over the labelled text.")] = 10,
     config: Annotated[Path | None, typer.Option(help="In place of configs/student.cfg.")] = None,
     gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
 ) -> None:

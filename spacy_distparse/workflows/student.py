@@ -1,7 +1,10 @@
 """Training a student on labelled text, and finishing it as a small pipeline."""
 
+import gc
 import math
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,7 +31,7 @@ def train_student(
     *,
     train: Path | None = None,
     dev: Path | None = None,
-    passes: float = 6,
+    passes: float = 10,
     config: Path | None = None,
     gpu_id: int = -1,
 ) -> None:
@@ -59,9 +62,20 @@ def train_student(
     nlp = init_nlp(settings, use_gpu=gpu_id)
     nlp.tokenizer.from_bytes(source.tokenizer.to_bytes())  # type: ignore[attr-defined]
     del source
-    with TemporaryDirectory() as checkpoints:
+    with TemporaryDirectory() as checkpoints, _rare_garbage_collection():
         run_training(nlp, Path(checkpoints), use_gpu=gpu_id, stdout=sys.stderr)
         finish(Path(checkpoints) / "model-best", output)
+
+
+@contextmanager
+def _rare_garbage_collection() -> Iterator[None]:
+    """The stream makes objects so fast that Python would scan the buffered Docs all the time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000, *thresholds[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _transformer_of(config: Config) -> str | None:
