@@ -2,7 +2,7 @@
 
     python benchmarks/scaling.py --text en.txt.gz
 
-The text has paragraphs split by blank lines, and is repeated to reach the size. Each run is a
+The text has a paragraph a line, and is repeated to reach the size. Each run is a
 new process with one thread. Sizes count words between spaces; rates count tokens. Linux only.
 """
 
@@ -30,9 +30,9 @@ class Run(NamedTuple):
 
 def write_corpus(source: Path, target: Path, words: int) -> Path:
     with target.open("w", encoding="utf-8") as file:
-        for paragraph in cycle(split_paragraphs(read_lines(source))):
-            file.write(paragraph.text + "\n\n")
-            words -= len(paragraph.text.split())
+        for paragraph in cycle(read_lines(source)):
+            file.write(paragraph + "\n\n")
+            words -= len(paragraph.split())
             if words <= 0:
                 break
     return target

@@ -20,7 +20,8 @@ def _transformers() -> Any:
         import transformers
     except ImportError as error:
         raise DistparseError(
-            "The transformer encoder needs the extra: pip install 'spacy-distparse[transformers]'"
+            "The transformer encoder needs the extra spacy-distparse[transformers]. "
+            "In the checkout: pip install '.[transformers]'"
         ) from error
     return transformers
 

@@ -20,7 +20,9 @@ class RayBackend:
         try:
             import ray
         except ImportError:
-            raise DistparseError("--ray needs Ray: pip install 'spacy-distparse[ray]'.") from None
+            raise DistparseError(
+                "--ray needs the extra spacy-distparse[ray]. In the checkout: pip install '.[ray]'"
+            ) from None
         self._ray = ray
         self._function = function
         self._running: deque[Any] = deque()

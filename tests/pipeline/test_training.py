@@ -50,6 +50,21 @@ def test_spacy_files_train_too(sample, tmp_path):
     assert nlp.meta["performance"]["dep_las"] > 0.2
 
 
+def test_the_papers_model_trains_beside_fixed_vectors(sample, tmp_path):
+    source = spacy.blank("en")
+    vector = np.arange(8, dtype=np.float32)
+    source.vocab.set_vector("the", vector)
+    source.to_disk(tmp_path / "vectors")
+    paths = {
+        "paths__train": str(sample / "train.conllu"),
+        "paths__vectors": str(tmp_path / "vectors"),
+    }
+    nlp = run("kuncoro", tmp_path, **paths)
+    assert nlp.meta["performance"]["dep_uas"] > 0.35
+    assert (nlp.vocab["the"].vector == vector).all()
+    assert [token.dep_ for token in nlp("the dog barked")].count("ROOT") == 1
+
+
 def test_the_held_out_tenth_is_not_trained_on(sample):
     nlp, path = spacy.blank("en"), str(sample / "train.conllu")
     whole = [example.text for example in train_corpus(path)(nlp)]
