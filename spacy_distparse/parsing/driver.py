@@ -36,7 +36,6 @@ class Settings:
 class Parse:
     """Arrays over packed words. A head is an index into them, and a root is its own head."""
 
-    boundary_scores: np.ndarray  # float32 [n]
     starts: np.ndarray  # bool [n]
     heads: np.ndarray  # int [n]
     labels: np.ndarray  # int [n]
@@ -50,10 +49,9 @@ class Parse:
     rescored: int = 0  # those of them whose surviving arcs held no tree
 
     @classmethod
-    def empty(cls, boundary_scores: np.ndarray, starts: np.ndarray, summary_width: int) -> "Parse":
+    def empty(cls, starts: np.ndarray, summary_width: int) -> "Parse":
         count = len(starts)
         return cls(
-            boundary_scores,
             starts,
             heads=np.zeros(count, dtype=np.int64),
             labels=np.zeros(count, dtype=np.int64),
@@ -175,7 +173,7 @@ def parse(
     for scored in score_batches(embedded, sentences, settings, given=given, arc_filter=arc_filter):
         summaries, upos = scored.encoded.summaries()
         summaries = summaries if settings.summaries else summaries[:, :0]
-        result = result or Parse.empty(boundary_scores, starts, summaries.shape[1])
+        result = result or Parse.empty(starts, summaries.shape[1])
         batch = scored.batch
         result.rescored += len(scored.rescored)
         places = batch.positions[batch.is_word]

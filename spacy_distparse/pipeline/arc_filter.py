@@ -20,10 +20,10 @@ from ..filters.storage import dump_cascade, load_cascade
 from ..trees.structure import nonprojective_arcs
 from . import filter_inputs
 from .arc_mask import MAX_SPAN, register_cascade, store_filter_input
+from .corpus import Reader
 from .filter_inputs import TAG_ATTRS, TagSet
 from .inventory import NONPROJECTIVE_SHARE
 
-Reader = Callable[[Language], Iterable[Example]]
 _FILES = ("filter.json", "weights.safetensors")
 
 

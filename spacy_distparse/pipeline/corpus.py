@@ -168,7 +168,8 @@ def train_corpus(
     If `dev` is null, the tenth that `DevCorpus` then takes is left out. `given` names the
     attributes that the pipeline receives as input, such as "TAG". Single sentences of more than
     `max_length` words are skipped. A treebank of fewer than `epoch_words` words is repeated up to
-    the geometric mean of the two sizes, so that one number of epochs suits all treebanks.
+    the geometric mean of the two sizes, and to at least a tenth of `epoch_words`, so that one
+    number of epochs suits all treebanks.
     """
 
     def read(nlp: Language) -> Iterator[Example]:
@@ -178,8 +179,9 @@ def train_corpus(
         )
         kept = [e for e in examples if len(e) <= max_length or len([*e.reference.sents]) > 1]
         yield from kept
-        repeats = math.sqrt(epoch_words / max(sum(map(len, kept)), 1))
-        for _ in range(min(round(repeats), 8) - 1):
+        shortfall = epoch_words / max(sum(map(len, kept)), 1)
+        # The floor keeps a tiny treebank's run from ending before its first evaluation.
+        for _ in range(round(max(math.sqrt(shortfall), shortfall / 10)) - 1):
             yield from kept
 
     return read

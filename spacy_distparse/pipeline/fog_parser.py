@@ -36,7 +36,7 @@ from .kbest import Tree, best_parses
 from .noun_chunks import follow_label_scheme
 from .packing import PackedDocs, pack_docs, token_trees, write_trees
 from .summaries import Summaries
-from .targets import Annotated, training_arrays
+from .targets import NEW_LABELS, Annotated, training_arrays
 from .torch_model import Task
 from .torch_pipe import TorchPipe
 
@@ -179,7 +179,7 @@ class FogParser(TorchPipe):
 
     def set_annotations(self, docs: Sequence[Doc], prediction: Prediction) -> None:
         packed, result, kept = prediction
-        result = result or Parse.empty(np.empty(0), np.empty(0), 0)
+        result = result or Parse.empty(np.empty(0), 0)
         self.filter_counts["sentences"] += result.filtered
         self.filter_counts["rescored"] += result.rescored
         vocab = docs[0].vocab
@@ -253,6 +253,11 @@ class FogParser(TorchPipe):
 
         return self.backpropagate(examples, compute_loss, drop=drop, sgd=sgd, losses=losses)
 
+    def add_label(self, label: str) -> int:
+        if label not in self.labels:
+            raise DistparseError(NEW_LABELS.format(labels=[label]))
+        return 0
+
     def finish_update(self, sgd: Optimizer) -> None:
         super().finish_update(sgd)
         self._engine = None
@@ -272,7 +277,7 @@ class FogParser(TorchPipe):
         """
         validate_get_examples(get_examples, "FogParser.initialize")
         found = Inventory.count(corpus(nlp) if corpus and nlp else get_examples())
-        if start_from:
+        if start_from and (found.arcs or self.shim.network is None):
             folder = saved_component(start_from, "fog_parser")
             if folder is None:
                 raise DistparseError(f"start_from = {start_from!r} has no fog_parser.")

@@ -1,5 +1,7 @@
 """A new network for a corpus: its words, labels and decoder, and any weights to start from."""
 
+import hashlib
+import warnings
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -88,6 +90,13 @@ def new_network(
         old |= {"tags": [], "upos": [], "labels": ["ROOT"]}
     else:
         old = start.description
+        kinds = [part["encoder"]["kind"] for part in (old["architecture"], architecture)]
+        if kinds[0] != kinds[1]:
+            warnings.warn(
+                f"start_from brings its own {kinds[0]} encoder, so the configured {kinds[1]} one "
+                "is not used.",
+                stacklevel=2,
+            )
     embedding = old["architecture"]["embedding"]
     commonest = found.vocabulary().most_common(embedding["max_words"])
     network = FogNetwork(
@@ -106,6 +115,11 @@ def new_network(
         network.encoder.pretrained.load_state_dict(pretrained)
     if start is not None:
         copy_rows(start, network)
+    # Components that read this network's summaries check that they were trained with it.
+    origin = (
+        network.summary.weight.detach().numpy().tobytes() + network.description["seen"].encode()
+    )
+    network.description["identity"] = hashlib.sha256(origin).hexdigest()[:16]
     return network
 
 

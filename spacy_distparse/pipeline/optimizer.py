@@ -1,6 +1,7 @@
 """The one config block that owns optimisation, for Thinc's weights and torch's alike."""
 
 import dataclasses
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -45,9 +46,11 @@ class ScheduledOptimizer(Optimizer):
         """Set `scale`, the factor on every learning rate."""
         if progress is None:
             if self.warmup_steps or self.linear_decay or self.epoch_decay:
-                raise DistparseError(
-                    "The optimizer's warm-up and decay need to know how far training has come. "
-                    'Add [training.before_update] with @callbacks = "distparse.TrackProgress.v1".'
+                warnings.warn(
+                    "The optimizer's warm-up and decay are off, as it is not told how far training "
+                    "has come. For `spacy train`, put distparse.TrackProgress.v1 in "
+                    "[training.before_update]. In your own loop, set optimizer.learn_rate.",
+                    stacklevel=1,
                 )
             return
         self.scale = min((progress.step + 1) / (self.warmup_steps + 1), 1)
@@ -96,7 +99,8 @@ def create_optimizer(
 ) -> Optimizer:
     """AdamW, optionally with Muon on LSTM matrices and a rate of its own for a transformer.
 
-    `linear_decay` reaches zero at `max_steps` or `max_epochs`, whichever comes first.
+    `linear_decay` reaches zero at `max_steps` or `max_epochs`, whichever comes first. It
+    starts after the first epoch if there is no `max_steps`, since only then is the length known.
     `epoch_decay` divides the rate by 1 + epoch_decay * epoch, as in Kuncoro et al. (2016).
     """
     rule = UpdateRule(learn_rate, beta1, beta2, eps, weight_decay, grad_clip, muon, pretrained_rate)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, LEMMA, MORPH, ORTH, POS, SENT_START, TAG
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..parsing.objective import UNKNOWN
-from .conllu_docs import UNLABELLED
+from .conllu_docs import CONLLU_STARTS, UNLABELLED
 from .packing import PackedDocs
 
 _COLUMNS = [ORTH, HEAD, SENT_START, DEP, POS, TAG, MORPH, LEMMA]
@@ -22,16 +23,14 @@ class Reference:
     matched: np.ndarray  # bool
     starts: np.ndarray  # 1, -1, or 0 where unknown
     heads: np.ndarray  # an index into the words (a root's own), or UNKNOWN
-    columns: dict[
-        int, np.ndarray
-    ]  # uint64 by attribute (DEP, POS, TAG, MORPH, LEMMA), 0 if unknown
+    columns: dict[int, np.ndarray]  # uint64 DEP, POS, TAG, MORPH and LEMMA; 0 if unknown
 
 
 def read_reference(examples: Sequence[Example], packed: PackedDocs) -> Reference:
     """`packed` holds the examples' predicted Docs."""
     blocks = [example.reference.to_array(_COLUMNS) for example in examples]
     for index, (first, end) in enumerate(zip(packed.offsets, packed.offsets[1:], strict=False)):
-        blocks[index][list(examples[index].reference.user_data.get(UNLABELLED, ())), 3] = _NO_LABEL
+        _mark_gaps(examples[index].reference, blocks[index])
         if not np.array_equal(blocks[index][:, 0], packed.orths[first:end]):
             blocks[index] = _align(examples[index], blocks[index])
     table = np.concatenate(blocks)
@@ -43,6 +42,22 @@ def read_reference(examples: Sequence[Example], packed: PackedDocs) -> Reference
     labelled = (heads != UNKNOWN) & (labels != _NO_LABEL)
     columns = dict(zip(_COLUMNS[3:], [labels * labelled, *tags], strict=True))
     return Reference(orths > 0, np.where(opened, 1, starts.astype(np.int64)), heads, columns)
+
+
+def _mark_gaps(doc: Doc, gold: np.ndarray) -> None:
+    """Correct `gold` [tokens, columns] where spaCy cannot say that something is not given."""
+    _, offsets, starts, labels = gold.T[:4]
+    if UNLABELLED in doc.user_data:
+        labels[list(doc.user_data[UNLABELLED])] = _NO_LABEL
+    (tops,) = (offsets == 0).nonzero()
+    strings = doc.vocab.strings
+    # A missing head reads as the token itself, whatever its label.
+    missing = [i for i in tops.tolist() if strings[int(labels[i])].lower() != "root"]
+    labels[missing] = 0
+    labels[(offsets != 0) & (labels == 0)] = _NO_LABEL
+    partly = labels.any() and any(not doc[i].is_space for i in missing)
+    if partly and CONLLU_STARTS not in doc.user_data:
+        starts[1:] = 0  # spaCy has derived them from the arcs that happen to be there.
 
 
 def _align(example: Example, gold: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Examples to the parser's training arrays."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,11 @@ from ..parsing.sentences import sentences_at, split_sentences
 from .corpus import CONTEXT, VOTES
 from .packing import PackedDocs, pack_docs
 from .references import Reference, classes_of, read_reference
+
+NEW_LABELS = (
+    "The parser has no label {labels}, and cannot learn one in `update`. To add labels, "
+    "initialize it on the new examples with `start_from` set to this pipeline."
+)
 
 
 @dataclass
@@ -106,11 +112,15 @@ def training_arrays(
     boundaries = spread(boundaries, UNKNOWN)
     boundaries[words.paragraph_starts] = UNKNOWN
     upos = classes_of(annotated.reference.columns[POS], [POS_IDS[t] for t in description["upos"]])
+    labels = annotated.label_classes(description["labels"])
+    given = annotated.reference.columns[DEP]
+    if new := set(given[(labels == UNKNOWN) & (annotated.heads > 0)].tolist()) - {0}:
+        warnings.warn(NEW_LABELS.format(labels=sorted(own.strings[k] for k in new)), stacklevel=1)
     targets = Targets(
         Batch(places[annotated.sentences.starts], annotated.sentences.lengths),
         boundaries,
         spread(annotated.heads, UNKNOWN),
-        spread(annotated.label_classes(description["labels"]), UNKNOWN),
+        spread(labels, UNKNOWN),
         spread(upos, UNKNOWN),
         votes,
     )

@@ -34,6 +34,7 @@ _MOST_CHUNKS = 200_000
 _LONGEST_CACHED_CHUNK = 48
 _POOR_FIT = 90.0
 _HELD_OUT_EVERY = 10
+_FEW_PASSAGES = 10
 
 
 @util.registry.tokenizers(_NAME)
@@ -90,6 +91,8 @@ class Tokenizer:
     ) -> None:
         """Learn from the examples, and warn if the result fits held-out text badly.
 
+        A trained tokenizer is kept, as other components depend on it, unless `train` is given.
+
         train: a treebank to learn from instead. spaCy passes only the first 100 examples of
             a streamed corpus.
         dev: a treebank to check the fit on. Without one, a tenth of the data is held out for
@@ -97,6 +100,8 @@ class Tokenizer:
         start_from: a saved pipeline, or "bundled", whose tokenizer is corrected in place of the
             language's rules, if it is of this kind and for this language.
         """
+        if self.splitter.trained and not train:
+            return
         start = _starting_point(nlp, start_from)
         passages = read_passages(train, nlp) if train else example_passages(get_examples())
         if not passages:
@@ -107,7 +112,7 @@ class Tokenizer:
             trial = WordSplitter.from_bytes(start.to_bytes())
             trial.learn([each for i, each in enumerate(passages, 1) if i % _HELD_OUT_EVERY])
             _check_fit(trial, held_out, "held-out training text")
-        if not start.learn(passages) and _ends_in_punctuation(passages) > _HELD_OUT_EVERY:
+        if not start.learn(passages) and _ends_in_punctuation(passages) > _FEW_PASSAGES:
             warnings.warn(
                 "The training data has a space after every token, so the tokenizer could not learn "
                 "how it splits punctuation and keeps the rules it started from. To teach it, mark "

@@ -1,6 +1,7 @@
 """The Thinc adapter: a torch network, and optionally a Thinc layer that gives it vectors."""
 
 import json
+import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -16,6 +17,10 @@ from ..networks.optimizer import Updater
 from .optimizer import Progress, current_rule
 
 FORMAT_VERSION = 1
+
+# A forked child, as in `nlp.pipe(n_process=2)`, would wait for ever on its parent's torch threads.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class NetworkShim(Shim):

@@ -119,6 +119,11 @@ class WordColumn(TorchPipe):
         """uint64 [tokens], or None if there is nothing to write."""
         if not self.classes:
             return None
+        if not self._fits_parser:
+            raise DistparseError(
+                f"{self.name!r} was trained with another fog_parser than {self.parser.name!r}, and "
+                "cannot read this one's encoder. Take both from one pipeline, or train it again."
+            )
         blocks = [doc.to_array([self.attribute, IS_SPACE, POS, ORTH, PREFIX]) for doc in docs]
         values, is_space, upos, orths, prefixes = np.concatenate(blocks).T.copy()
         hide_invisible(docs, is_space, prefixes)
@@ -157,7 +162,7 @@ class WordColumn(TorchPipe):
 
     def shared_loss(self, annotated: Annotated, summaries: torch.Tensor) -> torch.Tensor:
         """Called by the parser in its update, so that one backward pass serves all."""
-        if self.shim.network is None:
+        if self.shim.network is None or not self._fits_parser:
             return summaries.new_zeros(())
         loss = class_loss(self.network(summaries), self.gold_classes(annotated))
         self._loss = loss.item()
@@ -200,17 +205,27 @@ class WordColumn(TorchPipe):
         corpus: Reader | None = None,
     ) -> None:
         """As `FogParser.initialize`. A column that the treebank lacks is left unset."""
-        if start_from and (folder := saved_component(start_from, self.factory)):
+
+        def describe(old: dict[str, Any]) -> dict[str, Any]:
+            examples = distinct(corpus(nlp) if corpus and nlp else get_examples())
+            groups = filter(None, map(self._annotated, minibatch(examples, 1000)))
+            return self.describe(groups, old) | {"parser": parser.description["identity"]}
+
+        parser = self.parser.network
+        description = describe({"width": parser.summary.out_features, "classes": []})
+        folder = saved_component(start_from, self.factory) if start_from else None
+        if folder and (description["classes"] or self.shim.network is None):
             self.from_disk(folder)
-        start = self.shim.network if start_from else None
-        examples = distinct(corpus(nlp) if corpus and nlp else get_examples())
-        groups = filter(None, map(self._annotated, minibatch(examples, 1000)))
-        blank = {"width": self.parser.network.summary.out_features, "classes": []}
-        description = self.describe(groups, start.description if start else blank)
-        if description["classes"] or not self.has_weights:
+        if description["classes"] and folder:
+            start = self.network
+            self.shim.network = WordClassifier(describe(start.description))
+            copy_rows(start, self.network)
+        elif description["classes"] or not (self.has_weights and self._fits_parser):
             self.shim.network = WordClassifier(description)
-            if start:
-                copy_rows(start, self.shim.network)
+
+    @property
+    def _fits_parser(self) -> bool:
+        return self.network.description["parser"] == self.parser.network.description["identity"]
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         annotated = self._annotated(list(examples))
@@ -234,8 +249,10 @@ class Morphologizer(WordColumn):
 
 def register_column(column: type[WordColumn]) -> None:
     def make(nlp: Language, name: str, parser: str) -> WordColumn:
-        upstream = dict(nlp.components).get(parser)
-        if not hasattr(upstream, "readers"):
+        parsers = {key: pipe for key, pipe in nlp.components if hasattr(pipe, "readers")}
+        # A parser may have been renamed, which leaves this setting behind.
+        upstream = parsers.popitem()[1] if len(parsers) == 1 else parsers.get(parser)
+        if upstream is None:
             raise DistparseError(
                 f"{name!r} reads the encoder of a fog_parser named {parser!r}, and the pipeline "
                 "has none before it. Add the parser first, or give its name as `parser`."

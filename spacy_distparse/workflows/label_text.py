@@ -106,8 +106,9 @@ def _paragraphs(text: Path, wrapped: bool) -> Iterator[str]:
 
 
 def _size(paragraph: str) -> int:
-    # Scripts without spaces have about one word for every six bytes.
-    return max(len(paragraph.split()), len(paragraph.encode()) // 6 * (" " not in paragraph))
+    words = len(paragraph.split())
+    # Scripts with few or no spaces have about one word for every five bytes.
+    return words if len(paragraph) < 20 * words else len(paragraph.encode()) // 5
 
 
 def _groups(paragraphs: Iterator[str], size: int, limit: int) -> Iterator[list[str]]:

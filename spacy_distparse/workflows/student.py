@@ -100,5 +100,6 @@ def finish(checkpoint: Path, output: Path) -> None:
         if isinstance(component, TorchPipe):
             component.network.half().float()
     nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
+    nlp.config["initialize"] |= {"tokenizer": {}, "components": {}, "after_init": None}
     output.parent.mkdir(parents=True, exist_ok=True)
     nlp.to_disk(output)

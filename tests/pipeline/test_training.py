@@ -16,6 +16,7 @@ from spacy_distparse.errors import DistparseError
 from spacy_distparse.pipeline.attachment_scores import attachment_scores
 from spacy_distparse.pipeline.corpus import dev_corpus, train_corpus
 from spacy_distparse.pipeline.optimizer import Progress, create_optimizer
+from spacy_distparse.pipeline.targets import Annotated
 from spacy_distparse.workflows.configs import config_path
 
 CROSSING = "".join(
@@ -139,8 +140,23 @@ def test_no_optimizer_setting_is_ignored(tiny_model, few_examples, fit):
     fit(nlp, examples, steps=0)
     with pytest.raises(DistparseError, match="use_averages"):
         nlp.update(examples, sgd=Adam(use_averages=True))
-    with pytest.raises(DistparseError, match="TrackProgress"):
+    with pytest.warns(UserWarning, match="TrackProgress"):
         nlp.update(examples, sgd=create_optimizer(linear_decay=True))
+
+
+def test_partial_annotation_invents_no_boundary_and_no_root():
+    nlp = spacy.blank("en")
+    words = ["The", "dog", "saw", "a", "cat", "."]
+    gold = {"heads": [None, None, 2, 4, 2, 2], "deps": ["det", None, "ROOT", None, "obj", "punct"]}
+    annotated = Annotated.read([Example.from_dict(spacy.tokens.Doc(nlp.vocab, words), gold)])
+    assert annotated.sentences.lengths.tolist() == [6]
+    assert annotated.heads.tolist() == [-1, -1, 0, 5, 3, 3]
+
+
+def test_a_tiny_treebank_is_repeated_to_a_tenth_of_an_epoch(tmp_path):
+    (tmp_path / "tiny.conllu").write_text(CROSSING)
+    examples = train_corpus(str(tmp_path / "tiny.conllu"), epoch_words=8000)(spacy.blank("xx"))
+    assert sum(map(len, examples)) == 800
 
 
 def test_schedules():

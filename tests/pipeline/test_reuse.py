@@ -1,0 +1,89 @@
+"""A trained pipeline that is trained further, taken apart, or run in other processes."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.training import Example
+
+import spacy_distparse
+from spacy_distparse.errors import DistparseError
+
+TINY = Path(__file__).parent.parent / "fixtures" / "format1" / "ud"
+TEXT = "The children can't eat."
+
+IN_PROCESSES = """
+import multiprocessing, sys, spacy, torch
+
+if __name__ == "__main__":
+    multiprocessing.set_start_method(sys.argv[1])
+    torch.set_num_threads(2)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fog_parser", config={"fast": False})
+    texts = [f"Room {n} is open, and nobody came to it. " * 30 for n in range(4)]
+    def read(docs):
+        return [[(t.head.i, t.dep_, round(t._.arc_confidence, 1)) for t in d[:11]] for d in docs]
+    assert read(nlp.pipe(texts)) == read(nlp.pipe(texts, n_process=2, batch_size=2))
+"""
+
+
+def analysis(nlp):
+    return [(token.text, token.head.i, token.dep_, token.tag_, token.lemma_) for token in nlp(TEXT)]
+
+
+def only_trees(nlp, label="nsubj"):
+    gold = {"heads": [1, 1], "deps": [label, "ROOT"]}
+    return [Example.from_dict(nlp.make_doc("Dogs bark"), gold)]
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_n_process(method, tmp_path):
+    (tmp_path / "run.py").write_text(IN_PROCESSES)
+    subprocess.run([sys.executable, tmp_path / "run.py", method], check=True, timeout=300)
+
+
+def test_resumed_training_learns_and_names_a_label_that_it_cannot():
+    nlp = spacy_distparse.load()
+    optimizer, examples = nlp.resume_training(), only_trees(nlp, "obj")
+    with pytest.warns(UserWarning, match="warm-up"):
+        for _ in range(15):
+            nlp.update(examples, sgd=optimizer)
+        with pytest.warns(UserWarning, match="novel.*start_from"):
+            nlp.update(only_trees(nlp, "novel"), sgd=optimizer)
+    assert nlp("Dogs bark")[0].dep_ == "obj"
+    with pytest.raises(DistparseError, match="start_from"):
+        nlp.get_pipe("fog_parser").add_label("novel")
+
+
+def test_initialising_for_another_component_keeps_everything():
+    nlp = spacy_distparse.load()
+    nlp.config["initialize"]["components"] = {"fog_parser": {"start_from": str(TINY)}}
+    before = analysis(nlp)
+    nlp.add_pipe("ner")
+    entity = Example.from_dict(nlp.make_doc("Anna left"), {"entities": [(0, 4, "PERSON")]})
+    nlp.initialize(lambda: [entity])
+    assert analysis(nlp) == before
+
+
+def test_a_column_that_new_data_lacks_is_left_unset():
+    nlp = spacy.load(TINY, exclude=["arc_filter"])
+    nlp.initialize(lambda: only_trees(nlp))
+    assert {(tag, lemma) for *_, tag, lemma in analysis(nlp)} == {("", "")}
+
+
+def test_a_column_refuses_another_parsers_encoder(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fog_parser")
+    nlp.add_pipe("fog_tagger", source=spacy.load(TINY))
+    nlp.to_disk(tmp_path)
+    with pytest.raises(DistparseError, match="another fog_parser"):
+        spacy.load(tmp_path)(TEXT)
+
+
+def test_a_renamed_parser_loads(tmp_path):
+    nlp = spacy.load(TINY)
+    nlp.rename_pipe("fog_parser", "parser")
+    nlp.to_disk(tmp_path)
+    assert analysis(spacy.load(tmp_path)) == analysis(nlp)
