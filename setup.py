@@ -1,5 +1,6 @@
 """The parts of the build that pyproject.toml cannot state: Cython modules and the configs."""
 
+import os
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -16,6 +17,10 @@ class BuildBesideSources(build_ext):
     ahead of the installed package. After `pip install .` they would lack their compiled half.
     """
 
+    def finalize_options(self) -> None:
+        super().finalize_options()
+        self.parallel = self.parallel or True  # one compiler for each core
+
     def run(self) -> None:
         super().run()
         if not self.inplace:
@@ -23,9 +28,12 @@ class BuildBesideSources(build_ext):
 
 
 def extension(source: Path) -> Extension:
-    """Directives and compiler flags are in the header of each .pyx file."""
+    """Directives and a module's own compiler flags are in the header of each .pyx file."""
     headers = [header.as_posix() for header in sorted(source.parent.glob("*.h"))]
-    return Extension(".".join(source.with_suffix("").parts), [source.as_posix()], depends=headers)
+    # Python's own flags ask for debugging information, which slows the build and swells the wheel.
+    flags = [] if os.name == "nt" else ["-g0"]
+    name = ".".join(source.with_suffix("").parts)
+    return Extension(name, [source.as_posix()], depends=headers, extra_compile_args=flags)
 
 
 setup(
