@@ -345,7 +345,7 @@ commands:
     no_skip: true
     script:
       - >-
-        python -m spacy project run paper --vars.name demo --vars.lang en
+        python -m spacy project run paper . --vars.name demo --vars.lang en
         --vars.train assets/sample/train.conllu --vars.dev assets/sample/dev.conllu
         --vars.test assets/sample/test.conllu --vars.folds 3 --vars.tagger_epochs 3
         --vars.members 3 --vars.member_epochs 3 --vars.seeds 1 --vars.student_epochs 4
@@ -359,7 +359,7 @@ commands:
     no_skip: true
     script:
       - >-
-        python -m spacy project run filter --vars.name demo --vars.lang en
+        python -m spacy project run filter . --vars.name demo --vars.lang en
         --vars.train assets/sample/train.conllu --vars.dev assets/sample/dev.conllu
         --vars.test assets/sample/test.conllu --vars.folds 3 --vars.tagger_epochs 3
     deps:
