@@ -16,6 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import spacy
 import torch
 import typer
@@ -113,15 +114,17 @@ def timed(parser, arc_filter, sentences):
 
 
 def compare(parser, filters, groups, repeats):
-    """Let the filters take turns on each group: best times by group, trees, and rescored counts."""
+    """Let the filters take turns on each group: best times by group, trees, and rescored counts.
+
+    Whoever first meets a word pays for caching it, so the order is reversed in every other round.
+    """
     seconds, parses, rescored = defaultdict(list), defaultdict(list), defaultdict(int)
     export = Exporter(parser.vocab)
-    for arc_filter in filters.values():
-        timed(parser, arc_filter, groups[0][:10])
+    gc.freeze()  # Otherwise each collection would walk everything that is loaded.
     for group in groups:
         times = defaultdict(list)
         for repeat in range(repeats):
-            for name, arc_filter in filters.items():
+            for name, arc_filter in list(filters.items())[:: (-1) ** repeat]:
                 before = parser.filter_counts["rescored"]
                 took, docs = timed(parser, arc_filter, group)
                 times[name].append(took)
@@ -138,7 +141,9 @@ def compare(parser, filters, groups, repeats):
 
 
 @app.command("time")
-def time_command(folder: Path, repeats: int = 2, split: str = "test") -> None:
+def time_command(
+    folder: Path, repeats: Annotated[int, typer.Option(min=2)] = 2, split: str = "test"
+) -> None:
     """Print the slides' second table, and the speed-up by sentence length."""
     full = ArcFilter().from_disk(folder / "filter" / "arc_filter")
     filters = {"None": None, "Tag-Vine": ArcFilter().from_disk(folder / "parsers" / "tag_vine")}
@@ -160,10 +165,10 @@ def time_command(folder: Path, repeats: int = 2, split: str = "test") -> None:
             parser, ends if key == "base" else filters, groups, repeats
         )
         for name, times in seconds.items():
-            scores = evaluate(gold, parses[name])
+            scores, gain = evaluate(gold, parses[name]), sum(seconds["None"]) / sum(times)
             print(
                 f"| {title} | {name} | {scores['UAS'].f1:.2f} | {scores['LAS'].f1:.2f} "
-                f"| {sum(times):.2f} | {sum(seconds['None']) / sum(times):.2f}× | {rescored[name]} |"
+                f"| {sum(times):.2f} | {gain:.2f}× | {rescored[name]} |"
             )
         cells = [f"{a / b:.2f}×" for a, b in zip(seconds["None"], seconds[last], strict=True)]
         if key == "second":
@@ -191,7 +196,11 @@ def plot(folder: Path, output: PathOption) -> None:
     pyplot.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "filtering"}
     figure, axes = pyplot.subplots(figsize=(6.4, 4), layout="constrained")
     for stage, points in trade_offs(cascade, train, test).items():
-        (line,) = axes.plot(*(100 * torch.tensor(points).T), label=labels[stage])
+        (line,) = axes.plot(*(100 * np.array(points).T), label=labels[stage])
+        removed, kept = np.array(points[::-1]).T
+        for level in tuned["tag_vine"].coverage, tuned[cascade.stages[-1]].coverage:
+            share = np.interp(level, kept, removed, left=np.nan, right=np.nan)
+            print(f"{labels[stage]}: {share:.1%} removed at {level:.2%} kept")
         axes.plot(
             100 * tuned[stage].reduction, 100 * tuned[stage].coverage, "o", c=line.get_color()
         )

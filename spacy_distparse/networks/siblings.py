@@ -11,7 +11,7 @@ _ROLES = 4  # A head of left dependents, a head of right ones, the sibling, the 
 
 
 class SiblingScorer(nn.Module):
-    """Eq. 6 of Kuncoro et al. (2016) over three words: s(h, s, m) = v . tanh(W [x_h; x_s; x_m] + b).
+    """Kuncoro et al.'s (2016) Eq. 6 on three words: s(h, s, m) = v . tanh(W [x_h; x_s; x_m] + b).
 
     The factorisation is McDonald and Pereira's (2006). The head's part of W depends on the side.
     """

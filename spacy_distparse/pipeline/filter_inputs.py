@@ -93,7 +93,7 @@ def gold_trees(reference: Doc) -> tuple[np.ndarray, np.ndarray]:
 def with_trees(
     atoms: np.ndarray, is_word: np.ndarray, heads: np.ndarray, sentence: np.ndarray
 ) -> TaggedSentences:
-    """Drop the whitespace and renumber the heads. Arguments are per token, as `gold_trees` gives."""
+    """Drop whitespace and renumber the heads. Arguments are per token, as `gold_trees` gives."""
     words = np.flatnonzero(is_word)
     _, first, inverse, lengths = np.unique(
         sentence[words], return_index=True, return_inverse=True, return_counts=True
