@@ -6,6 +6,7 @@ is tuned on development data.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -132,9 +133,9 @@ class Rules:
         for side, pairs in zip(("left", "right"), self.no_pair, strict=True):
             rules += [
                 (f"no {tags[head]} head on the {side}", pairs[:, head])
-                for head in np.flatnonzero(pairs.any(axis=0))
+                for head in np.flatnonzero(pairs.any(axis=0)).tolist()
             ]
-        return [(name, sorted(tags[i] for i in np.flatnonzero(holds))) for name, holds in rules]
+        return [(name, sorted(compress(tags, holds))) for name, holds in rules]
 
 
 class TagVine:

@@ -145,7 +145,7 @@ def score_batches(
     """Encode, decode and label the sentences, a batch at a time."""
     for batch in length_batches(sentences, settings.batch_words):
         encoded = embedded.encode(batch)
-        survivors = arc_filter and arc_filter.allowed(batch)
+        survivors = arc_filter.allowed(batch) if arc_filter else None
         scores, trees, rescored = best_trees(encoded, batch, settings.decoder, survivors)
         constrained = given.impose(trees, encoded, batch, settings.decoder) if given else {}
         heads, labels = trees[batch.is_word], score_labels(encoded, batch, trees, given)

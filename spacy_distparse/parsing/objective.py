@@ -90,7 +90,7 @@ def parser_loss(
             batch,
             gold,
             votes,
-            arc_filter and arc_filter.allowed(batch),
+            arc_filter.allowed(batch) if arc_filter else None,
             arc_loss=arc_loss,
             decoder=decoder,
             dropout=dropout,
