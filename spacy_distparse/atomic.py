@@ -1,6 +1,5 @@
 """Writing a file so that its final name never holds partial content."""
 
-import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +21,6 @@ def atomic_path(path: Path) -> Iterator[Path]:
     partial = target.with_name(f".partial-{uuid.uuid4().hex[:8]}-{path.name}")
     try:
         yield partial
-        os.replace(partial, target)
+        partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)

@@ -41,7 +41,7 @@ class Updater:
     def __init__(self, module: nn.Module, rule: UpdateRule) -> None:
         self.steps = 0
         self._weights = {name: p for name, p in module.named_parameters() if p.requires_grad}
-        self._momenta = {
+        self._momenta: dict[torch.Tensor, torch.Tensor] = {
             weight: torch.zeros_like(weight)
             for name, weight in self._weights.items()
             if rule.muon and (".weight_ih" in name or ".weight_hh" in name)

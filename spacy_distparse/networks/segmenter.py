@@ -32,6 +32,6 @@ class Segmenter(nn.Module):
         places = np.arange(len(words))[:, None] + np.arange(-self.window, self.window)
         clipped = places.clip(0, len(words) - 1)
         inside = (places == clipped) & (paragraphs[clipped] == paragraphs[:, None])
-        places = torch.as_tensor(np.where(inside, places, len(words)).ravel(), device=device)
-        windows = narrow.index_select(0, places).view(len(words), -1)
+        rows = torch.as_tensor(np.where(inside, places, len(words)).ravel(), device=device)
+        windows = narrow.index_select(0, rows).view(len(words), -1)
         return self.output(self.hidden(windows).relu())[:, 0]

@@ -26,7 +26,7 @@ def fit_tree_factor(
     """
     if settings.decoder.name not in DECODERS:
         return 1.0
-    rows = [(s, row) for s in batches for row in np.flatnonzero(s.batch.lengths <= _LONGEST)]
+    rows = [(s, int(row)) for s in batches for row in np.flatnonzero(s.batch.lengths <= _LONGEST)]
     losses = np.zeros(len(_FACTORS))
     outcomes: set[bool] = set()
     for scored, row in rows[:: 1 + len(rows) // _SENTENCES]:

@@ -48,7 +48,7 @@ def filter_input(tokens: Doc | Span) -> FilterInput | None:
     stored = doc.user_data.get(_KEY)
     if stored is None or len(stored["orths"]) != len(doc):
         return None
-    orths = tokens.to_array([ORTH])  # type: ignore[union-attr]  # spaCy's stubs omit it for Span.
+    orths = tokens.to_array([ORTH])
     if not np.array_equal(stored["orths"][where], orths.reshape(-1)):
         return None
     if stored["digest"] not in _CASCADES:

@@ -72,7 +72,7 @@ def create_calibration() -> Callable[[Language], Language]:
             if name in waiting:
                 waiting.remove(name)
                 pairs = zip(docs, examples, strict=True)
-                component.calibrate(Example(doc, example.reference) for doc, example in pairs)  # type: ignore[attr-defined]
+                component.calibrate(Example(doc, example.reference) for doc, example in pairs)
             if waiting:
                 docs = [component(doc) for doc in docs]
         return nlp

@@ -49,7 +49,7 @@ def passages(sentences: Sequence[Sentence]) -> list[range]:
 
 
 def _words(sentences: Iterable[Voted]) -> list[tuple[str, bool]]:
-    words = []
+    words: list[tuple[str, bool]] = []
     for sentence, _ in sentences:
         words += zip(sentence.forms, sentence.spaces, strict=True)
         # Scripts without spaces still get one between sentences in some texts.

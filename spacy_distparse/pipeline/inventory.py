@@ -81,6 +81,7 @@ def new_network(
 ) -> FogNetwork:
     """A fresh network, or a copy of `start` (in its own shape) with rows added for what is new."""
     pretrained = None
+    old: dict[str, Any]
     if start is None:
         encoder = architecture["encoder"]
         if encoder["kind"] == "transformer":

@@ -56,7 +56,7 @@ def hide_invisible(docs: Sequence[Doc], is_space: np.ndarray, prefixes: np.ndarr
         return
     offsets = np.cumsum([0, *map(len, docs)])
     edges = suspects.searchsorted(offsets)
-    for index in np.flatnonzero(np.diff(edges)):
+    for index in np.flatnonzero(np.diff(edges)).tolist():
         doc, own = docs[index], is_space[offsets[index] : offsets[index + 1]]
         places = (suspects[edges[index] : edges[index + 1]] - offsets[index]).tolist()
         hidden = [place for place in places if not doc[place].text.strip(_INVISIBLE)]

@@ -29,7 +29,7 @@ def create_piece_vectors(transformer: str | None) -> Callable[[Language], Langua
     def start(nlp: Language) -> Language:
         for name, component in nlp.pipeline:
             if transformer and nlp.get_pipe_meta(name).factory == "fog_parser":
-                embedding = component.network.embedding  # type: ignore[attr-defined]
+                embedding = component.network.embedding
                 start_from_vectors(
                     embedding, word_piece_means(transformer, [*embedding.vocabulary])
                 )

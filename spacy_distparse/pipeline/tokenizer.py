@@ -205,7 +205,7 @@ def _language_rules(nlp: Language) -> Rules:
         token=pattern(defaults.token_match),
         url=pattern(defaults.url_match),
         exceptions={
-            text: [piece[ORTH] for piece in pieces]  # type: ignore[index]
+            text: [piece[ORTH] for piece in pieces]
             for text, pieces in (defaults.tokenizer_exceptions or {}).items()
         },
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import srsly
 from spacy.pipeline import TrainablePipe
@@ -31,7 +31,7 @@ class TorchPipe(TrainablePipe):
 
     @property
     def shim(self) -> NetworkShim:
-        return self.model.shims[0]
+        return cast(NetworkShim, self.model.shims[0])
 
     def load_default_weights(self) -> None:
         """A subclass with weights of its own to fall back on loads them here."""

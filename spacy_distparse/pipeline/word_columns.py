@@ -257,7 +257,7 @@ def register_column(column: type[WordColumn]) -> None:
                 f"{name!r} reads the encoder of a fog_parser named {parser!r}, and the pipeline "
                 "has none before it. Add the parser first, or give its name as `parser`."
             )
-        return column(nlp.vocab, upstream, name)  # type: ignore[arg-type]
+        return column(nlp.vocab, upstream, name)
 
     Language.factory(
         column.factory,

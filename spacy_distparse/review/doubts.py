@@ -137,7 +137,7 @@ class Judge:
 
         def run(vectors: torch.Tensor | None) -> list[Doubts]:
             embedded = self.parser.engine.embed(packed.with_vectors(vectors))
-            found = {}
+            found: dict[int, Doubts] = {}
             for scored in score_batches(embedded, batch, settings):
                 numbers = starts.searchsorted(scored.batch.starts).tolist()
                 doubts = self._doubt(scored, [sentences[number] for number in numbers])

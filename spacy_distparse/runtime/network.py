@@ -91,6 +91,7 @@ class FastNetwork:
         layers = []
         for depth, pair in enumerate(zip(encoder.forwards, encoder.backwards, strict=True)):
             for lstm in pair:
+                assert isinstance(lstm, nn.LSTM)
                 inputs, recurrent, input_bias, recurrent_bias = map(_gates, lstm.all_weights[0])
                 bias = input_bias + recurrent_bias
                 entry = ByteLayer(_over_states(inputs), bias, self.instructions) if depth else None
@@ -200,9 +201,9 @@ class _CachedSegmenter:
         bound = (linear * project.shape[1] ** 0.5 + np.abs(hidden @ fixed).max(axis=2)).max()
         shrink = max(float(bound) / _LARGEST_STORED, 1.0)
         units, inputs = map(round_up, hidden.shape[1:])
-        hidden = pad(hidden / shrink, len(hidden), units, inputs).reshape(-1, inputs)
+        terms = pad(hidden / shrink, len(hidden), units, inputs).reshape(-1, inputs)
         self.project = FloatLayer(project, shift, instructions)
-        self.terms = FloatLayer(hidden, np.zeros(len(hidden)), instructions)
+        self.terms = FloatLayer(terms, np.zeros(len(terms)), instructions)
         self.outside = _stored(self.terms, pad(outside, inputs))
         self._unspaced = _stored(self.terms, pad(-spaced, inputs))
         self._bias = pad(_array(segmenter.hidden.bias) / shrink, units)

@@ -33,7 +33,7 @@ class GoldChunk(NamedTuple):
 
 
 class _Gap(NamedTuple):
-    index: int
+    place: int
     features: list[str]
     prior: float
 
@@ -126,7 +126,7 @@ class Cuts:
         shapes = [shape(atom) for atom in atoms]
         alone = [self._is_unspaced(atom) for atom in atoms]
         in_runs = list(run_features(lower, shapes, is_word)) if any(alone) else []
-        protected = set()
+        protected: set[int] = set()
         for start, end in unbreakable(text, by_rule, rules.rules.exceptions):
             protected.update(range(bisect_left(offsets, start) + 1, bisect_left(offsets, end)))
         gaps, cuts = [], []

@@ -52,7 +52,7 @@ def train_student(
                 "Give --dev, or label more text or smaller shards (--shard-words)."
             )
         dev = shards.pop()
-        overrides["corpora.train.max_shards"] = len(shards)  # type: ignore[assignment]
+        overrides["corpora.train.max_shards"] = len(shards)
     settings = load_config(config or config_path("student"), overrides=overrides)
     settings["paths"] |= {"train": train and str(train), "dev": dev and str(dev)}
     settings["paths"]["transformer"] = _transformer_of(source.config.interpolate())
@@ -60,7 +60,7 @@ def train_student(
     settings["initialize"]["tokenizer"] = {}
     _set_budget(settings, shards, passes)
     nlp = init_nlp(settings, use_gpu=gpu_id)
-    nlp.tokenizer.from_bytes(source.tokenizer.to_bytes())  # type: ignore[attr-defined]
+    nlp.tokenizer.from_bytes(source.tokenizer.to_bytes())
     del source
     with TemporaryDirectory() as checkpoints, _rare_garbage_collection():
         run_training(nlp, Path(checkpoints), use_gpu=gpu_id, stdout=sys.stderr)
