@@ -347,8 +347,9 @@ commands:
       - >-
         python -m spacy project run paper . --vars.name demo --vars.lang en
         --vars.train assets/sample/train.conllu --vars.dev assets/sample/dev.conllu
-        --vars.test assets/sample/test.conllu --vars.folds 3 --vars.tagger_epochs 3
-        --vars.members 3 --vars.member_epochs 3 --vars.seeds 1 --vars.student_epochs 4
+        --vars.test assets/sample/test.conllu --vars.folds 2 --vars.tagger_epochs 3
+        --vars.members 3 --vars.fold_members 2 --vars.member_epochs 3
+        --vars.seeds 1 --vars.student_epochs 3
     deps:
       - "assets/sample"
     outputs:
@@ -361,7 +362,7 @@ commands:
       - >-
         python -m spacy project run filter . --vars.name demo --vars.lang en
         --vars.train assets/sample/train.conllu --vars.dev assets/sample/dev.conllu
-        --vars.test assets/sample/test.conllu --vars.folds 3 --vars.tagger_epochs 3
+        --vars.test assets/sample/test.conllu --vars.folds 2 --vars.tagger_epochs 3
     deps:
       - "assets/sample"
     outputs:

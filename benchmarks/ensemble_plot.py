@@ -1,6 +1,6 @@
 """Plot Table 1: what an ensemble gains over one member, here and in Kuncoro et al. (2016).
 
-python benchmarks/ensemble_plot.py output/ewt docs/ensemble-size.svg
+python benchmarks/ensemble_plot.py output/ewt docs/images/ensemble-size.svg
 """
 
 import argparse

@@ -17,6 +17,7 @@ from .experiment import Experiment
 from .experiment_steps import DECODER_FUNCTIONS, STUDENTS
 
 _GIVEN = ("TAG", "SENT_START")
+_WARM_UP = 200  # sentences of dev
 
 
 def export_pipelines(experiment: Experiment) -> Iterator[Path]:
@@ -65,16 +66,15 @@ def time_pipelines(experiment: Experiment) -> dict[str, float]:
     records = experiment.records()
     dev, test = experiment.read("dev"), experiment.read("test")
     speeds = {}
-    for name, step in ("single", "ensemble"), ("ensemble", "ensemble"), ("distilled", "distilled"):
+    students = [name for name in ("distilled", "hamming") if name in records]  # one network
+    for name in (["single", "ensemble"] if "ensemble" in records else []) + students[:1]:
         path = experiment.folder / "pipelines" / name
-        if step not in records:
-            continue
         if not path.is_dir():
             raise DistparseError(f"There is no {path}. Run `distparse paper export` first.")
         nlp = spacy.load(path)
         parser: Any = nlp.pipeline[-1][1]
         with one_thread():
-            list(parser.pipe(input_docs(nlp.vocab, dev, _GIVEN)))
+            list(parser.pipe(input_docs(nlp.vocab, dev[:_WARM_UP], _GIVEN)))
             docs = input_docs(nlp.vocab, test, _GIVEN)
             started = time.process_time()
             words = sum(map(len, parser.pipe(docs)))
