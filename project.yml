@@ -41,6 +41,8 @@ vars:
   passes: 10
   # For `distill`: a Hugging Face encoder or its folder. "" picks one for the language.
   transformer: ""
+  # How many of its lowest layers to keep; 0 is all.
+  teacher_layers: 0
   teacher_epochs: 0
   # For `distill-pipeline`: any spaCy pipeline that parses, as a package or a folder.
   teacher: "en_core_web_lg"
@@ -279,8 +281,8 @@ commands:
       - >-
         python -m spacy_distparse teacher "output/${vars.name}/data/train.conllu"
         "output/${vars.name}/data/dev.conllu" --lang ${vars.lang}
-        --transformer "${vars.transformer}" --epochs ${vars.teacher_epochs}
-        --output "output/${vars.name}/teacher"
+        --transformer "${vars.transformer}" --layers ${vars.teacher_layers}
+        --epochs ${vars.teacher_epochs} --output "output/${vars.name}/teacher"
     deps:
       - "configs/teacher.cfg"
       - "output/${vars.name}/data/train.conllu"

@@ -16,6 +16,7 @@ def teacher(
     output: Annotated[Path, typer.Option(help="The teacher is saved in model-last here.")],
     lang: Annotated[str, typer.Option(help="A spaCy language code, or xx.")] = "en",
     transformer: Annotated[str, typer.Option(help="A Hugging Face name or folder.")] = "",
+    layers: Annotated[int, typer.Option(min=0, help="Keep its lowest layers; 0 is all.")] = 0,
     epochs: Annotated[int, typer.Option(min=0, help="0 keeps the config's number.")] = 0,
     gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
 ) -> None:
@@ -23,7 +24,14 @@ def teacher(
     from ..workflows.teacher import train_teacher
 
     train_teacher(
-        train, dev, output, lang=lang, transformer=transformer, epochs=epochs, gpu_id=gpu_id
+        train,
+        dev,
+        output,
+        lang=lang,
+        transformer=transformer,
+        layers=layers,
+        epochs=epochs,
+        gpu_id=gpu_id,
     )
 
 

@@ -43,12 +43,32 @@ def word_piece_means(name: str, words: list[str]) -> torch.Tensor:
     return nn.functional.embedding_bag(flat, model.get_input_embeddings().weight.detach(), starts)
 
 
-def fetch_pretrained(name: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
-    """Load an encoder by name or folder: all that rebuilds it offline, and its weights."""
+def fetch_pretrained(name: str, layers: int = 0) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
+    """Load an encoder by name or folder: all that rebuilds it offline, and its weights.
+
+    Unless `layers` is 0, only so many of its lowest layers are kept.
+    """
     tokenizer, model = _load(name)
+    if not 0 <= layers <= model.config.num_hidden_layers:
+        raise DistparseError(
+            f"Cannot keep {layers} layers of {name!r}: it has {model.config.num_hidden_layers}."
+        )
+    weights = model.state_dict()
+    if layers:
+        model.config.num_hidden_layers = layers
+        with torch.device("meta"):
+            kept = _transformers().AutoModel.from_config(model.config).state_dict()
+        weights = {key: weights[key] for key in kept}
     config = json.loads(model.config.to_json_string(use_diff=False))
     config.pop("_name_or_path", None)
-    return {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str()}, model.state_dict()
+    return {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str()}, weights
+
+
+def _multiplies_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware does it. Emulated bfloat16 is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def windows(count: int, size: int) -> list[tuple[int, int, int]]:
@@ -65,6 +85,7 @@ class TransformerEncoder(nn.Module):
     """Feeds the mean of each word's pieces, beside its embedding, to a BiLSTM.
 
     The table of word pieces stays fixed, so pieces unseen in training keep their meaning.
+    Training multiplies in bfloat16 where that is faster.
     """
 
     def __init__(
@@ -112,8 +133,10 @@ class TransformerEncoder(nn.Module):
         sizes = np.array([len(split[key]) for key in keys])
         ids = [piece for key in keys for piece in split[key]]
         ends = sizes.cumsum()[batch.lengths.cumsum() - 1].tolist()
-        vectors = self._encode([ids[a:b] for a, b in zip([0, *ends], ends, strict=False)])
         device = inputs.device
+        halved = self.training and _multiplies_bfloat16(device)
+        with torch.autocast(device.type, torch.bfloat16, enabled=halved):
+            vectors = self._encode([ids[a:b] for a, b in zip([0, *ends], ends, strict=False)])
         owners = torch.as_tensor(np.repeat(np.flatnonzero(batch.is_word[:, 1:]), sizes))
         weights = torch.as_tensor(np.repeat(1 / sizes, sizes), dtype=torch.float32, device=device)
         pooled = vectors.new_zeros(batch.is_word[:, 1:].size, vectors.shape[1])
@@ -150,4 +173,4 @@ class TransformerEncoder(nn.Module):
             ).last_hidden_state
             for state, row in zip(states.unbind(), group, strict=True):
                 vectors[row] = state[1 + rows[row][1] : 1 + rows[row][2]]
-        return torch.cat([vectors[row] for row in range(len(rows))])
+        return torch.cat([vectors[row] for row in range(len(rows))]).float()

@@ -50,9 +50,15 @@ def bilstm_encoder(width: int = 96, depth: int = 2) -> Part:
 
 
 @registry.architectures("distparse.TransformerEncoder.v1")
-def transformer_encoder(name: str, window: int = 256, width: int = 192, depth: int = 1) -> Part:
-    """A Hugging Face encoder, by name or folder, over `window` pieces at a time, then a BiLSTM."""
-    return {"kind": "transformer", "name": name, "window": window, "width": width, "depth": depth}
+def transformer_encoder(
+    name: str, window: int = 256, width: int = 192, depth: int = 1, layers: int = 0
+) -> Part:
+    """A Hugging Face encoder, by name or folder, over `window` pieces at a time, then a BiLSTM.
+
+    `layers` keeps only so many of the encoder's lowest layers; 0 keeps all.
+    """
+    sizes = {"window": window, "width": width, "depth": depth, "layers": layers}
+    return {"kind": "transformer", "name": name} | sizes
 
 
 @registry.architectures("distparse.BiaffineScorer.v1")

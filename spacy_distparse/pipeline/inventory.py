@@ -85,7 +85,8 @@ def new_network(
     if start is None:
         encoder = architecture["encoder"]
         if encoder["kind"] == "transformer":
-            parts, pretrained = fetch_pretrained(encoder["name"])
+            encoder = dict(encoder)
+            parts, pretrained = fetch_pretrained(encoder["name"], encoder.pop("layers"))
             architecture = architecture | {"encoder": encoder | parts}
         old = {"architecture": architecture, "vector_input": vector_input, "words": {}}
         old |= {"tags": [], "upos": [], "labels": ["ROOT"]}

@@ -12,7 +12,7 @@ from .configs import config_path
 
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 # The config's rate suits its own small encoder, and would wreck a base-sized one.
-_BASE_RATE = 0.00006
+_BASE_RATE = 0.00008
 
 
 def train_teacher(
@@ -22,6 +22,7 @@ def train_teacher(
     *,
     lang: str,
     transformer: str = "",
+    layers: int = 0,
     epochs: int = 0,
     gpu_id: int = -1,
 ) -> None:
@@ -32,6 +33,7 @@ def train_teacher(
     small = config["paths"]["transformer"]
     transformer = transformer or (small if lang == "en" else MULTILINGUAL)
     config["paths"] |= {"train": str(train), "dev": str(dev), "transformer": transformer}
+    config["components"]["fog_parser"]["model"]["encoder"]["layers"] = layers
     if transformer != small:
         config["training"]["optimizer"]["pretrained_rate"] = _BASE_RATE
     config["training"]["max_epochs"] = epochs or config["training"]["max_epochs"]

@@ -118,19 +118,21 @@ def test_transformer_teacher_trains_and_runs_past_its_window(sample, text, tmp_p
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
     sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 40}
     config = transformers.BertConfig(
-        vocab_size=len(pieces), num_hidden_layers=1, num_attention_heads=2, **sizes
+        vocab_size=len(pieces), num_hidden_layers=2, num_attention_heads=2, **sizes
     )
     encoder = tmp_path / "encoder"
     transformers.BertModel(config).save_pretrained(encoder)
     transformers.BertTokenizer({p: i for i, p in enumerate(pieces)}).save_pretrained(encoder)
     files = [sample / "dev.conllu", sample / "test.conllu"]
     options = ["--transformer", encoder, "--epochs", 1, "--output", tmp_path / "teacher"]
-    assert run([*map(str, ["teacher", *files, *options])]) == 0
+    assert run([*map(str, ["teacher", *files, *options, "--layers", 3])]) != 0
+    assert run([*map(str, ["teacher", *files, *options, "--layers", 1])]) == 0
     shutil.rmtree(encoder)
     nlp = spacy.load(tmp_path / "teacher" / "model-last")
     long = nlp(Doc(nlp.vocab, ["letters"] * 60, sent_starts=[True] + [False] * 59))
     assert [token.dep_ for token in long].count("ROOT") == 1
     assert nlp.get_pipe("fog_parser").engine.name == "torch"
+    assert len(nlp.get_pipe("fog_parser").network.encoder.pretrained.encoder.layer) == 1
     teacher = str(tmp_path / "teacher" / "model-last")
     list(label_text(text, teacher, tmp_path / "shards", shard_words=50, max_words=50, int8=True))
     assert len(find_shards(tmp_path / "shards")) == 1
