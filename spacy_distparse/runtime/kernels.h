@@ -36,7 +36,7 @@ typedef struct {
 DEFINE_KERNELS(portable, ANY_CPU, multiply_portable)
 #ifdef DISTPARSE_X86
 DEFINE_KERNELS(avx2, AVX2, multiply_avx2)
-DEFINE_KERNELS(avx512, AVX512, multiply_avx2)
+DEFINE_KERNELS(avx512, AVX512, multiply_avx512)
 #endif
 #ifdef DOTPROD
 DEFINE_KERNELS(dotprod, ANY_CPU, multiply_portable)

@@ -125,6 +125,46 @@ AVX2 static void multiply_avx2(MULTIPLY_ARGUMENTS) {
         if (count - r == 1) float_tile_avx2(m, x + r * stride, stride, 1, out + r * m->width, column);
     }
 }
+
+/* The same sums in the same order, `panels` at once. */
+AVX512 INLINE void float_tile_avx512(MULTIPLY_ARGUMENTS, int column, int panels) {
+    const ptrdiff_t depth = m->depth, width = m->width;
+    const float *w = m->weights + column * depth;
+    __m512 sums[TILE][2];
+    UNROLLED for (int r = 0; r < count; r++)
+        UNROLLED for (int p = 0; p < panels; p++)
+            sums[r][p] = _mm512_loadu_ps(m->bias + column + p * PANEL);
+    for (ptrdiff_t k = 0; k < depth; k++, w += PANEL)
+        UNROLLED for (int r = 0; r < count; r++)
+            UNROLLED for (int p = 0; p < panels; p++)
+                sums[r][p] = _mm512_fmadd_ps(_mm512_set1_ps(x[r * stride + k]),
+                                             _mm512_loadu_ps(w + p * PANEL * depth), sums[r][p]);
+    UNROLLED for (int r = 0; r < count; r++)
+        UNROLLED for (int p = 0; p < panels; p++)
+            _mm512_storeu_ps(out + r * width + column + p * PANEL, sums[r][p]);
+}
+
+AVX512 INLINE void float_column_avx512(MULTIPLY_ARGUMENTS, int column, int panels) {
+    for (ptrdiff_t r = 0; r < count; r += TILE) {
+        const float *in = x + r * stride;
+        float *o = out + r * m->width;
+        switch (count - r) {
+        case 1: float_tile_avx512(m, in, stride, 1, o, column, panels); break;
+        case 2: float_tile_avx512(m, in, stride, 2, o, column, panels); break;
+        case 3: float_tile_avx512(m, in, stride, 3, o, column, panels); break;
+        case 4: float_tile_avx512(m, in, stride, 4, o, column, panels); break;
+        case 5: float_tile_avx512(m, in, stride, 5, o, column, panels); break;
+        default: float_tile_avx512(m, in, stride, TILE, o, column, panels);
+        }
+    }
+}
+
+AVX512 static void multiply_avx512(MULTIPLY_ARGUMENTS) {
+    int column = 0;
+    for (; column + 2 * PANEL <= m->width; column += 2 * PANEL)
+        float_column_avx512(m, x, stride, count, out, column, 2);
+    if (column < m->width) float_column_avx512(m, x, stride, count, out, column, 1);
+}
 #endif
 
 INLINE void prefetch(const void *start, ptrdiff_t size) {
