@@ -11,7 +11,7 @@ def drop_channels(states: torch.Tensor, rate: float) -> torch.Tensor:
     if not rate:
         return states
     keep = torch.rand(len(states), 1, states.shape[2], device=states.device) >= rate
-    return states * (keep / (1 - rate))
+    return states * (keep / (1 - rate)).to(states.dtype)
 
 
 class BiLSTMEncoder(nn.Module):

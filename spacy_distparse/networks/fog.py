@@ -41,7 +41,8 @@ class FogNetwork(nn.Module):
 
     `description` holds the `architecture`, and what was found in the training data: `words`
     with their counts, `tags` that are read, `upos` and `labels` that are predicted (the root's
-    label first), the `vector_input` width, the `decoder` and the calibration `temperatures`.
+    label first), the `vector_input` width, the `decoder`, and the calibration: `temperatures`
+    and, if there is one, a `boundary_bias`.
     """
 
     def __init__(self, description: dict[str, Any]) -> None:

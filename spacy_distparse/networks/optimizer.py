@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import nn
 
+from .precision import has_bfloat16
+
 
 @dataclass(frozen=True)
 class UpdateRule:
@@ -23,16 +25,17 @@ class UpdateRule:
 def orthogonalize(matrices: torch.Tensor) -> torch.Tensor:
     """Push the singular values of [count, rows, columns] towards 1, by Newton-Schulz steps.
 
-    torch's own Muon does this in bfloat16, which many CPUs only emulate.
+    torch's own Muon always does this in bfloat16, which many CPUs only emulate.
     """
     tall = matrices.shape[1] > matrices.shape[2]
     x = matrices.mT if tall else matrices
     x = x / (torch.linalg.matrix_norm(x, keepdim=True) + 1e-12)
+    x = x.bfloat16() if has_bfloat16(x.device) else x
     for _ in range(4):
         gram = x @ x.mT
         polynomial = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
         x = torch.baddbmm(x, polynomial, x, beta=3.4445)
-    return x.mT if tall else x
+    return (x.mT if tall else x).float()
 
 
 class Updater:

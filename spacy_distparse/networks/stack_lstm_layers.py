@@ -95,32 +95,25 @@ class Composer(nn.Module):
 
 def gather(table: Tensor, rows: np.ndarray) -> Tensor:
     """[n, k * width]: the rows int [n, k] of a table, side by side."""
-    return _Lookup.apply(table, np.ascontiguousarray(rows, dtype=np.int64), False)
-
-
-def gather_sum(table: Tensor, rows: np.ndarray) -> Tensor:
-    """[n, width]: the sums of the rows int [n, k] of a table."""
-    return _Lookup.apply(table, np.ascontiguousarray(rows, dtype=np.int64), True)
+    return _Lookup.apply(table, np.ascontiguousarray(rows, dtype=np.int64))
 
 
 class _Lookup(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, table: Tensor, rows: np.ndarray, summed: bool) -> Tensor:
+    def forward(ctx: Any, table: Tensor, rows: np.ndarray) -> Tensor:
         ctx.saved = rows, table.shape
-        if summed:
-            return nn.functional.embedding_bag(torch.from_numpy(rows), table.detach(), mode="sum")
         found = table.detach().numpy().take(rows, axis=0)
         return torch.from_numpy(found.reshape(len(rows), rows.shape[1] * table.shape[1]))
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
         rows, shape = ctx.saved
         if gradient.stride(1) != 1:
             gradient = gradient.contiguous()
-        source = gradient.unflatten(1, (-1, shape[1])).expand(*rows.shape, shape[1])
+        source = gradient.unflatten(1, (-1, shape[1]))
         result = torch.zeros(shape)
         kernels.add_rows(result.numpy(), rows, source.numpy())
-        return result, None, None
+        return result, None
 
 
 class _Recurrence(torch.autograd.Function):

@@ -64,13 +64,6 @@ def fetch_pretrained(name: str, layers: int = 0) -> tuple[dict[str, Any], dict[s
     return {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str()}, weights
 
 
-def _multiplies_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware does it. Emulated bfloat16 is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-
-
 def windows(count: int, size: int) -> list[tuple[int, int, int]]:
     """Cover `count` pieces with overlapping windows of `size`.
 
@@ -85,7 +78,6 @@ class TransformerEncoder(nn.Module):
     """Feeds the mean of each word's pieces, beside its embedding, to a BiLSTM.
 
     The table of word pieces stays fixed, so pieces unseen in training keep their meaning.
-    Training multiplies in bfloat16 where that is faster.
     """
 
     def __init__(
@@ -133,10 +125,8 @@ class TransformerEncoder(nn.Module):
         sizes = np.array([len(split[key]) for key in keys])
         ids = [piece for key in keys for piece in split[key]]
         ends = sizes.cumsum()[batch.lengths.cumsum() - 1].tolist()
+        vectors = self._encode([ids[a:b] for a, b in zip([0, *ends], ends, strict=False)])
         device = inputs.device
-        halved = self.training and _multiplies_bfloat16(device)
-        with torch.autocast(device.type, torch.bfloat16, enabled=halved):
-            vectors = self._encode([ids[a:b] for a, b in zip([0, *ends], ends, strict=False)])
         owners = torch.as_tensor(np.repeat(np.flatnonzero(batch.is_word[:, 1:]), sizes))
         weights = torch.as_tensor(np.repeat(1 / sizes, sizes), dtype=torch.float32, device=device)
         pooled = vectors.new_zeros(batch.is_word[:, 1:].size, vectors.shape[1])

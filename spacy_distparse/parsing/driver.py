@@ -30,6 +30,7 @@ class Settings:
     confidence: bool
     marginals: bool = False
     summaries: bool = True  # False leaves `Parse.summaries` without columns
+    boundary_bias: float = 0.0  # added to the log-odds of every sentence boundary
 
 
 @dataclass
@@ -163,7 +164,7 @@ def parse(
 ) -> Parse:
     """Parse at least one word. `preset` [n] gives boundaries as `split_sentences` takes them."""
     embedded = engine.embed(words)
-    boundary_scores = embedded.boundary_scores()
+    boundary_scores = embedded.boundary_scores() + settings.boundary_bias
     if given is not None:
         preset = given.boundaries(preset, boundary_scores)
     starts = split_sentences(boundary_scores, preset, words)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -9,6 +10,7 @@ from torch.nn import functional
 
 from ..losses.arcs import ArcBatch
 from ..networks.fog import FogNetwork
+from ..networks.precision import bfloat16_products
 from ..networks.words import Batch, Words
 from ..trees.decoders import Decoder
 from .arc_training import batch_arc_loss
@@ -46,7 +48,7 @@ def class_loss(scores: torch.Tensor, classes: np.ndarray) -> torch.Tensor:
     """Summed cross-entropy of `scores` [..., classes] where `classes` [...] is known."""
     targets = torch.as_tensor(classes, device=scores.device).flatten().long()
     return functional.cross_entropy(
-        scores.flatten(0, -2), targets, ignore_index=UNKNOWN, reduction="sum"
+        scores.flatten(0, -2).float(), targets, ignore_index=UNKNOWN, reduction="sum"
     )
 
 
@@ -59,6 +61,7 @@ def parser_loss(
     decoder: Decoder,
     dropout: float,
     arc_filter: WordFilter | None = None,
+    mixed_precision: bool = False,
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """The summed loss of boundaries, arcs, labels and tags, and the summaries [n, width].
 
@@ -67,8 +70,11 @@ def parser_loss(
     embedded = network.embedding(words)
     device = embedded.device
     boundaries = torch.as_tensor(targets.boundaries, device=device)
+    quickly = partial(bfloat16_products, device, mixed_precision)
+    with quickly():
+        boundary_scores = network.segmenter(words, embedded, dropout).float()
     loss = functional.binary_cross_entropy_with_logits(
-        network.segmenter(words, embedded, dropout),
+        boundary_scores,
         boundaries.clamp(min=0),
         weight=(boundaries != UNKNOWN).float(),
         reduction="sum",
@@ -76,17 +82,20 @@ def parser_loss(
     inputs = network.extra_inputs(words, embedded)
     summaries = embedded.new_zeros(len(words), network.summary.out_features)
     for batch in length_batches(targets.sentences, _WORDS_A_BATCH):
-        states = network.encoder(words, inputs, batch, dropout)
         heads, labels = (
             np.where(batch.is_word, column[batch.positions], UNKNOWN)
             for column in (targets.heads, targets.labels)
         )
         gold = torch.as_tensor(heads, device=device)
+        with quickly():
+            states = network.encoder(words, inputs, batch, dropout)
+            label_scores = network.labeller(states, gold.clamp(min=0), dropout)
+            summarized = network.summarize(states).float()
         padded = targets.padded_votes(batch)
         votes = None if padded is None else torch.as_tensor(padded, device=device)
         loss = loss + batch_arc_loss(
             network.scorer,
-            states,
+            states.float(),  # Arc scores grow too large for the 8 bits of bfloat16.
             batch,
             gold,
             votes,
@@ -95,9 +104,9 @@ def parser_loss(
             decoder=decoder,
             dropout=dropout,
         )
-        loss = loss + class_loss(network.labeller(states, gold.clamp(min=0), dropout), labels)
+        loss = loss + class_loss(label_scores, labels)
         cells = torch.as_tensor(np.flatnonzero(batch.is_word), device=device)
         places = torch.as_tensor(batch.positions[batch.is_word], device=device)
-        found = network.summarize(states).flatten(0, 1).index_select(0, cells)
+        found = summarized.flatten(0, 1).index_select(0, cells)
         summaries = summaries.index_copy(0, places, found)
     return loss + _TAG_WEIGHT * class_loss(network.upos(summaries), targets.upos), summaries

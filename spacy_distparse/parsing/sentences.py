@@ -9,6 +9,8 @@ from ..networks.words import Batch, Words
 
 LONGEST_OWN_SENTENCE = 200
 _ARCS_A_BATCH = 1 << 20
+_FEWEST_FOUND = 2 / 3
+_FEWEST_TO_FIT = 10
 
 
 def split_sentences(scores: np.ndarray, preset: np.ndarray, words: Words) -> np.ndarray:
@@ -33,6 +35,18 @@ def split_sentences(scores: np.ndarray, preset: np.ndarray, words: Words) -> np.
             start, free = free[choice], free[choice + 1 :]
             starts[start] = True
     return starts
+
+
+def fit_boundary_bias(scores: np.ndarray, is_boundary: np.ndarray) -> float:
+    """What to add to the `scores` [gaps] of held-out text, so that it is cut often enough.
+
+    Without punctuation no single gap is likely, and whole paragraphs would become one sentence.
+    A segmenter that already cuts two thirds as often as `is_boundary` [gaps] needs nothing.
+    """
+    wanted = int(is_boundary.sum() * _FEWEST_FOUND)
+    if wanted < _FEWEST_TO_FIT:
+        return 0.0
+    return max(-float(np.sort(scores)[-1 - wanted]), 0.0)
 
 
 def sentences_at(starts: np.ndarray) -> Batch:

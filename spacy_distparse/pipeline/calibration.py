@@ -1,7 +1,7 @@
-"""Fitting the parser's confidence to held-out data."""
+"""Fitting the parser's confidence, and its readiness to end a sentence, to held-out data."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from spacy.language import Language
@@ -10,6 +10,7 @@ from spacy.util import registry, resolve_dot_names
 
 from ..parsing.confidence import Temperatures, fit_temperature
 from ..parsing.driver import score_batches
+from ..parsing.sentences import fit_boundary_bias
 from ..parsing.tree_calibration import fit_tree_factor
 from .targets import Annotated
 from .torch_model import Task
@@ -18,13 +19,13 @@ if TYPE_CHECKING:
     from .fog_parser import FogParser
 
 
-def fit_temperatures(parser: "FogParser", examples: Iterable[Example]) -> Temperatures:
-    """Parse the reference sentences, and fit the temperatures to the parser's mistakes."""
+def fit_calibration(parser: "FogParser", examples: Iterable[Example]) -> dict[str, Any]:
+    """Parse the reference sentences, and fit these fields of the description to the mistakes."""
     annotated = Annotated.read(list(examples))
     gold_labels = annotated.label_classes(parser.labels)
     settings = parser.settings
 
-    def fit(vectors: object) -> Temperatures:
+    def fit(vectors: object) -> dict[str, Any]:
         embedded = parser.engine.embed(annotated.packed.with_vectors(vectors))  # type: ignore[arg-type]
         heads, labels = [], []
         batches = list(score_batches(embedded, annotated.sentences, settings))
@@ -38,7 +39,12 @@ def fit_temperatures(parser: "FogParser", examples: Iterable[Example]) -> Temper
             labels.append((scored.label_scores[right], best, best == gold_labels[places][right]))
         temperature = _fit(heads)
         factor = fit_tree_factor(batches, annotated.heads, settings, temperature)
-        return Temperatures(temperature, _fit(labels), factor)
+        starts = annotated.reference.starts
+        gaps = (starts != 0) & ~annotated.packed.words.paragraph_starts
+        return {
+            "temperatures": list(Temperatures(temperature, _fit(labels), factor)),
+            "boundary_bias": fit_boundary_bias(embedded.boundary_scores()[gaps], starts[gaps] > 0),
+        }
 
     return parser.model.predict(Task(list(annotated.packed.docs), fit))
 

@@ -27,7 +27,7 @@ from .arc_mask import word_filter
 from .architectures import fog_model
 from .attachment_scores import attachment_scores
 from .bundle import BUNDLED, saved_component
-from .calibration import fit_temperatures
+from .calibration import fit_calibration
 from .confidence import CONFIDENCE, Confidence, fingerprints
 from .corpus import Reader
 from .given_arcs import DocArcs, read_given
@@ -76,6 +76,7 @@ class FogParser(TorchPipe):
         batch_words: int = 4000,
         max_sentence_length: int = 2000,
         filter_min_length: int = 0,
+        mixed_precision: bool = False,
         scorer: Callable | None = attachment_scores,
     ) -> None:
         super().__init__(vocab, model or fog_model(), name)
@@ -92,6 +93,7 @@ class FogParser(TorchPipe):
         self.batch_words = batch_words
         self.max_sentence_length = max_sentence_length
         self.filter_min_length = filter_min_length
+        self.mixed_precision = mixed_precision
         self.filter_counts = {"sentences": 0, "rescored": 0}
         self.scorer = scorer
         self.readers: list[SummaryReader] = []
@@ -150,6 +152,7 @@ class FogParser(TorchPipe):
             self.confidence,
             self.marginals,
             summaries=bool(self.readers),
+            boundary_bias=description.get("boundary_bias", 0.0),
         )
 
     def predict(self, docs: Sequence[Doc]) -> Prediction:
@@ -247,6 +250,7 @@ class FogParser(TorchPipe):
                 decoder=self.settings.decoder,
                 dropout=drop,
                 arc_filter=arc_filter and arc_filter.spread(places, len(words)),
+                mixed_precision=self.mixed_precision,
             )
             summaries = summaries.index_select(0, torch.as_tensor(places, device=loss.device))
             return sum((reader.shared_loss(annotated, summaries) for reader in self.readers), loss)
@@ -304,8 +308,8 @@ class FogParser(TorchPipe):
         return layer.predict(docs)[0].shape[1]
 
     def calibrate(self, examples: Iterable[Example]) -> None:
-        """Fit the confidence to annotated examples that the parser was not trained on."""
-        self.network.description["temperatures"] = list(fit_temperatures(self, examples))
+        """Fit confidence and sentence boundaries to examples that it was not trained on."""
+        self.network.description.update(fit_calibration(self, examples))
 
     def _restore(self, contents: list[bytes], source: str) -> None:
         super()._restore(contents, source)
@@ -351,6 +355,7 @@ def _confidence_table(packed: PackedDocs, result: Parse) -> np.ndarray:
         "batch_words": 4000,
         "max_sentence_length": 2000,
         "filter_min_length": 0,
+        "mixed_precision": False,
         "scorer": {"@scorers": "distparse.AttachmentScorer.v1"},
     },
     default_score_weights={"dep_uas": 0.0, "dep_las": 1.0, "sents_f": 0.0, "pos_acc": 0.0},
@@ -370,6 +375,7 @@ def make_fog_parser(
     batch_words: int,
     max_sentence_length: int,
     filter_min_length: int,
+    mixed_precision: bool,
     scorer: Callable | None,
 ) -> FogParser:
     """Build the component.
@@ -385,6 +391,7 @@ def make_fog_parser(
     batch_words: the words that go through the network at once.
     max_sentence_length: the longest preset sentence that is accepted, in words.
     filter_min_length: shorter sentences ignore an earlier `arc_filter`.
+    mixed_precision: True trains with bfloat16 products, where the hardware has them.
     """
     # spaCy's tokenizer stops caching after about 50,000 words, and its misses then take nearly as
     # long as parsing. A larger cache changes no token. A size that the user chose is kept.
@@ -406,5 +413,6 @@ def make_fog_parser(
         batch_words=batch_words,
         max_sentence_length=max_sentence_length,
         filter_min_length=filter_min_length,
+        mixed_precision=mixed_precision,
         scorer=scorer,
     )

@@ -111,6 +111,7 @@ def new_network(
             "decoder": found.decoder,
             "seen": extend_record(old.get("seen", ""), found.hashes),
             "temperatures": [1.0, 1.0],
+            "boundary_bias": 0.0,
         }
     )
     if pretrained is not None:

@@ -2,19 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-from spacy.attrs import LEMMA, POS
+from spacy.attrs import LEMMA, ORTH, POS
 from spacy.strings import StringStore
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
 from ..networks.features import plain_typography
 from ..parsing.objective import UNKNOWN
 from .lemmas import LemmaRules, build_lexicon, lexicon_key
-from .multiwords import word_ids
+from .multiwords import packed_word_ids
 from .targets import Annotated
 from .word_columns import WordColumn, register_column
 
@@ -27,6 +25,7 @@ class Lemmatizer(WordColumn):
     """Takes a word's lemma from the lexicon if it can, else from the best rule that fits."""
 
     attribute, factory, score_name = LEMMA, "fog_lemmatizer", "lemma"
+    reads = ORTH, POS
     min_rule_count = 3
     _memory: "_Memory | None" = None
 
@@ -35,12 +34,6 @@ class Lemmatizer(WordColumn):
         if self._memory is None or self._memory.description is not self.network.description:
             self._memory = _Memory(self.network.description)
         return self._memory
-
-    def read_words(self, docs: Sequence[Doc], orths: np.ndarray) -> np.ndarray:
-        edges = pairwise(accumulate(map(len, docs), initial=0))
-        return np.concatenate(
-            [word_ids(doc, orths[first:end]) for doc, (first, end) in zip(docs, edges, strict=True)]
-        )
 
     def gold_classes(self, annotated: Annotated) -> np.ndarray:
         words, rules = annotated.packed.words, self.memory.rules
@@ -80,9 +73,10 @@ class Lemmatizer(WordColumn):
         }
 
     def values(
-        self, vocab: Vocab, summaries: np.ndarray, words: np.ndarray, upos: np.ndarray
+        self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list
     ) -> np.ndarray:
-        strings, memory = vocab.strings, self.memory
+        strings, memory = docs[0].vocab.strings, self.memory
+        words, upos = packed_word_ids(docs, columns[0])[tokens], columns[1][tokens]
         lemmas = memory.from_lexicon(strings, words, upos)
         (rest,) = (lemmas == 0).nonzero()
         if len(rest):

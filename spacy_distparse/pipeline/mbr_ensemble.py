@@ -13,7 +13,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import load_config_from_str, load_model_from_config, load_model_from_path, minibatch
+from spacy.util import load_config_from_str, load_model_from_config, load_model_from_path
 from spacy.vocab import Vocab
 
 from ..atomic import atomic_path
@@ -25,6 +25,7 @@ from ..votes.consensus import FALLBACK, Ballot, Tally
 from ..votes.schemes import check_schemes
 from .attachment_scores import attachment_scores
 from .confidence import Confidence, store_confidence
+from .doc_groups import annotate_in_groups
 from .member_docs import TAG_COLUMNS, Template, commonest, read_ballot, share_tags
 from .noun_chunks import follow_label_scheme
 from .packing import PackedDocs, pack_docs, token_trees, write_trees
@@ -104,14 +105,7 @@ class MBREnsemble(Pipe):
         return next(self.pipe([doc]), doc)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        on_error = self.get_error_handler()
-        for docs in minibatch(stream, batch_size):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                on_error(self.name, self, docs, error)
-            else:
-                yield from docs
+        return annotate_in_groups(self, stream, batch_size)
 
     def predict(self, docs: Sequence[Doc]) -> Opinions:
         """Collect the votes without changing the Docs."""

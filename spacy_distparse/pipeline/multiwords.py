@@ -20,6 +20,7 @@ __all__ = [
     "multiword_marks",
     "multiword_ranges",
     "multiword_surfaces",
+    "packed_word_ids",
     "split_surface",
     "word_forms",
     "word_ids",
@@ -79,17 +80,20 @@ def word_forms(doc: Doc) -> list[str]:
     return forms
 
 
-def word_ids(doc: Doc, orths: NDArray[np.uint64] | None = None) -> NDArray[np.uint64]:
-    """The string IDs [len(doc)] of `word_forms`. `orths` [len(doc)] saves reading ORTH again."""
-    if orths is None:
-        orths = doc.to_array(ORTH)
-    if not doc.user_data:
-        return orths
-    ids = orths.copy()
-    add = doc.vocab.strings.add
-    for span, _, words in _marked(doc):
-        for index, word in enumerate(words, span.start):
-            ids[index] = add(word)
+def word_ids(doc: Doc) -> NDArray[np.uint64]:
+    """The string IDs [len(doc)] of `word_forms`."""
+    return packed_word_ids([doc], doc.to_array(ORTH))
+
+
+def packed_word_ids(docs: Sequence[Doc], orths: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """`word_ids` of Docs end to end, given their `orths` [tokens]."""
+    ids, first = orths.copy(), 0
+    for doc in docs:
+        if doc.user_data:
+            for span, _, words in _marked(doc):
+                for index, word in enumerate(words, first + span.start):
+                    ids[index] = doc.vocab.strings.add(word)
+        first += len(doc)
     return ids
 
 

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 
 from ..networks.words import Words
 from .conllu_docs import CONLLU_STARTS
-from .multiwords import word_ids
+from .multiwords import packed_word_ids
 
 _COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX]
 _INVISIBLE = "\ufeff\u200b"
@@ -74,10 +74,7 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
     if skip_invisible:
         hide_invisible(docs, is_space, prefixes)
     marks = starts.astype(np.int64)
-    ids = orths.copy()
-    for doc, first, end in zip(docs, offsets.tolist(), offsets[1:].tolist(), strict=False):
-        if doc.user_data:
-            ids[first:end] = word_ids(doc, orths[first:end])
+    ids = packed_word_ids(docs, orths)
     if np.count_nonzero(labels) or np.count_nonzero(heads):
         unattached = (labels == 0) & (is_space == 0)
         _open_partly_parsed(docs, offsets, marks, unattached, (labels | heads) != 0)

@@ -1,4 +1,4 @@
-"""What the trainable torch components share: weights, saving, and batching of Docs."""
+"""What the trainable torch components share: weights, updates and saving."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -13,11 +13,11 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..atomic import atomic_path
 from ..errors import DistparseError
+from .doc_groups import annotate_in_groups
 from .optimizer import Progress
 from .torch_model import NetworkShim, Task
 
 _FILES = ("model.json", "model.safetensors", "tok2vec.msgpack")
-_TOKENS_AT_ONCE = 20_000
 
 
 class TorchPipe(TrainablePipe):
@@ -52,15 +52,7 @@ class TorchPipe(TrainablePipe):
         return self.shim.network
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        """Annotate Docs in order, in groups that are bounded in tokens as well as in number."""
-        on_error = self.get_error_handler()
-        for docs in _groups(stream, batch_size):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                on_error(self.name, self, docs, error)
-            else:
-                yield from docs
+        return annotate_in_groups(self, stream, batch_size)
 
     def track_progress(self, progress: Progress) -> None:
         self.shim.progress = progress
@@ -124,16 +116,3 @@ class TorchPipe(TrainablePipe):
             ) from error
         self._restore(contents, str(path))
         return self
-
-
-def _groups(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
-    group: list[Doc] = []
-    tokens = 0
-    for doc in docs:
-        group.append(doc)
-        tokens += len(doc)
-        if len(group) >= size or tokens >= _TOKENS_AT_ONCE:
-            yield group
-            group, tokens = [], 0
-    if group:
-        yield group

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import srsly
 import torch
-from spacy.attrs import IS_SPACE, MORPH, ORTH, POS, PREFIX, TAG
+from spacy.attrs import IS_SPACE, MORPH, PREFIX, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -19,6 +19,7 @@ from thinc.api import Optimizer
 
 from ..errors import DistparseError
 from ..networks.classifier import WordClassifier
+from ..networks.precision import bfloat16_products
 from ..parsing.objective import class_loss
 from ..runtime.network import classifier
 from .bundle import BUNDLED, saved_component
@@ -56,6 +57,7 @@ class WordColumn(TorchPipe):
     attribute: ClassVar[int]
     factory: ClassVar[str]
     score_name: ClassVar[str]
+    reads: ClassVar[tuple[int, ...]] = ()  # the tokens' attributes that `values` needs
 
     def __init__(self, vocab: Vocab, parser: "FogParser", name: str) -> None:
         super().__init__(vocab, wrap_network("word_classifier", WordClassifier), name)
@@ -95,10 +97,10 @@ class WordColumn(TorchPipe):
         return old | {"classes": old["classes"] + sorted(found - set(old["classes"]))}
 
     def values(
-        self, vocab: Vocab, summaries: np.ndarray, words: np.ndarray, upos: np.ndarray
+        self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list
     ) -> np.ndarray:
-        """uint64 [words]: the attribute of each word."""
-        prepared = self.prepared()
+        """uint64 [words]: the attribute of the words at `tokens`, given the `reads` columns."""
+        vocab, prepared = docs[0].vocab, self.prepared()
         ids = prepared.ids if prepared.vocab is vocab else None
         if ids is None:
             ids = np.array(self.class_ids(vocab), dtype=np.uint64)
@@ -124,20 +126,16 @@ class WordColumn(TorchPipe):
                 f"{self.name!r} was trained with another fog_parser than {self.parser.name!r}, and "
                 "cannot read this one's encoder. Take both from one pipeline, or train it again."
             )
-        blocks = [doc.to_array([self.attribute, IS_SPACE, POS, ORTH, PREFIX]) for doc in docs]
-        values, is_space, upos, orths, prefixes = np.concatenate(blocks).T.copy()
+        blocks = [doc.to_array([self.attribute, IS_SPACE, PREFIX, *self.reads]) for doc in docs]
+        values, is_space, prefixes, *columns = np.concatenate(blocks).T.copy()
         hide_invisible(docs, is_space, prefixes)
-        words = self.read_words(docs, orths)
         (tokens,) = (is_space == 0).nonzero()
         if not len(tokens):
             return None
         summaries = self._summaries(docs, tokens)
         predicted = np.zeros(len(values), dtype=np.uint64)
-        predicted[tokens] = self.values(docs[0].vocab, summaries, words[tokens], upos[tokens])
+        predicted[tokens] = self.values(docs, summaries, tokens, columns)
         return np.where(values, values, predicted)
-
-    def read_words(self, docs: Sequence[Doc], orths: np.ndarray) -> np.ndarray:
-        return orths
 
     def _summaries(self, docs: Sequence[Doc], tokens: np.ndarray) -> np.ndarray:
         """float32 [words, width] for the words at `tokens` among the Docs' tokens."""
@@ -164,7 +162,9 @@ class WordColumn(TorchPipe):
         """Called by the parser in its update, so that one backward pass serves all."""
         if self.shim.network is None or not self._fits_parser:
             return summaries.new_zeros(())
-        loss = class_loss(self.network(summaries), self.gold_classes(annotated))
+        with bfloat16_products(summaries.device, self.parser.mixed_precision):
+            scores = self.network(summaries)
+        loss = class_loss(scores, self.gold_classes(annotated))
         self._loss = loss.item()
         return _LOSS_WEIGHT * loss
 

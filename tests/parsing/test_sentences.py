@@ -1,7 +1,12 @@
 import numpy as np
 
 from spacy_distparse.networks.words import Batch, Words
-from spacy_distparse.parsing.sentences import LONGEST_OWN_SENTENCE, length_batches, split_sentences
+from spacy_distparse.parsing.sentences import (
+    LONGEST_OWN_SENTENCE,
+    fit_boundary_bias,
+    length_batches,
+    split_sentences,
+)
 
 
 def paragraph(count):
@@ -27,3 +32,12 @@ def test_batches_hold_each_sentence_once_within_the_limit():
     batches = list(length_batches(Batch(np.arange(500), lengths), 600))
     assert sorted(start for batch in batches for start in batch.starts) == list(range(500))
     assert all(len(batch) == 1 or batch.is_word.size <= 600 for batch in batches)
+
+
+def test_only_a_timid_segmenter_gets_a_boundary_bias():
+    is_boundary = np.arange(600) % 20 == 0
+    timid = np.random.default_rng(0).normal(-4, 0.5, 600) + is_boundary
+    assert (timid > 0).sum() == 0
+    assert (timid + fit_boundary_bias(timid, is_boundary) > 0).sum() == 20
+    assert fit_boundary_bias(np.where(is_boundary, 3.0, -3.0), is_boundary) == 0
+    assert fit_boundary_bias(timid[:60], is_boundary[:60]) == 0

@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pytest
 import spacy
+import torch
 from spacy.tokens import DocBin
 from spacy.training import Example
 from spacy.training.initialize import init_nlp
@@ -12,7 +13,9 @@ from spacy.training.loop import train
 from spacy.util import load_config
 from thinc.api import Adam
 
+import spacy_distparse
 from spacy_distparse.errors import DistparseError
+from spacy_distparse.networks import precision
 from spacy_distparse.pipeline.attachment_scores import attachment_scores
 from spacy_distparse.pipeline.corpus import dev_corpus, train_corpus
 from spacy_distparse.pipeline.optimizer import Progress, create_optimizer
@@ -157,6 +160,41 @@ def test_a_tiny_treebank_is_repeated_to_a_tenth_of_an_epoch(tmp_path):
     (tmp_path / "tiny.conllu").write_text(CROSSING)
     examples = train_corpus(str(tmp_path / "tiny.conllu"), epoch_words=8000)(spacy.blank("xx"))
     assert sum(map(len, examples)) == 800
+
+
+def test_training_behind_a_sourced_and_frozen_filter(sample, tmp_path):
+    treebank, given = str(sample / "train.conllu"), ["POS", "TAG"]
+    source = spacy.blank("en")
+    source.add_pipe("arc_filter", config={"coverage": 0.9})
+    source.initialize(lambda: train_corpus(treebank, given=given)(source))
+    source.to_disk(tmp_path / "filter")
+    config = load_config(config_path("fog"), overrides={"paths.train": treebank})
+    config["nlp"]["pipeline"].insert(0, "arc_filter")
+    config["components"]["arc_filter"] = {"source": str(tmp_path / "filter")}
+    config["training"] |= {"max_steps": 4, "eval_frequency": 4}
+    for setting in ("frozen_components", "annotating_components"):
+        config["training"][setting] = ["arc_filter"]
+    for corpus in config["corpora"].values():
+        corpus["given"] = given
+    nlp = init_nlp(config)
+    train(nlp, tmp_path, stdout=io.StringIO())
+    trained = spacy.load(tmp_path / "model-last")
+    assert trained.get_pipe("arc_filter").to_bytes() == source.get_pipe("arc_filter").to_bytes()
+    assert nlp.get_pipe("fog_parser").filter_counts["sentences"] > 0
+
+
+def test_mixed_precision_gives_nearly_the_same_loss(sample, monkeypatch):
+    monkeypatch.setattr(precision, "has_bfloat16", lambda device: True)
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # It needs the real hardware.
+    nlp = spacy_distparse.load()
+    examples = list(train_corpus(str(sample / "test.conllu"))(nlp))[:8]
+    losses = []
+    for mixed in (False, True):
+        nlp.get_pipe("fog_parser").mixed_precision = mixed
+        torch.manual_seed(0)
+        losses.append(nlp.update(examples, sgd=False)["fog_parser"])
+    assert losses[1] != losses[0]
+    assert losses[1] == pytest.approx(losses[0], rel=0.05)
 
 
 def test_schedules():

@@ -1,0 +1,33 @@
+"""A component's `pipe`: Docs in groups that are bounded in tokens as well as in number."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from spacy.tokens import Doc
+
+_TOKENS_AT_ONCE = 20_000
+
+
+def annotate_in_groups(component: Any, stream: Iterable[Doc], size: int) -> Iterator[Doc]:
+    """Run the component's `predict` and `set_annotations`, and yield the Docs in order."""
+    on_error = component.get_error_handler()
+    for docs in _groups(stream, size):
+        try:
+            component.set_annotations(docs, component.predict(docs))
+        except Exception as error:
+            on_error(component.name, component, docs, error)
+        else:
+            yield from docs
+
+
+def _groups(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+    group: list[Doc] = []
+    tokens = 0
+    for doc in docs:
+        group.append(doc)
+        tokens += len(doc)
+        if len(group) >= size or tokens >= _TOKENS_AT_ONCE:
+            yield group
+            group, tokens = [], 0
+    if group:
+        yield group
