@@ -6,7 +6,7 @@ from torch import nn
 
 from .instructions import best_instructions
 from .matrices import ByteLayer
-from .quantise import PANEL, STATE_STEPS
+from .quantise import PANEL
 
 
 class ByteLinear(nn.Module):
@@ -15,17 +15,12 @@ class ByteLinear(nn.Module):
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
         weights = layer.weight.detach().numpy()
-        self._product = ByteLayer(weights, np.zeros(len(weights)), best_instructions())
-        self._bias = torch.zeros(len(weights)) if layer.bias is None else layer.bias.detach()
+        bias = np.zeros(len(weights)) if layer.bias is None else layer.bias.detach().numpy()
+        self._layer = ByteLayer(weights, bias, best_instructions())
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        rows = inputs.flatten(0, -2)
-        scales = torch.maximum(rows.amax(1, True), -rows.amin(1, True)).clamp_(min=1e-12)
-        # The cast cuts the fraction off, so half a step is added to round.
-        states = (rows * (STATE_STEPS / scales)).add_(128.5).to(torch.uint8)
-        outputs = torch.from_numpy(self._product(states.numpy()))
-        outputs = torch.addcmul(self._bias, outputs, scales, out=outputs)
-        return outputs.unflatten(0, inputs.shape[:-1])
+        outputs = self._layer.on_floats(inputs.flatten(0, -2).contiguous().numpy())
+        return torch.from_numpy(outputs).unflatten(0, inputs.shape[:-1])
 
 
 def use_byte_layers(module: nn.Module) -> None:

@@ -30,6 +30,8 @@ cdef extern from "kernels.h" nogil:
         void rectify(float *, Py_ssize_t) noexcept nogil
         int best_place(const float *, int) noexcept nogil
         float exponentiate(float *, int, float) noexcept nogil
+        float to_states(const float *, int, uint8_t *) noexcept nogil
+        void scale_and_add(float *, int, float, const float *) noexcept nogil
 
     int supported_kernels(const Kernels **found)
 

@@ -27,6 +27,11 @@ cdef void *_address(array):
     return <void *><size_t>array.ctypes.data
 
 
+cdef _check_inputs(Py_ssize_t expected, Py_ssize_t found):
+    if found != expected:
+        raise ValueError(f"Expected {expected} inputs, not {found}.")
+
+
 cdef class ByteLayer:
     """An 8-bit linear layer over LSTM states. `weights` is [outputs, inputs].
 
@@ -48,8 +53,7 @@ cdef class ByteLayer:
 
     def __call__(self, const uint8_t[:, ::1] states):
         """Apply the layer to `states` [n, padded inputs], stored as 128 + 127 * value."""
-        if states.shape[1] != self.matrix.depth:
-            raise ValueError(f"Expected {self.matrix.depth} inputs, not {states.shape[1]}.")
+        _check_inputs(self.matrix.depth, states.shape[1])
         result = np.empty((states.shape[0], self.matrix.width), dtype=np.float32)
         cdef float[:, ::1] out = result
         cdef const uint8_t *rows[ROWS_AT_ONCE]
@@ -60,6 +64,31 @@ cdef class ByteLayer:
                 for row in range(count):
                     rows[row] = &states[first + row, 0]
                 self.kernels.product(&self.matrix, rows, count, self.bias, 0, &out[first, 0])
+                first += count
+        return result
+
+    def on_floats(self, const float[:, ::1] inputs):
+        """Apply the layer to `inputs` [n, padded inputs] of any range, rounding each row alone."""
+        cdef int depth = self.matrix.depth, width = self.matrix.width
+        _check_inputs(depth, inputs.shape[1])
+        result = np.empty((inputs.shape[0], width), dtype=np.float32)
+        cdef float[:, ::1] out = result
+        cdef float[::1] zeros = np.zeros(width, dtype=np.float32)
+        cdef uint8_t[:, ::1] states = np.empty((ROWS_AT_ONCE, depth), dtype=np.uint8)
+        cdef const uint8_t *rows[ROWS_AT_ONCE]
+        cdef float scales[ROWS_AT_ONCE]
+        cdef Py_ssize_t first = 0, count, row
+        with nogil:
+            while first < inputs.shape[0]:
+                count = min(inputs.shape[0] - first, <Py_ssize_t>ROWS_AT_ONCE)
+                for row in range(count):
+                    rows[row] = &states[row, 0]
+                    scales[row] = self.kernels.to_states(
+                        &inputs[first + row, 0], depth, &states[row, 0]
+                    )
+                self.kernels.product(&self.matrix, rows, count, &zeros[0], 0, &out[first, 0])
+                for row in range(count):
+                    self.kernels.scale_and_add(&out[first + row, 0], width, scales[row], self.bias)
                 first += count
         return result
 
@@ -86,7 +115,7 @@ cdef class FloatLayer:
 
     def __call__(self, const float[:, ::1] rows):
         """Apply the layer to `rows` [n, inputs], giving [n, padded outputs]."""
-        self._check(rows.shape[1])
+        _check_inputs(self.inputs, rows.shape[1])
         result = np.empty((rows.shape[0], self.matrix.width), dtype=np.float32)
         cdef float[:, ::1] out = result
         with nogil:
@@ -97,7 +126,7 @@ cdef class FloatLayer:
 
     def best(self, const float[:, ::1] rows):
         """The highest output for each of `rows` [n, inputs], as int32 [n]. Pad with -inf."""
-        self._check(rows.shape[1])
+        _check_inputs(self.inputs, rows.shape[1])
         result = np.empty(rows.shape[0], dtype=np.int32)
         cdef int32_t[::1] best = result
         cdef float[:, ::1] scores = np.empty((ROWS_AT_ONCE, self.matrix.width), dtype=np.float32)
@@ -112,7 +141,3 @@ cdef class FloatLayer:
                     best[first + row] = self.kernels.best_place(&scores[row, 0], self.matrix.width)
                 first += count
         return result
-
-    def _check(self, inputs):
-        if inputs != self.inputs:
-            raise ValueError(f"Expected {self.inputs} inputs, not {inputs}.")

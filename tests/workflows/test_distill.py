@@ -17,6 +17,7 @@ from spacy_distparse.pipeline.corpus import VOTES, read_passages
 from spacy_distparse.pipeline.mixed_corpus import find_shards, mixed_corpus, shard_votes
 from spacy_distparse.pipeline.noise import add_noise
 from spacy_distparse.runtime.linear import ByteLinear
+from spacy_distparse.runtime.matrices import supported_instructions
 from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu
 from spacy_distparse.workflows.configs import config_path
 from spacy_distparse.workflows.label_text import label_text
@@ -105,11 +106,14 @@ def test_a_student_without_a_treebank_keeps_the_teachers_tokenizer(teacher, labe
     assert str(labelled) not in (tmp_path / "model" / "config.cfg").read_text()
 
 
-def test_byte_layer_is_close_to_the_float_one():
+@pytest.mark.parametrize("instructions", supported_instructions())
+def test_byte_layer_is_close_to_the_float_one_in_rows_of_any_size(instructions, monkeypatch):
+    monkeypatch.setattr("spacy_distparse.runtime.linear.best_instructions", lambda: instructions)
     torch.manual_seed(0)
-    layer, inputs = torch.nn.Linear(64, 32), torch.randn(3, 5, 64) * 40
+    sizes = torch.tensor([0, 0.01, 40])[:, None, None]
+    layer, inputs = torch.nn.Linear(64, 32), torch.randn(3, 35, 64) * sizes
     error = ByteLinear(layer)(inputs) - layer(inputs)
-    assert error.std() < 0.04 * layer(inputs).std()
+    assert (error.std((1, 2)) <= 0.04 * (layer(inputs) - layer.bias).std((1, 2))).all()
 
 
 def test_transformer_teacher_trains_and_runs_past_its_window(sample, text, tmp_path):
