@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import torch
@@ -48,7 +47,7 @@ def class_loss(scores: torch.Tensor, classes: np.ndarray) -> torch.Tensor:
     """Summed cross-entropy of `scores` [..., classes] where `classes` [...] is known."""
     targets = torch.as_tensor(classes, device=scores.device).flatten().long()
     return functional.cross_entropy(
-        scores.flatten(0, -2).float(), targets, ignore_index=UNKNOWN, reduction="sum"
+        scores.flatten(0, -2), targets, ignore_index=UNKNOWN, reduction="sum"
     )
 
 
@@ -70,11 +69,8 @@ def parser_loss(
     embedded = network.embedding(words)
     device = embedded.device
     boundaries = torch.as_tensor(targets.boundaries, device=device)
-    quickly = partial(bfloat16_products, device, mixed_precision)
-    with quickly():
-        boundary_scores = network.segmenter(words, embedded, dropout).float()
     loss = functional.binary_cross_entropy_with_logits(
-        boundary_scores,
+        network.segmenter(words, embedded, dropout),
         boundaries.clamp(min=0),
         weight=(boundaries != UNKNOWN).float(),
         reduction="sum",
@@ -87,15 +83,14 @@ def parser_loss(
             for column in (targets.heads, targets.labels)
         )
         gold = torch.as_tensor(heads, device=device)
-        with quickly():
-            states = network.encoder(words, inputs, batch, dropout)
-            label_scores = network.labeller(states, gold.clamp(min=0), dropout)
-            summarized = network.summarize(states).float()
+        # Only the encoder gains: oneDNN compiles a bfloat16 product anew for each shape.
+        with bfloat16_products(device, mixed_precision):
+            states = network.encoder(words, inputs, batch, dropout).float()
         padded = targets.padded_votes(batch)
         votes = None if padded is None else torch.as_tensor(padded, device=device)
         loss = loss + batch_arc_loss(
             network.scorer,
-            states.float(),  # Arc scores grow too large for the 8 bits of bfloat16.
+            states,
             batch,
             gold,
             votes,
@@ -104,9 +99,9 @@ def parser_loss(
             decoder=decoder,
             dropout=dropout,
         )
-        loss = loss + class_loss(label_scores, labels)
+        loss = loss + class_loss(network.labeller(states, gold.clamp(min=0), dropout), labels)
         cells = torch.as_tensor(np.flatnonzero(batch.is_word), device=device)
         places = torch.as_tensor(batch.positions[batch.is_word], device=device)
-        found = summarized.flatten(0, 1).index_select(0, cells)
+        found = network.summarize(states).flatten(0, 1).index_select(0, cells)
         summaries = summaries.index_copy(0, places, found)
     return loss + _TAG_WEIGHT * class_loss(network.upos(summaries), targets.upos), summaries

@@ -225,19 +225,23 @@ def distinct(examples: Iterable[Example]) -> Iterator[Example]:
 def length_batcher(
     size: int, buffer: int = 20000
 ) -> Callable[[Iterable[Example]], Iterable[list[Example]]]:
-    """Batches of about `size` words, from Examples of like length, in random order."""
+    """Batches of about `size` words, from Examples of like length, in random order.
+
+    The count follows from the longest Example, so few shapes recur. oneDNN compiles each one.
+    """
 
     def batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
         for pool in minibatch(examples, buffer):
-            groups: list[list[Example]] = []
-            words = size
             # A little noise mixes neighbouring lengths, so that no batch recurs unchanged.
-            for example in sorted(pool, key=lambda e: len(e) * random.uniform(0.96, 1.04)):
-                if words >= size:
+            pool.sort(key=lambda example: len(example) * random.uniform(0.96, 1.04))
+            groups: list[list[Example]] = []
+            longest = 0
+            for example in pool:
+                if not groups or len(groups[-1]) * longest >= size:
                     groups.append([])
-                    words = 0
+                    longest = 0
                 groups[-1].append(example)
-                words += len(example) + 1
+                longest = max(longest, len(example) + 1)
             random.shuffle(groups)
             yield from groups
 

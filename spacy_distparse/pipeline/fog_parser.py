@@ -391,7 +391,7 @@ def make_fog_parser(
     batch_words: the words that go through the network at once.
     max_sentence_length: the longest preset sentence that is accepted, in words.
     filter_min_length: shorter sentences ignore an earlier `arc_filter`.
-    mixed_precision: True trains with bfloat16 products, where the hardware has them.
+    mixed_precision: True trains the encoder with bfloat16 products, where the hardware has them.
     """
     # spaCy's tokenizer stops caching after about 50,000 words, and its misses then take nearly as
     # long as parsing. A larger cache changes no token. A size that the user chose is kept.

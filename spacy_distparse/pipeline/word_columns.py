@@ -19,7 +19,6 @@ from thinc.api import Optimizer
 
 from ..errors import DistparseError
 from ..networks.classifier import WordClassifier
-from ..networks.precision import bfloat16_products
 from ..parsing.objective import class_loss
 from ..runtime.network import classifier
 from .bundle import BUNDLED, saved_component
@@ -162,9 +161,7 @@ class WordColumn(TorchPipe):
         """Called by the parser in its update, so that one backward pass serves all."""
         if self.shim.network is None or not self._fits_parser:
             return summaries.new_zeros(())
-        with bfloat16_products(summaries.device, self.parser.mixed_precision):
-            scores = self.network(summaries)
-        loss = class_loss(scores, self.gold_classes(annotated))
+        loss = class_loss(self.network(summaries), self.gold_classes(annotated))
         self._loss = loss.item()
         return _LOSS_WEIGHT * loss
 
