@@ -28,16 +28,16 @@ def read_sentences(path: Path) -> udpipe.Sentences:
     return sentences
 
 
-def train(treebank: Path, tokenizer_options: str) -> bytes:
-    """Default options, with dev as the held-out data that picks each stage's best epoch."""
+def train(treebank: Path, tokenizer: str, tagger: str, parser: str) -> bytes:
+    """Takes each stage's options. Dev is the held-out data that picks its best epoch."""
     error = udpipe.ProcessingError()
     model = udpipe.Trainer.train(
         "morphodita_parsito",
         read_sentences(treebank / "train.conllu.gz"),
         read_sentences(treebank / "dev.conllu.gz"),
-        tokenizer_options,
-        udpipe.Trainer.DEFAULT,
-        udpipe.Trainer.DEFAULT,
+        tokenizer,
+        tagger,
+        parser,
         error,
     )
     if error.occurred():
@@ -50,12 +50,14 @@ def main() -> None:
     parser.add_argument("models", type=Path)
     parser.add_argument("treebanks", type=Path, nargs="+")
     parser.add_argument("--tokenizer", default=udpipe.Trainer.DEFAULT, help="such as epochs=50")
+    for stage in ("--tagger", "--parser"):
+        parser.add_argument(stage, default=udpipe.Trainer.DEFAULT, help="such as iterations=5")
     args = parser.parse_args()
     for treebank in args.treebanks:
         target = args.models / f"{treebank.name}.udpipe"
         if not target.exists():
             start = time.process_time()
-            model = train(treebank, args.tokenizer)
+            model = train(treebank, args.tokenizer, args.tagger, args.parser)
             with atomic_path(target) as partial:
                 partial.write_bytes(model)
             print(f"{target}: {time.process_time() - start:.0f} CPU seconds", flush=True)
