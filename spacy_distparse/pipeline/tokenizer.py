@@ -88,6 +88,8 @@ class Tokenizer:
         train: str | None = None,
         dev: str | None = None,
         start_from: str | None = None,
+        pkuseg_model: None = None,
+        pkuseg_user_dict: str = "default",
     ) -> None:
         """Learn from the examples, and warn if the result fits held-out text badly.
 
@@ -99,6 +101,7 @@ class Tokenizer:
             the check, and then learned too.
         start_from: a saved pipeline, or "bundled", whose tokenizer is corrected in place of the
             language's rules, if it is of this kind and for this language.
+        pkuseg_model, pkuseg_user_dict: unused. spaCy adds them to every Chinese config.
         """
         if self.splitter.trained and not train:
             return

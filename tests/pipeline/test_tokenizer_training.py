@@ -45,6 +45,14 @@ def trained(lines, lang="xx", **settings):
     return nlp
 
 
+@pytest.mark.parametrize("lang", ["zh", "ja", "ko", "th", "vi"])
+def test_it_initializes_where_spacy_has_a_tokenizer_of_its_own(lang):
+    nlp = spacy.blank(lang, config=CONFIG)
+    doc = gold(nlp.vocab, "我们|喜欢|北京|。")
+    nlp.initialize(lambda: [Example(doc, doc)])
+    assert word_forms(nlp(doc.text)) == ["我们", "喜欢", "北京", "。"]
+
+
 def test_before_training_it_follows_the_languages_rules():
     text = "Dr. Lee's well-known dog can't (won't) bark."
     assert word_forms(spacy.blank("en", config=CONFIG)(text)) == word_forms(spacy.blank("en")(text))
