@@ -1,5 +1,6 @@
 """The pipelines that speed.py times. Each lives in a process of its own, on one thread."""
 
+import atexit
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
@@ -80,6 +81,7 @@ class Worker:
 
     def __init__(self, build: Callable[[], Any]) -> None:
         self._pool = ProcessPoolExecutor(1)
+        atexit.register(self.close)  # A pool that is collected during exit prints a traceback.
         self._job = self._pool.submit(_start, build)
         self.wait()
 
