@@ -225,7 +225,7 @@ def distinct(examples: Iterable[Example]) -> Iterator[Example]:
 def length_batcher(
     size: int, buffer: int = 20000
 ) -> Callable[[Iterable[Example]], Iterable[list[Example]]]:
-    """Batches of about `size` words, from Examples of like length, in random order.
+    """Batches of about `size` words with padding, from Examples of like length, in random order.
 
     The count follows from the longest Example, so few shapes recur. oneDNN compiles each one.
     """
