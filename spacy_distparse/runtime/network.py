@@ -161,7 +161,7 @@ class _TypeEncoder:
 
     def __init__(self, network: FogNetwork, instructions: str) -> None:
         self._embedding = network.embedding
-        self._table = _array(network.embedding.table)  # shared with the network: it is large
+        self._table = _array(network.embedding.table).copy()
         norm = network.embedding.norm
         self._epsilon = norm.eps
         self._gain, self._shift = _array(norm.weight).copy(), _array(norm.bias).copy()

@@ -1,6 +1,8 @@
 """The bundled parser on the 8-bit path, through spaCy."""
 
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -131,3 +133,17 @@ def test_the_tokenizers_cache_grows_unless_the_user_chose_its_size(nlp):
     other.tokenizer.max_cache_size = 500
     other.add_pipe("fog_parser")
     assert other.tokenizer.max_cache_size == 500
+
+
+def test_new_words_parse_after_workers_were_spawned():
+    """Spawning pickles the pipeline, and torch's pickler moves the weights that it sends."""
+    program = """
+import multiprocessing, spacy_distparse
+multiprocessing.set_start_method("spawn")
+nlp = spacy_distparse.load()
+nlp("One sentence.")
+list(nlp.pipe(["A second."], n_process=2))
+text = "Quokkas nibbled unfamiliar shrubbery."
+assert nlp(text).to_json() == spacy_distparse.load()(text).to_json()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
