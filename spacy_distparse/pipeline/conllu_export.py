@@ -102,7 +102,31 @@ class Exporter:
             # Parsers take zero-width characters for whitespace, but UD needs a tree over them.
             only.heads = [0] + [1] * (len(only) - 1)
             only.deprels = ["root"] + ["dep"] * (len(only) - 1)
+        if doc.has_annotation("ENT_IOB"):
+            tags = entity_tags(doc)
+            for sentence, tokens in found:
+                sentence.misc = [
+                    _with_entity(misc, tags[token])
+                    for misc, token in zip(sentence.misc, tokens, strict=True)
+                ]
         return found
+
+
+def entity_tags(doc: Doc) -> list[str]:
+    """Each token's tag, such as "B-ORG", "I-ORG" or "O", and "" where it has none."""
+    tags = ["O" if state else "" for state in doc.to_array("ENT_IOB").tolist()]
+    for entity in doc.ents:
+        # Whitespace is not exported, so the first word opens the entity.
+        words = [token.i for token in entity if not token.is_space]
+        for token in words:
+            tags[token] = f"{'B' if token == words[0] else 'I'}-{_tag(entity.label_)}"
+    return tags
+
+
+def _with_entity(misc: str, tag: str) -> str:
+    if not tag:
+        return misc
+    return f"NE={tag}" if misc == "_" else f"NE={tag}|{misc}"
 
 
 def _is_invisible(text: str) -> bool:

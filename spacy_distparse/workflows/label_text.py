@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
+from thinc.api import Model, PyTorchShim
 
 from ..atomic import atomic_path
 from ..errors import DistparseError
@@ -131,13 +132,24 @@ def _groups(paragraphs: Iterator[str], size: int, limit: int) -> Iterator[list[s
 def _teacher(name: str, device: str, int8: bool, folder: Path) -> Language:
     """Loaded once in each worker for each output `folder`."""
     nlp = load_pipeline(name, device)
-    for pipe_name, component in nlp.pipeline:
-        if "doc.ents" in nlp.get_pipe_meta(pipe_name).assigns:
-            nlp.disable_pipe(pipe_name)
+    for _, component in nlp.pipeline if int8 else ():
         encoder = getattr(getattr(component, "network", None), "encoder", None)
-        if int8 and hasattr(encoder, "pretrained"):
+        if hasattr(encoder, "pretrained"):
             use_byte_layers(encoder.pretrained)  # type: ignore[union-attr]
+        elif isinstance(model := getattr(component, "model", None), Model):
+            _speed_up_transformers(model)
     return nlp
+
+
+def _speed_up_transformers(model: Model) -> None:
+    """For spaCy's own transformer pipelines, such as en_core_web_trf."""
+    for node in model.walk():
+        if node.name == "with_strided_spans" and "batch_size" in node.attrs:
+            # A batch is padded to its longest span, and on a CPU one span fills the kernels.
+            node.attrs["batch_size"] = 1
+        for shim in node.shims:
+            if isinstance(shim, PyTorchShim):
+                use_byte_layers(shim._model)  # Thinc has no other way to the torch module.
 
 
 def label_shard(shard: Shard) -> int:
