@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..errors import DistparseError
-from ..treebank.textfiles import STDIN, open_output
+from ..treebank.textfiles import STDIN, check_not_an_input, open_output
 from ..workflows.corpus_input import content_suffix
 from ..workflows.parse_settings import ParseSettings
 
@@ -65,8 +65,7 @@ def review(
         raise DistparseError("--workers trains the folds of --jackknife. Give both, or neither.")
     if output is not None and output.is_dir():
         raise DistparseError(f"{output} is a folder. Name a file, such as review.html.")
-    if output is not None and output.resolve() == file.resolve():
-        raise DistparseError(f"{file} is both the input and the output. Choose another output.")
+    check_not_an_input(output, [file])
     if output_format is None:
         is_page = content_suffix(output or STDIN) in (".html", ".htm")
         output_format = Format.html if is_page else Format.tsv

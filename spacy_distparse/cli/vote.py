@@ -25,9 +25,11 @@ def vote(
 ) -> None:
     """Combine any parsers' trees into their consensus. Other columns come from the first file."""
     from ..treebank.conllu import format_sentence, write_conllu
+    from ..treebank.textfiles import check_not_an_input
     from ..trees.decoders import DECODERS
     from ..workflows.vote_files import vote_files
 
+    check_not_an_input(output, files)
     sentences = vote_files(files, DECODERS[decoder], confidence=confidence)
     if output is None or str(output) == "-":
         sys.stdout.buffer.writelines(format_sentence(s).encode() for s in sentences)

@@ -3,11 +3,12 @@
 import codecs
 import gzip
 import io
+import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
@@ -95,6 +96,19 @@ def check_text(text: str, source: str, line: int, encoding: str = "utf-8", colum
         f"{source}, line {line}, character {column}: {cause}. "
         "Save the file as UTF-8, or give `distparse parse` its --encoding."
     )
+
+
+def check_not_an_input(output: Path | None, inputs: Iterable[Path]) -> None:
+    """Refuse to replace a file that is to be read, under any name or as standard input."""
+    if output is None or not output.is_file() or not output.stat().st_size:
+        return
+    for path in inputs:
+        with suppress(OSError):  # Reading the input will name its fault.
+            found = os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat()
+            if os.path.samestat(found, output.stat()):
+                raise DistparseError(
+                    f"{output} is both an input and the output. Choose another output."
+                )
 
 
 @contextmanager

@@ -11,7 +11,14 @@ from typing import Any, NamedTuple
 
 from ..errors import DistparseError
 from ..treebank.conllu import split_blocks
-from ..treebank.textfiles import STDIN, check_encoding, check_text, read_lines, source_name
+from ..treebank.textfiles import (
+    STDIN,
+    check_encoding,
+    check_not_an_input,
+    check_text,
+    read_lines,
+    source_name,
+)
 from .parse_settings import ParseSettings
 from .passages import Passage, split_paragraphs
 
@@ -53,8 +60,9 @@ def find_sources(
     """Expand folders, in the order of their files' names. No paths means standard input.
 
     `kind` overrides the extensions. Without it, a folder's files of unknown kinds are reported
-    and left out. `exclude` is the run's output, which must not be read back.
+    and left out. `exclude` is the run's output, which is neither read back nor put over an input.
     """
+    check_not_an_input(exclude, paths or [STDIN])
     output = exclude.resolve() if exclude else None
     found: list[tuple[Path, Path]] = []
     for path in paths or [STDIN]:
@@ -66,6 +74,9 @@ def find_sources(
             files = list(_walk(path, output))
             known = [file for file in files if kind or content_suffix(file) in KINDS]
             remedy = f"Give --input, or use the extensions {', '.join(KINDS)}."
+            check_not_an_input(exclude, known)
+            files = [file for file in files if file.resolve() != output]
+            known = [file for file in known if file.resolve() != output]
             if not known:
                 raise DistparseError(f"{path} has no files to parse. {remedy}")
             if others := sorted(set(files) - set(known)):
@@ -86,7 +97,7 @@ def find_sources(
 
 def _walk(folder: Path, output: Path | None) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.resolve() == output:
+        if path.name.startswith(".") or (path.is_dir() and path.resolve() == output):
             continue
         if not path.is_dir():
             yield path

@@ -192,6 +192,17 @@ def test_mistakes_get_a_message(parse, arguments, message):
     assert message in printed.err and not printed.out
 
 
+@pytest.mark.parametrize(
+    "arguments", [". --output a.txt", "link.txt --output a.txt", "--output a.txt"]
+)
+def test_an_input_is_never_replaced(parse, tmp_path, monkeypatch, arguments):
+    (tmp_path / "link.txt").hardlink_to(tmp_path / "a.txt")
+    with (tmp_path / "a.txt").open() as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        assert "both an input and the output" in parse(arguments, 1).err
+    assert (tmp_path / "a.txt").read_text(encoding="utf-8") == TEXT
+
+
 def test_any_pipeline_can_be_exported(parse):
     nlp = spacy.blank("xx")
     nlp.add_pipe("sentencizer")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from spacy_distparse.cli.main import run
@@ -60,3 +62,11 @@ def test_files_that_do_not_fit_are_refused(write, capsys, other, message):
     assert run(["vote", write("2 0 2 2"), write(**{"heads": "2 0 2 2"} | other)]) == 1
     captured = capsys.readouterr()
     assert message in captured.err and not captured.out
+
+
+def test_an_input_is_never_replaced(write, capsys):
+    files = [write("2 0 2 2"), write("2 0 4 2")]
+    before = Path(files[0]).read_bytes()
+    assert run(["vote", *files, "--output", files[0]]) == 1
+    assert "both an input and the output" in capsys.readouterr().err
+    assert Path(files[0]).read_bytes() == before
