@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from speed import attachment, table, take_turns
 from speed_systems import Worker, one_thread, parser_alone, pipe_rate, spacy_model, warm_tokenizer
 
-from spacy_distparse.pipeline.bundle import BUNDLED
+from spacy_distparse.pipeline.components.bundle import BUNDLED
 from spacy_distparse.treebank.textfiles import read_lines
 
 

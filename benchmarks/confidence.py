@@ -20,15 +20,15 @@ from sklearn.metrics import roc_auc_score
 from spacy.language import Language
 from spacy.util import minibatch
 
-from spacy_distparse.pipeline.confidence import read_confidence
-from spacy_distparse.pipeline.conllu_docs import sentences_to_doc
+from spacy_distparse.pipeline.doc_io.confidence import read_confidence
+from spacy_distparse.pipeline.doc_io.conllu_docs import sentences_to_doc
 from spacy_distparse.review.doubts import Doubts, Judge, find_parser
 from spacy_distparse.review.jackknife import jackknife_doubts
 from spacy_distparse.review.ranking import Review
 from spacy_distparse.treebank.conllu import Sentence, read_conllu
 from spacy_distparse.treebank.textfiles import read_lines
 from spacy_distparse.trees.structure import dominance
-from spacy_distparse.workflows.parse_job import load_pipeline
+from spacy_distparse.workflows.corpus.parse_job import load_pipeline
 
 BINS = 10
 PLANTED_SHARE = 0.05

@@ -23,17 +23,17 @@ import typer
 from spacy.util import fix_random_seed, load_config, registry
 
 from spacy_distparse.filters.curves import stage_rows, trade_offs
-from spacy_distparse.pipeline.arc_filter import ArcFilter
-from spacy_distparse.pipeline.conllu_export import Exporter
-from spacy_distparse.pipeline.optimizer import Progress
+from spacy_distparse.pipeline.components.arc_filter import ArcFilter
+from spacy_distparse.pipeline.doc_io.conllu_export import Exporter
+from spacy_distparse.pipeline.training.optimizer import Progress
 from spacy_distparse.treebank.conllu import Sentence, read_conllu, write_conllu
 from spacy_distparse.treebank.scores import evaluate
 from spacy_distparse.treebank.textfiles import read_lines
-from spacy_distparse.workflows import filtering
-from spacy_distparse.workflows.component_jobs import input_docs
-from spacy_distparse.workflows.configs import config_path
-from spacy_distparse.workflows.experiment import Experiment
-from spacy_distparse.workflows.passages import split_paragraphs
+from spacy_distparse.workflows.corpus.passages import split_paragraphs
+from spacy_distparse.workflows.paper import filtering
+from spacy_distparse.workflows.paper.component_jobs import input_docs
+from spacy_distparse.workflows.paper.experiment import Experiment
+from spacy_distparse.workflows.project.configs import config_path
 
 GIVEN = ["POS", "TAG", "SENT_START"]
 LENGTHS = [range(1, 11), range(11, 21), range(21, 41), range(41, 10_000)]

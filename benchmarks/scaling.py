@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spacy_distparse.treebank.textfiles import read_lines
-from spacy_distparse.workflows.passages import split_paragraphs
+from spacy_distparse.workflows.corpus.passages import split_paragraphs
 
 ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -61,7 +61,7 @@ def time_pipe(corpus: Path, model: str | None) -> tuple[float, int]:
 
 
 def pipe_only(corpus: Path, model: str | None) -> None:
-    from spacy_distparse.workflows.parse_job import load_pipeline
+    from spacy_distparse.workflows.corpus.parse_job import load_pipeline
 
     nlp = load_pipeline(model)
     nlp("Try it.")

@@ -28,9 +28,9 @@ from speed_systems import (
     warm_tokenizer,
 )
 
-from spacy_distparse.pipeline.bundle import BUNDLED
-from spacy_distparse.pipeline.conllu_docs import sentences_to_doc
-from spacy_distparse.pipeline.conllu_export import doc_to_sentences
+from spacy_distparse.pipeline.components.bundle import BUNDLED
+from spacy_distparse.pipeline.doc_io.conllu_docs import sentences_to_doc
+from spacy_distparse.pipeline.doc_io.conllu_export import doc_to_sentences
 from spacy_distparse.runtime.instructions import best_instructions
 from spacy_distparse.treebank.conllu import read_conllu
 from spacy_distparse.treebank.scores import evaluate

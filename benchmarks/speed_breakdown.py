@@ -14,9 +14,9 @@ from spacy.language import Language
 
 from spacy_distparse.networks.fog import FogNetwork
 from spacy_distparse.parsing import driver
-from spacy_distparse.parsing.fast_engine import FastEncoded
 from spacy_distparse.parsing.sentences import length_batches, sentences_at
-from spacy_distparse.pipeline import fog_parser
+from spacy_distparse.pipeline.components import fog_parser
+from spacy_distparse.runtime.engine import FastEncoded
 from spacy_distparse.runtime.instructions import best_instructions
 from spacy_distparse.runtime.matrices import ByteLayer, FloatLayer
 from spacy_distparse.runtime.network import FastNetwork

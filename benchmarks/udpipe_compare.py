@@ -18,7 +18,7 @@ from udtools.validator import Validator
 from ufal import udpipe
 
 from spacy_distparse.treebank.conllu import paragraphs, read_conllu, write_conllu
-from spacy_distparse.workflows.configs import config_path
+from spacy_distparse.workflows.project.configs import config_path
 
 METRICS = ("Words", "Sentences", "UPOS", "Lemmas", "LAS")
 

@@ -15,7 +15,11 @@ import spacy
 from spacy.tokens import Doc
 from udtools import udeval
 
-from spacy_distparse.pipeline.multiwords import multiword_ranges, multiword_surfaces, word_forms
+from spacy_distparse.pipeline.doc_io.multiwords import (
+    multiword_ranges,
+    multiword_surfaces,
+    word_forms,
+)
 from spacy_distparse.treebank.conllu import format_sentence, raw_paragraphs, read_conllu
 
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "distparse.Tokenizer.v1"}}}

@@ -51,7 +51,7 @@ def few_examples(sample):
     """A function from a pipeline to Examples of the sample's first sentences, one each."""
 
     def read(nlp, count=8, **options):
-        from spacy_distparse.pipeline.corpus import train_corpus
+        from spacy_distparse.pipeline.training.corpus import train_corpus
 
         return list(train_corpus(str(sample / "train.conllu"), **options)(nlp))[:count]
 
@@ -65,7 +65,7 @@ def fit():
     def run(nlp, examples, steps=60, learn_rate=0.02):
         from thinc.api import fix_random_seed
 
-        from spacy_distparse.pipeline.optimizer import create_optimizer
+        from spacy_distparse.pipeline.training.optimizer import create_optimizer
 
         fix_random_seed(0)
         optimizer = nlp.initialize(lambda: examples, sgd=create_optimizer(learn_rate))

@@ -21,7 +21,7 @@ def teacher(
     gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
 ) -> None:
     """Fine-tune a transformer on a treebank, as a slow and accurate pipeline."""
-    from ..workflows.teacher import train_teacher
+    from ..workflows.distil.teacher import train_teacher
 
     train_teacher(
         train,
@@ -49,7 +49,7 @@ def label(
     ray: Annotated[str | None, typer.Option(help="The address of a Ray cluster.")] = None,
 ) -> None:
     """Label plain text with a teacher's trees, head probabilities, tags and sentences."""
-    from ..workflows.label_text import label_text
+    from ..workflows.distil.label_text import label_text
 
     sizes = label_text(
         text,
@@ -80,7 +80,7 @@ def student(
     gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
 ) -> None:
     """Train a small, calibrated pipeline on labelled text, with or without a treebank."""
-    from ..workflows.student import train_student
+    from ..workflows.distil.student import train_student
 
     train_student(
         labelled, teacher, output, train=train, dev=dev, passes=passes, config=config, gpu_id=gpu_id

@@ -26,7 +26,7 @@ def train_command(
     ] = None,
 ) -> None:
     """Fit the cascade to the predicted tags, and save it with the tagger as FOLDER/filter."""
-    from ..workflows.filtering import train_filter
+    from ..workflows.paper.filtering import train_filter
 
     print(train_filter(folder, coverage=coverage, config=config))
 
@@ -34,7 +34,7 @@ def train_command(
 @steps.command("report")
 def report_command(folder: Folder) -> None:
     """Print each stage's test scores beside Tag-Vine's, and save them as FOLDER/filter.md."""
-    from ..workflows.filtering import write_filter_report
+    from ..workflows.paper.filtering import write_filter_report
 
     print(write_filter_report(folder), end="")
 
@@ -44,7 +44,7 @@ def rules_command(
     model: Annotated[str, typer.Argument(help="A pipeline with an arc_filter: a path or a name.")],
 ) -> None:
     """Print the tag rules that a filter has learned."""
-    from ..workflows.filtering import find_filter
-    from ..workflows.parse_job import load_pipeline
+    from ..workflows.corpus.parse_job import load_pipeline
+    from ..workflows.paper.filtering import find_filter
 
     print(find_filter(load_pipeline(model)).rules_table())

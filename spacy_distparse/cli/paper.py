@@ -49,8 +49,8 @@ def tag_command(
     ray: Ray = None,
 ) -> None:
     """Fix the settings, and write FOLDER/tagged: train by jackknifing, dev and test by a tagger."""
-    from ..workflows.experiment import Settings
-    from ..workflows.experiment_steps import Budget, tag
+    from ..workflows.paper.experiment import Settings
+    from ..workflows.paper.steps import Budget, tag
 
     settings = Settings(lang, vectors or None, decoder, tags.removeprefix("gold-"))
     budget = Budget(configs, epochs, workers, ray)
@@ -67,8 +67,8 @@ def ensemble_command(
     ray: Ray = None,
 ) -> None:
     """Train members on all of train, and write single.conllu and ensemble.conllu."""
-    from ..workflows.experiment import Experiment
-    from ..workflows.experiment_steps import Budget, train_ensemble
+    from ..workflows.paper.experiment import Experiment
+    from ..workflows.paper.steps import Budget, train_ensemble
 
     train_ensemble(Experiment.open(folder), Budget(configs, epochs, workers, ray), members=members)
 
@@ -86,8 +86,8 @@ def jackknife_command(
     ray: Ray = None,
 ) -> None:
     """Write train.votes, cast on each sentence by members that were trained without it."""
-    from ..workflows.experiment import Experiment
-    from ..workflows.experiment_steps import Budget, jackknife
+    from ..workflows.paper.experiment import Experiment
+    from ..workflows.paper.steps import Budget, jackknife
 
     experiment = Experiment.open(folder)
     members = members or experiment.require("ensemble")["members"]
@@ -107,8 +107,8 @@ def students_command(
     ray: Ray = None,
 ) -> None:
     """Train graph-based parsers with equal budgets, and write NAME.conllu for each."""
-    from ..workflows.experiment import Experiment
-    from ..workflows.experiment_steps import Budget, train_students
+    from ..workflows.paper.experiment import Experiment
+    from ..workflows.paper.steps import Budget, train_students
 
     names = list(dict.fromkeys(students.replace(",", " ").split()))
     budget = Budget(configs, epochs, workers, ray)
@@ -118,8 +118,8 @@ def students_command(
 @steps.command("export")
 def export_command(folder: Folder) -> None:
     """Save the tagger and each parser, with that tagger, as pipelines in FOLDER/pipelines."""
-    from ..workflows.experiment import Experiment
-    from ..workflows.experiment_pipelines import export_pipelines
+    from ..workflows.paper.experiment import Experiment
+    from ..workflows.paper.pipelines import export_pipelines
 
     for path in export_pipelines(Experiment.open(folder)):
         print(path)
@@ -128,8 +128,8 @@ def export_command(folder: Folder) -> None:
 @steps.command("speed")
 def speed_command(folder: Folder) -> None:
     """Time the exported parsers on the test split, on one thread, for the report."""
-    from ..workflows.experiment import Experiment
-    from ..workflows.experiment_pipelines import time_pipelines
+    from ..workflows.paper.experiment import Experiment
+    from ..workflows.paper.pipelines import time_pipelines
 
     for name, speed in time_pipelines(Experiment.open(folder)).items():
         print(f"{name:<10}{speed:>10,.0f} words a second")
@@ -138,7 +138,7 @@ def speed_command(folder: Folder) -> None:
 @steps.command("report")
 def report_command(folder: Folder) -> None:
     """Print the tables of every step that has run, and save them as FOLDER/paper.md."""
-    from ..workflows.experiment import Experiment
-    from ..workflows.experiment_report import write_report
+    from ..workflows.paper.experiment import Experiment
+    from ..workflows.paper.report import write_report
 
     print(write_report(Experiment.open(folder)), end="")

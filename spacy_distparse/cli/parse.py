@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from ..errors import DistparseError
 from ..treebank.textfiles import STDIN
-from ..workflows.corpus_input import Source, content_suffix, find_sources, read_passages
-from ..workflows.parse_corpus import SHARD_CHARACTERS, CorpusRun
-from ..workflows.parse_settings import Outcome, ParseSettings
+from ..workflows.corpus.parse_corpus import SHARD_CHARACTERS, CorpusRun
+from ..workflows.corpus.parse_settings import Outcome, ParseSettings
+from ..workflows.corpus.reading import Source, content_suffix, find_sources, read_passages
 
 app = typer.Typer()
 

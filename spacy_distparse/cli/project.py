@@ -16,7 +16,7 @@ def check_assets_command(
     ),
 ) -> None:
     """Check that files exist, and that pinned assets match their checksums."""
-    from ..workflows.assets import check_assets
+    from ..workflows.project.assets import check_assets
 
     check_assets(files, project)
 
@@ -29,7 +29,7 @@ def prepare_command(
     output: Annotated[Path, typer.Option(help="The folder to write to.")],
 ) -> None:
     """Check a treebank, and write it as input for training and evaluation."""
-    from ..workflows.prepare import prepare_treebank
+    from ..workflows.project.prepare import prepare_treebank
 
     counts = prepare_treebank(train, dev, test, output)
     print("Split  Sentences      Words  Multiword tokens  Non-projective arcs  Also in train")
@@ -51,6 +51,6 @@ def package_command(
     version: Annotated[str | None, typer.Option(help="Default: as in meta.json.")] = None,
 ) -> None:
     """Turn a saved pipeline into an installable wheel, and print its path."""
-    from ..workflows.wheel import build_wheel
+    from ..workflows.project.wheel import build_wheel
 
     print(build_wheel(model, output, name=name, version=version))

@@ -9,8 +9,8 @@ import typer
 
 from ..errors import DistparseError
 from ..treebank.textfiles import STDIN, check_not_an_input, open_output
-from ..workflows.corpus_input import content_suffix
-from ..workflows.parse_settings import ParseSettings
+from ..workflows.corpus.parse_settings import ParseSettings
+from ..workflows.corpus.reading import content_suffix
 
 app = typer.Typer()
 

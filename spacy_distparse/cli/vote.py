@@ -27,7 +27,7 @@ def vote(
     from ..treebank.conllu import format_sentence, write_conllu
     from ..treebank.textfiles import check_not_an_input
     from ..trees.decoders import DECODERS
-    from ..workflows.vote_files import vote_files
+    from ..workflows.corpus.vote_files import vote_files
 
     check_not_an_input(output, files)
     sentences = vote_files(files, DECODERS[decoder], confidence=confidence)

@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from .words import Batch, Words
+from ..model.inputs import Batch, Words
 
 
 def drop_channels(states: torch.Tensor, rate: float) -> torch.Tensor:

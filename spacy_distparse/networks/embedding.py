@@ -8,8 +8,8 @@ from torch import nn
 from torch.nn import functional
 
 from ..errors import DistparseError
-from .features import FEATURE_COUNT, normalize, spelling_features
-from .words import Words
+from ..model.inputs import Words
+from ..model.spelling import FEATURE_COUNT, normalize, spelling_features
 
 _CACHED_WORDS = 200_000
 

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from .words import Words
+from ..model.inputs import Words
 
 
 class Segmenter(nn.Module):

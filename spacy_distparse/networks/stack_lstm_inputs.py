@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..model.inputs import Batch, Words
 from .bilstm import BiLSTMEncoder
 from .embedding import ExtraInputs, WordEmbedding
 from .stack_lstm import StackLSTM, drop
-from .words import Batch, Words
 
 
 class WordReader(nn.Module):

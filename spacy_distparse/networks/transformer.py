@@ -8,9 +8,9 @@ import torch
 from torch import nn
 
 from ..errors import DistparseError
+from ..model.inputs import Batch, Words
+from ..model.spelling import plain_typography
 from .bilstm import BiLSTMEncoder
-from .features import plain_typography
-from .words import Batch, Words
 
 _PIECES_A_WORD = 8
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import DistparseError
-from ..networks.words import Batch
+from ..model.engine import Encoded
+from ..model.inputs import Batch
 from ..trees.constraints import Constraints, NoTreeError
 from ..trees.decoders import DECODERS, Decoder
 from ..trees.siblings import count_triples, sibling_eisner, sibling_triples
-from .engine import Encoded
 from .word_filter import word_arcs
 
 SIBLING_EISNER = Decoder("sibling_eisner", projective=True)

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..networks.words import Batch, Words
+from ..model.engine import Embedded, Encoded, Engine
+from ..model.inputs import Batch, Words
 from ..runtime.choices import best_classes, rank_heads
 from ..runtime.instructions import best_instructions
 from ..trees.constraints import Constraints
 from ..trees.decoders import Decoder
 from .arc_search import best_trees
 from .confidence import CANDIDATES, Temperatures, likeliest
-from .engine import Embedded, Encoded, Engine
 from .given import FREE, Allowed, Given
 from .sentences import length_batches, refuse_long_sentences, sentences_at, split_sentences
 from .word_filter import WordFilter

@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from ..errors import DistparseError
-from ..networks.words import Batch, Words
+from ..model.engine import Encoded
+from ..model.inputs import Batch, Words
 from ..trees.constraints import Constraints, NoTreeError, rival_arcs
 from ..trees.decoders import CHU_LIU_EDMONDS, DECODERS, Decoder
 from ..trees.kbest import RankedTree, kbest
 from ..trees.marginals import tree_sums
 from ..trees.structure import find_cycle
-from .engine import Encoded
 
 FREE = -1
 _WORDS_NAMED = 8

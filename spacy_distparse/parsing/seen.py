@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..networks.words import Batch, Words
+from ..model.inputs import Batch, Words
 
 SAMPLE_SIZE = 16_384
 # Shorter sentences, such as "Thank you.", recur in unrelated corpora.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..errors import DistparseError
-from ..networks.words import Batch, Words
+from ..model.inputs import Batch, Words
 
 LONGEST_OWN_SENTENCE = 200
 _ARCS_A_BATCH = 1 << 20

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..filters.arcs import TaggedSentences
 from ..filters.cascade import Cascade
-from ..networks.words import Batch
+from ..model.inputs import Batch
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ from ..parsing.confidence import likeliest, softmax
 from ..parsing.driver import ROOT_LABEL, Scored, score_batches
 from ..parsing.seen import sentence_hashes
 from ..parsing.sentences import refuse_long_sentences, sentences_at
-from ..pipeline.conllu_docs import sentences_to_doc
-from ..pipeline.fog_parser import FogParser
-from ..pipeline.packing import pack_docs
-from ..pipeline.torch_model import Task
+from ..pipeline.components.fog_parser import FogParser
+from ..pipeline.doc_io.conllu_docs import sentences_to_doc
+from ..pipeline.doc_io.packing import pack_docs
+from ..pipeline.training.torch_model import Task
 from ..treebank.sentence import Sentence
 
 SLIP_RATE = 0.02

@@ -12,12 +12,12 @@ from spacy.util import load_config
 from tqdm import tqdm
 
 from ..errors import DistparseError
-from ..pipeline.corpus import dev_corpus
+from ..pipeline.training.corpus import dev_corpus
 from ..treebank.conllu import write_conllu
 from ..treebank.sentence import Sentence, word_on_cycle
-from ..workflows.configs import config_path
-from ..workflows.folds import assign_folds
-from ..workflows.jobs import run_jobs
+from ..workflows.jobs.run import run_jobs
+from ..workflows.paper.folds import assign_folds
+from ..workflows.project.configs import config_path
 from .doubts import Doubts, Judge
 from .ranking import is_annotated
 

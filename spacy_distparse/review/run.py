@@ -12,10 +12,10 @@ from ..errors import DistparseError
 from ..parsing.seen import seen_share
 from ..treebank.conllu import Sentence, parse_block, parse_conllu
 from ..treebank.textfiles import source_name
-from ..workflows.corpus_input import find_sources, read_passages
-from ..workflows.parse_job import PassageParser, load_pipeline
-from ..workflows.parse_settings import ParseSettings
-from ..workflows.passages import Passage
+from ..workflows.corpus.parse_job import PassageParser, load_pipeline
+from ..workflows.corpus.parse_settings import ParseSettings
+from ..workflows.corpus.passages import Passage
+from ..workflows.corpus.reading import find_sources, read_passages
 from .doubts import Doubts, Judge
 from .jackknife import jackknife_doubts
 from .ranking import Review, is_annotated

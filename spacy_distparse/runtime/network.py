@@ -4,11 +4,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from ..model.inputs import Batch, Words
 from ..networks.bilstm import BiLSTMEncoder
 from ..networks.fog import FogNetwork
 from ..networks.scorers import BiaffineScorer
 from ..networks.segmenter import Segmenter
-from ..networks.words import Batch, Words
 from . import readout
 from .bilstm import encode
 from .instructions import best_instructions

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..networks.words import Strings
+from ..model.inputs import Strings
 from .word_types import find_slots
 
 CAPACITY = 1 << 15

@@ -16,10 +16,10 @@ from udtools import Validator
 
 import spacy_distparse
 from spacy_distparse.cli.main import run
-from spacy_distparse.pipeline.conllu_docs import sentences_to_doc
-from spacy_distparse.pipeline.multiwords import multiword_surfaces
+from spacy_distparse.pipeline.doc_io.conllu_docs import sentences_to_doc
+from spacy_distparse.pipeline.doc_io.multiwords import multiword_surfaces
 from spacy_distparse.treebank.conllu import Sentence, parse_conllu, read_conllu, write_conllu
-from spacy_distparse.workflows import parse_job
+from spacy_distparse.workflows.corpus import parse_job
 
 TEXT = "John can't see\nthe woman. She left.\n\n  Cafe\u0301s\tclose\xa0early. 😀 שלום\n"
 COMMAND = [sys.executable, "-m", "spacy_distparse"]

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import torch
 
+from spacy_distparse.model.inputs import Batch
 from spacy_distparse.networks.bilstm import BiLSTMEncoder
 from spacy_distparse.networks.optimizer import Updater, UpdateRule, orthogonalize
 from spacy_distparse.networks.scorers import Arcs, BiaffineScorer, TanhScorer
 from spacy_distparse.networks.transformer import windows
-from spacy_distparse.networks.words import Batch
 
 
 @pytest.fixture(autouse=True)

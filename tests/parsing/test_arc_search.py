@@ -8,15 +8,15 @@ import pytest
 import torch
 
 from spacy_distparse.errors import DistparseError
+from spacy_distparse.model.inputs import Batch
 from spacy_distparse.networks import scorers
+from spacy_distparse.networks.engine import TorchEncoded
 from spacy_distparse.networks.siblings import SiblingScorer
 from spacy_distparse.networks.tanh_rows import tanh_rows
-from spacy_distparse.networks.words import Batch
 from spacy_distparse.parsing import arc_search
 from spacy_distparse.parsing.arc_search import SIBLING_EISNER, best_trees
-from spacy_distparse.parsing.arc_training import training_mask
-from spacy_distparse.parsing.engine import TorchEncoded
 from spacy_distparse.parsing.word_filter import word_arcs
+from spacy_distparse.pipeline.training.arc_training import training_mask
 from spacy_distparse.trees.decoders import CHU_LIU_EDMONDS, EISNER
 from spacy_distparse.trees.structure import find_cycle, nonprojective_arcs
 

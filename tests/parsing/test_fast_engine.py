@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from spacy_distparse.model.inputs import Batch, Words
+from spacy_distparse.networks.engine import TorchEngine
 from spacy_distparse.networks.fog import FogNetwork
-from spacy_distparse.networks.words import Batch, Words
-from spacy_distparse.parsing.engine import TorchEngine
-from spacy_distparse.parsing.fast_engine import FastEngine, choose_engine
+from spacy_distparse.parsing.engine import choose_engine
+from spacy_distparse.runtime.engine import FastEngine
 from spacy_distparse.runtime.matrices import supported_instructions
 from spacy_distparse.treebank.conllu import read_conllu
 

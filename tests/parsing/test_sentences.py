@@ -1,6 +1,6 @@
 import numpy as np
 
-from spacy_distparse.networks.words import Batch, Words
+from spacy_distparse.model.inputs import Batch, Words
 from spacy_distparse.parsing.sentences import (
     LONGEST_OWN_SENTENCE,
     fit_boundary_bias,

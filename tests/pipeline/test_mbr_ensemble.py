@@ -9,8 +9,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.pipeline.confidence import Confidence, store_confidence
-from spacy_distparse.pipeline.multiwords import mark_multiwords, word_forms
+from spacy_distparse.pipeline.doc_io.confidence import Confidence, store_confidence
+from spacy_distparse.pipeline.doc_io.multiwords import mark_multiwords, word_forms
 
 
 @Language.factory("test_rule_parser", assigns=["token.head", "token.dep"])

@@ -3,7 +3,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.pipeline.multiwords import (
+from spacy_distparse.pipeline.doc_io.multiwords import (
     mark_multiwords,
     multiword_marks,
     multiword_ranges,

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.pipeline import tokenizer as module
-from spacy_distparse.pipeline.multiwords import multiword_ranges, word_forms
+from spacy_distparse.pipeline.components import tokenizer as module
+from spacy_distparse.pipeline.doc_io.multiwords import multiword_ranges, word_forms
 
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "distparse.Tokenizer.v1"}}}
 PIECES = [*"aZ9.,'’\"-()/é\u0301İß中👍\u200d\ufeff\u00ad \n\t\u00a0", "don't", "n't", "'s", "U.S."]

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from udtools import udeval
 
-from spacy_distparse.pipeline.multiwords import (
+from spacy_distparse.pipeline.doc_io.multiwords import (
     mark_multiwords,
     multiword_ranges,
     multiword_surfaces,

@@ -16,11 +16,11 @@ from thinc.api import Adam
 import spacy_distparse
 from spacy_distparse.errors import DistparseError
 from spacy_distparse.networks import precision
-from spacy_distparse.pipeline.attachment_scores import attachment_scores
-from spacy_distparse.pipeline.corpus import dev_corpus, train_corpus
-from spacy_distparse.pipeline.optimizer import Progress, create_optimizer
-from spacy_distparse.pipeline.targets import Annotated
-from spacy_distparse.workflows.configs import config_path
+from spacy_distparse.pipeline.training.attachment_scores import attachment_scores
+from spacy_distparse.pipeline.training.corpus import dev_corpus, train_corpus
+from spacy_distparse.pipeline.training.optimizer import Progress, create_optimizer
+from spacy_distparse.pipeline.training.targets import Annotated
+from spacy_distparse.workflows.project.configs import config_path
 
 CROSSING = "".join(
     f"{n}\tw{n}\t_\t_\t_\t_\t{head}\t{'dep' if head else 'root'}\t_\t_\n"

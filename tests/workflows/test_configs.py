@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.workflows.configs import config_path
+from spacy_distparse.workflows.project.configs import config_path
 
 
 @pytest.mark.parametrize("name", ["fog", "fog.cfg"])

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.workflows.corpus_input import find_sources, read_passages
-from spacy_distparse.workflows.parse_settings import ParseSettings
+from spacy_distparse.workflows.corpus.parse_settings import ParseSettings
+from spacy_distparse.workflows.corpus.reading import find_sources, read_passages
 
 
 def read(path, content, kind=None, **settings):

@@ -13,14 +13,14 @@ from spacy.util import load_config
 
 from spacy_distparse.cli.main import run
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.pipeline.corpus import VOTES, read_passages
-from spacy_distparse.pipeline.mixed_corpus import find_shards, mixed_corpus, shard_votes
-from spacy_distparse.pipeline.noise import add_noise
-from spacy_distparse.runtime.linear import ByteLinear
+from spacy_distparse.pipeline.training.corpus import VOTES, read_passages
+from spacy_distparse.pipeline.training.mixed_corpus import find_shards, mixed_corpus, shard_votes
+from spacy_distparse.pipeline.training.noise import add_noise
 from spacy_distparse.runtime.matrices import supported_instructions
 from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu
-from spacy_distparse.workflows.configs import config_path
-from spacy_distparse.workflows.label_text import label_text
+from spacy_distparse.workflows.distil.byte_layers import ByteLinear
+from spacy_distparse.workflows.distil.label_text import label_text
+from spacy_distparse.workflows.project.configs import config_path
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +108,9 @@ def test_a_student_without_a_treebank_keeps_the_teachers_tokenizer(teacher, labe
 
 @pytest.mark.parametrize("instructions", supported_instructions())
 def test_byte_layer_is_close_to_the_float_one_in_rows_of_any_size(instructions, monkeypatch):
-    monkeypatch.setattr("spacy_distparse.runtime.linear.best_instructions", lambda: instructions)
+    monkeypatch.setattr(
+        "spacy_distparse.workflows.distil.byte_layers.best_instructions", lambda: instructions
+    )
     torch.manual_seed(0)
     sizes = torch.tensor([0, 0.01, 40])[:, None, None]
     layer, inputs = torch.nn.Linear(64, 32), torch.randn(3, 35, 64) * sizes

@@ -8,15 +8,15 @@ from spacy.cli.train import train as spacy_train
 from spacy.util import load_config
 
 from spacy_distparse.cli.main import run
-from spacy_distparse.pipeline.multiwords import word_forms
-from spacy_distparse.pipeline.stack_lstm_parser import StackLSTMParser
+from spacy_distparse.pipeline.components.stack_lstm_parser import StackLSTMParser
+from spacy_distparse.pipeline.doc_io.multiwords import word_forms
 from spacy_distparse.treebank.conllu import Sentence, read_conllu, write_conllu
 from spacy_distparse.votes.format import read_votes
-from spacy_distparse.workflows import component_jobs
-from spacy_distparse.workflows.experiment import join_folds
-from spacy_distparse.workflows.experiment_report import paired_bootstrap
-from spacy_distparse.workflows.experiment_steps import STUDENTS
-from spacy_distparse.workflows.folds import assign_folds
+from spacy_distparse.workflows.paper import component_jobs
+from spacy_distparse.workflows.paper.experiment import join_folds
+from spacy_distparse.workflows.paper.folds import assign_folds
+from spacy_distparse.workflows.paper.report import paired_bootstrap
+from spacy_distparse.workflows.paper.steps import STUDENTS
 
 
 @pytest.fixture(scope="module")

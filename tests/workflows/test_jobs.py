@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.workflows.jobs import run_jobs
+from spacy_distparse.workflows.jobs.run import run_jobs
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_distparse.workflows import passages
-from spacy_distparse.workflows.passages import split_paragraphs
+from spacy_distparse.workflows.corpus import passages
+from spacy_distparse.workflows.corpus.passages import split_paragraphs
 
 TEXTS = st.lists(st.sampled_from(["a", "word", "end.", " ", " ", "\n", "\t", "。", "x" * 30]))
 

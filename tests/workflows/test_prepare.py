@@ -6,7 +6,7 @@ import pytest
 
 from spacy_distparse.cli.main import run
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.workflows.prepare import SplitCounts, prepare_treebank
+from spacy_distparse.workflows.project.prepare import SplitCounts, prepare_treebank
 
 SPLITS = ("train", "dev", "test")
 

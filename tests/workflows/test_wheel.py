@@ -7,7 +7,7 @@ from packaging.requirements import Requirement
 
 import spacy_distparse
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.workflows.wheel import build_wheel, pipeline_name
+from spacy_distparse.workflows.project.wheel import build_wheel, pipeline_name
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,1 @@
+"""What a model is, as data: its inputs, its description and its arrays."""

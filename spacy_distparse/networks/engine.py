@@ -1,0 +1,68 @@
+"""The engine that runs a network in torch."""
+
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from ..model.inputs import Batch, Words
+from .fog import FogNetwork
+from .scorers import score_allowed
+
+
+class TorchEngine:
+    """Runs any architecture, on the device that holds its weights. Call it without gradients."""
+
+    name = "torch"
+
+    def __init__(self, network: FogNetwork) -> None:
+        self.network = network
+
+    def embed(self, words: Words) -> "TorchEmbedded":
+        return TorchEmbedded(self.network, words)
+
+
+class TorchEmbedded:
+    def __init__(self, network: FogNetwork, words: Words) -> None:
+        self.network = network
+        self.words = words
+        self.embedded = network.embedding(words)
+        self.inputs = network.extra_inputs(words, self.embedded)
+
+    def boundary_scores(self) -> np.ndarray:
+        return self.network.segmenter(self.words, self.embedded).cpu().numpy()
+
+    def encode(self, batch: Batch) -> "TorchEncoded":
+        states = self.network.encoder(self.words, self.inputs, batch)
+        return TorchEncoded(self.network, states, batch)
+
+
+class TorchEncoded:
+    def __init__(self, network: FogNetwork, states: torch.Tensor, batch: Batch) -> None:
+        self.network = network
+        self.states = states
+        self.batch = batch
+
+    def arc_scores(self) -> np.ndarray:
+        scores = self.network.scorer(self.states).cpu().numpy()
+        return np.where(self.batch.possible_arcs, scores, np.float32(-np.inf))
+
+    def candidate_scores(self, allowed: np.ndarray) -> np.ndarray:
+        return score_allowed(self.network.scorer, self.states, allowed).cpu().numpy()
+
+    @cached_property
+    def _sibling_roles(self) -> torch.Tensor:
+        return self.network.scorer.roles(self.states)
+
+    def sibling_scores(self, triples: np.ndarray) -> np.ndarray:
+        """float32 [T] for `triples` [T, 4]. Only this engine runs second-order scorers."""
+        return self.network.scorer.score_triples(self._sibling_roles, triples).cpu().numpy()
+
+    def label_scores(self, heads: np.ndarray) -> np.ndarray:
+        chosen = torch.as_tensor(heads, device=self.states.device).long()
+        return self.network.labeller(self.states, chosen).cpu().numpy()[self.batch.is_word]
+
+    def summaries(self) -> tuple[np.ndarray, np.ndarray]:
+        summaries = self.network.summarize(self.states)
+        upos = self.network.upos(summaries).argmax(2)
+        return summaries.cpu().numpy()[self.batch.is_word], upos.cpu().numpy()[self.batch.is_word]

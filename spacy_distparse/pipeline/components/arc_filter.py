@@ -1,0 +1,279 @@
+"""The arc_filter component: Bergsma and Cherry's (2010) cascade over tagged Docs."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ...atomic import atomic_path
+from ...errors import DistparseError
+from ...filters.arcs import TaggedSentences, coverage, reduction
+from ...filters.cascade import Cascade, check_settings, train_cascade
+from ...filters.storage import dump_cascade, load_cascade
+from ...trees.structure import nonprojective_arcs
+from ..doc_io import filter_inputs
+from ..doc_io.arc_mask import MAX_SPAN, register_cascade, store_filter_input
+from ..doc_io.filter_inputs import TAG_ATTRS, TagSet
+from ..training.corpus import Reader
+from ..training.inventory import NONPROJECTIVE_SHARE
+
+_FILES = ("filter.json", "weights.safetensors")
+
+
+class ArcFilter(Pipe):
+    """Makes `Span._.arc_mask` available, and tells a later `fog_parser` which arcs to score.
+
+    It is fitted in one go, in `initialize`.
+    """
+
+    def __init__(
+        self,
+        name: str = "arc_filter",
+        *,
+        coverage: float = 0.995,
+        stages: Sequence[str] = ("rules", "linear", "quadratic"),
+        tag_attrs: Sequence[str] | None = None,
+        projective: bool | None = None,
+    ) -> None:
+        check_settings(stages, coverage)
+        if tag_attrs is not None and (not tag_attrs or not set(tag_attrs) <= set(TAG_ATTRS)):
+            raise DistparseError(f'tag_attrs must list "POS", "TAG" or both, not {tag_attrs!r}.')
+        self.name = name
+        self.coverage, self.stages = coverage, list(stages)
+        self.tag_attrs, self.projective = tag_attrs, projective
+        self._trained: tuple[Cascade, TagSet, str] | None = None
+
+    def _require_trained(self) -> tuple[Cascade, TagSet, str]:
+        if self._trained is None:
+            raise DistparseError(
+                f"'{self.name}' is not trained. Run `python -m spacy project run filter`, train "
+                "configs/filter.cfg, or call initialize() with tagged and parsed examples."
+            )
+        return self._trained
+
+    @property
+    def cascade(self) -> Cascade:
+        return self._require_trained()[0]
+
+    def with_cascade(self, cascade: Cascade) -> "ArcFilter":
+        """A filter that runs another cascade over the same tags, such as `cascade.up_to(...)`."""
+        other = ArcFilter(self.name, coverage=self.coverage, stages=cascade.stages)
+        other._load(*dump_cascade(cascade, self._require_trained()[1].attrs))
+        return other
+
+    def __call__(self, doc: Doc) -> Doc:
+        _, tags, digest = self._require_trained()
+        store_filter_input(doc, digest, *tags.read(doc, self.name))
+        return doc
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+        train: Reader | None = None,
+        dev: Reader | None = None,
+        tagged_by: Sequence[str] = (),
+    ) -> None:
+        """Fit the cascade. Without parsed examples, a trained filter stays as it is.
+
+        train: a corpus to read instead of `get_examples`, which `spacy train` may cut short.
+        dev: the corpus to tune on. Without it, a fifth of the training sentences is set aside.
+        tagged_by: trained components of `nlp` that tag the words. Otherwise the examples' tags
+            are used, and they should be predicted ones.
+        """
+        if nlp is None and (train or dev or tagged_by):
+            raise DistparseError("initialize() needs `nlp` to use train, dev or tagged_by.")
+        given = train(nlp) if train and nlp else get_examples() if get_examples else []
+        examples = [example for example in given if example.reference.has_annotation("DEP")]
+        if not examples:
+            if self._trained is None:
+                raise DistparseError(
+                    f"'{self.name}' learns from examples with tags and trees, and got none. Pass "
+                    "them to initialize(), or run `python -m spacy project run filter`."
+                )
+            return
+        taggers = [nlp.get_pipe(name) for name in tagged_by] if nlp else []
+        docs = _tagged_docs(examples, taggers)
+        attrs = filter_inputs.available_attrs(docs)
+        wanted = [attr for attr in TAG_ATTRS if attr in (self.tag_attrs or attrs)]
+        if not wanted or not set(wanted) <= set(attrs):
+            raise DistparseError(
+                f"'{self.name}' learns from tags, and the training examples lack "
+                f"{' and '.join(a for a in wanted or TAG_ATTRS if a not in attrs)}. Fill the UPOS "
+                "or XPOS column, change tag_attrs, or name a trained tagger in `tagged_by`."
+            )
+        tags = TagSet.count(wanted, docs)
+        training = self._sentences(tags, docs, examples)
+        if dev and nlp:
+            examples = [example for example in dev(nlp) if example.reference.has_annotation("DEP")]
+            if not examples:
+                raise DistparseError(f"The dev corpus of '{self.name}' has no trees to tune on.")
+            tuning = self._sentences(tags, _tagged_docs(examples, taggers), examples)
+        else:
+            aside = np.arange(len(training.lengths)) % 5 == 4
+            tuning = training.select(aside) if aside.any() else training
+            training = training.select(~aside)
+        cascade = train_cascade(
+            training,
+            tuning,
+            tags.names,
+            stages=self.stages,
+            coverage=self.coverage,
+            projective=_is_projective(training) if self.projective is None else self.projective,
+        )
+        self._load(*dump_cascade(cascade, tags.attrs))
+
+    def _sentences(
+        self, tags: TagSet, docs: Sequence[Doc], examples: Sequence[Example]
+    ) -> TaggedSentences:
+        sentences = filter_inputs.joined(
+            [
+                filter_inputs.with_trees(
+                    *tags.read(doc, self.name), *filter_inputs.gold_trees(example.reference)
+                )
+                for doc, example in zip(docs, examples, strict=True)
+            ]
+        )
+        return _within_limit(sentences)
+
+    def gold_sentences(self, examples: Iterable[Example]) -> TaggedSentences:
+        """The predicted Docs' words and tags, in the references' sentences and with their trees."""
+        tags = self._require_trained()[1]
+        parts = [
+            filter_inputs.with_trees(
+                *tags.read(example.predicted, self.name), *filter_inputs.aligned_trees(example)
+            )
+            for example in examples
+        ]
+        return _within_limit(filter_inputs.joined(parts))
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        parsed = [example for example in examples if example.reference.has_annotation("DEP")]
+        if not parsed:
+            return {"arc_coverage": None, "arc_reduction": None}
+        sentences = self.gold_sentences(parsed)
+        arcs = self.cascade(sentences)
+        return {
+            "arc_coverage": coverage(arcs, sentences),
+            "arc_reduction": reduction(arcs, sentences),
+        }
+
+    def rules_table(self) -> str:
+        """The learned rules, one a line, each with the tags that it holds for."""
+        if self.cascade.rules is None:
+            raise DistparseError(f"'{self.name}' was trained without the stage \"rules\".")
+        rows = self.cascade.rules.rows(self.cascade.tags)
+        width = max(len(name) for name, _ in rows)
+        return "\n".join(f"{name:{width}}  {' '.join(tags)}".rstrip() for name, tags in rows)
+
+    def _dump(self) -> list[bytes]:
+        if self._trained is None:
+            return []
+        return list(dump_cascade(self._trained[0], self._trained[1].attrs))
+
+    def _load(self, *parts: bytes) -> None:
+        if not parts:
+            self._trained = None
+            return
+        cascade, attrs = load_cascade(*parts)
+        digest = hashlib.blake2b(b"".join(parts), digest_size=12).hexdigest()
+        self._trained = register_cascade(digest, cascade), TagSet(attrs, cascade.tags), digest
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(dict(zip(_FILES, self._dump(), strict=False)))
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "ArcFilter":
+        try:
+            saved = srsly.msgpack_loads(data)
+            parts = [] if saved == {} else [saved[name] for name in _FILES]
+        except (ValueError, KeyError, TypeError):
+            raise DistparseError("These bytes are not a complete arc filter.") from None
+        self._load(*parts)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._require_trained()
+        for name, content in zip(_FILES, self._dump(), strict=True):
+            with atomic_path(Path(path) / name) as partial:
+                partial.write_bytes(content)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ArcFilter":
+        try:
+            self._load(*((Path(path) / name).read_bytes() for name in _FILES))
+        except (OSError, DistparseError) as error:
+            raise DistparseError(f"Cannot load the arc filter in {path}: {error}") from None
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Through `_load`, so that the new process registers the cascade.
+        settings = {key: value for key, value in vars(self).items() if key != "_trained"}
+        return _unpickle, (settings, self._dump())
+
+
+def _unpickle(settings: dict[str, Any], parts: list[bytes]) -> ArcFilter:
+    component = ArcFilter(**settings)
+    component._load(*parts)
+    return component
+
+
+def _tagged_docs(examples: Sequence[Example], taggers: Sequence[Any]) -> list[Doc]:
+    if not taggers:
+        return [filter_inputs.tagged_doc(example) for example in examples]
+    docs: Iterable[Doc] = (
+        Doc(
+            example.reference.vocab,
+            words=[token.text for token in example.reference],
+            spaces=[bool(token.whitespace_) for token in example.reference],
+        )
+        for example in examples
+    )
+    for tagger in taggers:
+        docs = tagger.pipe(docs) if hasattr(tagger, "pipe") else map(tagger, docs)
+    return list(docs)
+
+
+def _within_limit(sentences: TaggedSentences) -> TaggedSentences:
+    if (longest := sentences.lengths.max(initial=0)) > MAX_SPAN:
+        raise DistparseError(
+            f"An example has a sentence of {longest:,} words, and the arc filter takes up to "
+            f"{MAX_SPAN:,}. Mark its sentence boundaries, or leave it out."
+        )
+    return sentences
+
+
+def _is_projective(sentences: TaggedSentences) -> bool:
+    trees = np.split(sentences.gold, sentences.offsets[1:-1])
+    crossing = sum(int(nonprojective_arcs(heads).sum()) for heads in trees)
+    return crossing <= NONPROJECTIVE_SHARE * len(sentences)
+
+
+@Language.factory(
+    "arc_filter",
+    assigns=["span._.arc_mask"],
+    default_config={
+        "coverage": 0.995,
+        "stages": ["rules", "linear", "quadratic"],
+        "tag_attrs": None,
+        "projective": None,
+    },
+    default_score_weights={"arc_coverage": 0.0, "arc_reduction": 0.0},
+)
+def make_arc_filter(
+    nlp: Language,
+    name: str,
+    coverage: float,
+    stages: list[str],
+    tag_attrs: list[str] | None,
+    projective: bool | None,
+) -> ArcFilter:
+    return ArcFilter(
+        name, coverage=coverage, stages=stages, tag_attrs=tag_attrs, projective=projective
+    )

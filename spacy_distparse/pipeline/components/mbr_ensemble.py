@@ -1,0 +1,312 @@
+"""The `mbr_ensemble` component: the consensus of several pipelines' parses."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import spacy
+import srsly
+from spacy.attrs import SENT_START
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import load_config_from_str, load_model_from_config, load_model_from_path
+from spacy.vocab import Vocab
+
+from ...atomic import atomic_path
+from ...errors import DistparseError
+from ...model.inputs import Batch
+from ...parsing.sentences import refuse_long_sentences, sentences_at, split_sentences
+from ...trees.decoders import CHU_LIU_EDMONDS, Decoder
+from ...votes.consensus import FALLBACK, Ballot, Tally
+from ...votes.schemes import check_schemes
+from ..doc_io.confidence import Confidence, store_confidence
+from ..doc_io.member_docs import TAG_COLUMNS, Template, commonest, read_ballot, share_tags
+from ..doc_io.noun_chunks import follow_label_scheme
+from ..doc_io.packing import PackedDocs, pack_docs, token_trees, write_trees
+from ..training.attachment_scores import attachment_scores
+from .doc_groups import annotate_in_groups
+
+FORMAT_VERSION = 1
+_HEADER = "ensemble.json"
+
+
+class Opinions(NamedTuple):
+    packed: PackedDocs
+    sentences: Batch
+    tally: Tally
+    tags: np.ndarray  # uint64 [words, TAG_COLUMNS]: the commonest among the members
+
+
+class MBREnsemble(Pipe):
+    """Parses by its members' votes. See `make_mbr_ensemble`."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        name: str = "mbr_ensemble",
+        *,
+        members: Sequence[str] = (),
+        decoder: Decoder | None = None,
+        probabilities: bool = False,
+        max_sentence_length: int = 2000,
+    ) -> None:
+        self.vocab = vocab
+        self.name = name
+        self.decoder = decoder or CHU_LIU_EDMONDS
+        self.probabilities = probabilities
+        self.max_sentence_length = max_sentence_length
+        self._members: list[Language] = []
+        # Loaded on first use, since a saved ensemble holds its own copies and must not need these.
+        self._sources = list(members)
+
+    @property
+    def members(self) -> tuple[Language, ...]:
+        while self._sources:
+            self._admit(self._sources[0])
+            del self._sources[0]
+        return tuple(self._members)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        # spaCy asks for these before it restores a saved ensemble, so nothing may load here.
+        return tuple(sorted({label for member in self._members for label in _labels(member)}))
+
+    def add_member(self, member: Language | str | Path) -> None:
+        """Add a pipeline that parses: loaded, in a folder, or installed."""
+        self.members  # noqa: B018 (the configured ones come first)
+        self._admit(member)
+
+    def _admit(self, source: Language | str | Path) -> None:
+        title = f"Member {len(self._members) + 1}"
+        if isinstance(source, Language):
+            member = source
+        else:
+            title += f" ({source})"
+            try:
+                member = spacy.load(source)
+            except OSError as error:
+                raise DistparseError(f"{title} is not a spaCy pipeline: {error}") from error
+        if any(component is self for _, component in member.pipeline):
+            raise DistparseError("An ensemble cannot have its own pipeline as a member.")
+        if not any("token.dep" in member.get_pipe_meta(name).assigns for name in member.pipe_names):
+            raise DistparseError(
+                f"{title} does not parse: none of its components {member.pipe_names} declares "
+                'that it assigns "token.dep".'
+            )
+        known = {f"Member {i}": _labels(other) for i, other in enumerate(self._members, start=1)}
+        check_schemes(known | {title: _labels(member)})
+        self._members.append(member)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]), doc)
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        return annotate_in_groups(self, stream, batch_size)
+
+    def predict(self, docs: Sequence[Doc]) -> Opinions:
+        """Collect the votes without changing the Docs."""
+        if not self.members:
+            raise DistparseError(
+                f"{self.name!r} has no members. Train some parsers (`distparse paper ensemble`), "
+                'and list them in its "members" setting or pass each to its add_member method.'
+            )
+        packed = pack_docs(docs)
+        starts = self._vote_on_boundaries(packed)
+        sentences = sentences_at(starts)
+        if not len(starts):
+            nothing = Tally.count([Ballot.from_trees([], [])], [])
+            return Opinions(packed, sentences, nothing, np.zeros((0, len(TAG_COLUMNS)), np.uint64))
+        refuse_long_sentences(sentences, packed.words, self.max_sentence_length)
+        bounds = packed.word_offsets
+        templates = [
+            Template(doc, packed.tokens[first:end] - offset, np.where(starts[first:end], 1, -1))
+            for doc, offset, first, end in zip(
+                docs, packed.offsets, bounds, bounds[1:], strict=False
+            )
+            if end > first
+        ]
+        ballots, tags = [], []
+        for parsed in self._consult(templates):
+            ballots.append(read_ballot(parsed, sentences, probabilities=self.probabilities))
+            tags.append(np.concatenate([doc.to_array(TAG_COLUMNS) for doc in parsed]))
+            share_tags(tags[-1], parsed[0].vocab, docs[0].vocab)
+        tally = Tally.count(ballots, sentences.lengths)
+        return Opinions(packed, sentences, tally, commonest(np.stack(tags)))
+
+    def _vote_on_boundaries(self, packed: PackedDocs) -> np.ndarray:
+        """bool [words]: the preset starts, and open gaps that most members split at."""
+        shares = np.zeros(len(packed.preset))
+        if (packed.preset == 0).any():
+            templates = [
+                Template(doc, np.arange(len(doc)), packed.marks[first : first + len(doc)])
+                for doc, first in zip(packed.docs, packed.offsets, strict=False)
+                if len(doc)
+            ]
+            for parsed in self._consult(templates):
+                marks = np.concatenate([doc.to_array(SENT_START) for doc in parsed]) == 1
+                shares += np.diff(marks.cumsum()[packed.tokens], prepend=0) > 0
+        return split_sentences(shares - len(self.members) / 2, packed.preset, packed.words)
+
+    def _consult(self, templates: list[Template]) -> Iterator[list[Doc]]:
+        """Each member's annotation of fresh Docs: a parse leaves its boundaries behind."""
+        for number, member in enumerate(self.members, start=1):
+            parsed = list(member.pipe(template.make_doc(member.vocab) for template in templates))
+            if list(map(len, parsed)) != list(map(len, templates)):
+                raise DistparseError(
+                    f"Member {number} merges or splits tokens, so its arcs cannot be compared. "
+                    "Disable the component that does."
+                )
+            yield parsed
+
+    def set_annotations(self, docs: Sequence[Doc], opinions: Opinions) -> None:
+        packed, sentences, tally, tags = opinions
+        vocab, words = docs[0].vocab, packed.tokens
+        trees = tally.decode(self.decoder)
+        before = np.repeat(sentences.starts - 1, sentences.lengths)
+        places = np.arange(len(words))
+        offsets, attached = token_trees(packed, np.where(trees.heads, before + trees.heads, places))
+        names = [
+            "ROOT" if head == 0 else n for head, n in zip(trees.heads, trees.labels, strict=True)
+        ]
+        ids = {n: vocab.strings.add(n, allow_transient=False) for n in {*names, FALLBACK}}
+        labels = np.uint64(ids[FALLBACK]) * attached
+        labels[words] = np.array([ids[name] for name in names], dtype=np.uint64)
+        write_trees(packed, offsets, labels, None)
+
+        def by_token(values: np.ndarray, rest: float) -> list[np.ndarray]:
+            spread = np.full((len(offsets), *values.shape[1:]), rest, dtype=values.dtype)
+            spread[words] = values
+            return np.split(spread, packed.offsets[1:-1])
+
+        candidates, shares = tally.candidates()
+        heads = np.where(candidates, before[:, None] + candidates, places[:, None])
+        columns = (
+            by_token(trees.head_shares.astype(np.float32), np.nan),
+            by_token(trees.arc_shares.astype(np.float32), np.nan),
+            by_token(words[heads] - words[:, None], 0),
+            by_token(shares, 0),
+        )
+        for doc, voted, *confidence in zip(docs, by_token(tags, 0), *columns, strict=True):
+            if voted.any():
+                given = doc.to_array(TAG_COLUMNS)
+                doc.from_array(TAG_COLUMNS, np.where(given > 0, given, voted))
+            store_confidence(doc, Confidence(*confidence))
+            doc.noun_chunks_iterator = follow_label_scheme(vocab)
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        return attachment_scores(examples)
+
+    def _header(self) -> dict[str, Any]:
+        """A member that shares this pipeline's vocabulary and vectors is saved without them."""
+        shared = [member.vocab is self.vocab for member in self.members]
+        return {"format_version": FORMAT_VERSION, "shares_vocab": shared}
+
+    def _read_header(self, text: bytes, source: str) -> list[bool]:
+        try:
+            header = json.loads(text)
+            if header["format_version"] <= FORMAT_VERSION:
+                return list(header["shares_vocab"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise DistparseError(f"{source} is damaged, or not a saved ensemble.") from error
+        raise DistparseError(f"{source} comes from a newer release. Upgrade spacy-distparse.")
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        folder, header = Path(path), self._header()
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _HEADER).unlink(missing_ok=True)  # Half old and half new must not load.
+        for number, member in enumerate(self.members):
+            left_out = ["vocab"] if header["shares_vocab"][number] else []
+            member.to_disk(folder / f"member-{number}", exclude=left_out)
+        with atomic_path(folder / _HEADER) as partial:
+            partial.write_text(json.dumps(header), encoding="utf-8")
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        folder = Path(path)
+        try:
+            members = [
+                load_model_from_path(folder / f"member-{number}", **self._options(shared))
+                for number, shared in enumerate(
+                    self._read_header((folder / _HEADER).read_bytes(), str(folder))
+                )
+            ]
+        except OSError as error:
+            raise DistparseError(f"{folder} is not a whole saved ensemble: {error}") from error
+        self._members, self._sources = members, []
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        members = [
+            (m.config.to_str(), m.to_bytes(exclude=["vocab"] if m.vocab is self.vocab else []))
+            for m in self.members
+        ]
+        return srsly.msgpack_dumps([json.dumps(self._header()).encode(), members])
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        source = f"The data given to {self.name!r}"
+        try:
+            header, saved = srsly.msgpack_loads(bytes_data)
+        except (ValueError, TypeError) as error:
+            raise DistparseError(f"{source} is truncated, or not a saved ensemble.") from error
+        members = []
+        for shared, (config, data) in zip(self._read_header(header, source), saved, strict=True):
+            options = self._options(shared)
+            member = load_model_from_config(load_config_from_str(config), **options)
+            members.append(member.from_bytes(data, exclude=options["exclude"]))
+        self._members, self._sources = members, []
+        return self
+
+    def _options(self, shared: bool) -> dict[str, Any]:
+        return {"vocab": self.vocab if shared else True, "exclude": ["vocab"] if shared else []}
+
+    def __reduce__(self) -> tuple:
+        self.members  # noqa: B018 (another process may not find the sources)
+        return type(self), (self.vocab, self.name), self.__dict__
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+
+
+def _labels(member: Language) -> set[str]:
+    parsers = [
+        name for name in member.pipe_names if "token.dep" in member.get_pipe_meta(name).assigns
+    ]
+    return {label for name in parsers for label in getattr(member.get_pipe(name), "labels", ())}
+
+
+@Language.factory(
+    "mbr_ensemble",
+    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
+    default_config={
+        "members": [],
+        "decoder": None,
+        "probabilities": False,
+        "max_sentence_length": 2000,
+    },
+    default_score_weights={"dep_uas": 0.0, "dep_las": 1.0, "sents_f": 0.0},
+)
+def make_mbr_ensemble(
+    nlp: Language,
+    name: str,
+    members: list[str],
+    decoder: Any,
+    probabilities: bool,
+    max_sentence_length: int,
+) -> MBREnsemble:
+    """Build the component.
+
+    members: folders or installed pipelines that parse.
+    decoder: None is Chu-Liu-Edmonds.
+    probabilities: True lets a member that has confidences divide its vote by them.
+    """
+    return MBREnsemble(
+        nlp.vocab,
+        name,
+        members=members,
+        decoder=decoder,
+        probabilities=probabilities,
+        max_sentence_length=max_sentence_length,
+    )

@@ -1,0 +1,118 @@
+"""What the trainable torch components share: weights, updates and saving."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self, cast
+
+import srsly
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ...atomic import atomic_path
+from ...errors import DistparseError
+from ..training.optimizer import Progress
+from ..training.torch_model import NetworkShim, Task
+from .doc_groups import annotate_in_groups
+
+_FILES = ("model.json", "model.safetensors", "tok2vec.msgpack")
+
+
+class TorchPipe(TrainablePipe):
+    """A component over `torch_model.wrap_network`. The saved network decides its own shape."""
+
+    def __init__(self, vocab: Vocab, model: Model, name: str) -> None:
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.cfg: dict[str, Any] = {}
+
+    @property
+    def shim(self) -> NetworkShim:
+        return cast(NetworkShim, self.model.shims[0])
+
+    def load_default_weights(self) -> None:
+        """A subclass with weights of its own to fall back on loads them here."""
+
+    @property
+    def has_weights(self) -> bool:
+        self.load_default_weights()
+        return self.shim.network is not None
+
+    @property
+    def network(self) -> Any:
+        if not self.has_weights:
+            raise DistparseError(
+                f"The component {self.name!r} is not trained. Train it with `python -m spacy train "
+                "CONFIG --paths.train train.conllu`, or call nlp.initialize(get_examples) with "
+                "annotated examples and then nlp.update."
+            )
+        return self.shim.network
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        return annotate_in_groups(self, stream, batch_size)
+
+    def track_progress(self, progress: Progress) -> None:
+        self.shim.progress = progress
+
+    def backpropagate(
+        self,
+        examples: list[Example],
+        compute_loss: Callable[[Any], Any],
+        *,
+        drop: float,
+        sgd: Optimizer | None,
+        losses: dict[str, float] | None,
+    ) -> dict[str, float]:
+        """The body of `update`. `compute_loss` takes the Thinc layer's vectors, and sums."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        docs = [example.predicted for example in examples]
+        if tokens := sum(map(len, docs)):
+            self.network  # noqa: B018 (raises if there is none)
+            set_dropout_rate(self.model, drop)
+            loss, backprop = self.model.begin_update(Task(docs, compute_loss))
+            backprop(1 / tokens)
+            losses[self.name] += loss.item()
+            if sgd:
+                self.finish_update(sgd)
+        return losses
+
+    def _contents(self) -> list[bytes]:
+        self.load_default_weights()
+        return [*self.shim.files(), *(layer.to_bytes() for layer in self.model.layers)]
+
+    def _restore(self, contents: list[bytes], source: str) -> None:
+        self.shim.restore(contents[0], contents[1], source)
+        for layer, data in zip(self.model.layers, contents[2:], strict=False):
+            layer.from_bytes(data)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._contents())
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        source = f"The data given to {self.name!r}"
+        try:
+            header, weights, *layers = srsly.msgpack_loads(bytes_data)
+        except (ValueError, TypeError) as error:
+            raise DistparseError(f"{source} is truncated, or not a saved component.") from error
+        self._restore([header, weights, *layers], source)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        for name, data in zip(_FILES, self._contents(), strict=False):
+            with atomic_path(Path(path) / name) as partial:
+                partial.write_bytes(data)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        try:
+            names = _FILES[: 2 + len(self.model.layers)]
+            contents = [(Path(path) / name).read_bytes() for name in names]
+        except FileNotFoundError as error:
+            raise DistparseError(
+                f"{error.filename} is missing, so {path} is not a whole saved {self.name!r}."
+            ) from error
+        self._restore(contents, str(path))
+        return self

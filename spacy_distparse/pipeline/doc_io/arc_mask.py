@@ -1,0 +1,106 @@
+"""What `arc_filter` leaves on a Doc, and `Span._.arc_mask`.
+
+The filter runs before sentences may exist, and a matrix over a whole Doc would be quadratic. So
+a Doc holds a few numbers for each token and the digest of the filter that read it, and arcs are
+worked out when a span or the parser asks for them.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import ORTH
+from spacy.tokens import Doc, Span
+
+from ...errors import DistparseError
+from ...filters.arcs import TaggedSentences
+from ...filters.cascade import Cascade
+from ...parsing.word_filter import WordFilter
+
+MAX_SPAN = 2000
+_KEY = "distparse.arc_filter"
+# Strong references, because a Doc may outlive its pipeline. Equal filters share one entry.
+_CASCADES: dict[str, Cascade] = {}
+
+
+class FilterInput(NamedTuple):
+    """atoms: uint32 [tokens, 5]. is_word: bool [tokens]."""
+
+    cascade: Cascade
+    atoms: np.ndarray
+    is_word: np.ndarray
+
+
+def register_cascade(digest: str, cascade: Cascade) -> Cascade:
+    return _CASCADES.setdefault(digest, cascade)
+
+
+def store_filter_input(doc: Doc, digest: str, atoms: np.ndarray, is_word: np.ndarray) -> None:
+    orths = doc.to_array(ORTH)
+    doc.user_data[_KEY] = {"digest": digest, "orths": orths, "atoms": atoms, "is_word": is_word}
+
+
+def filter_input(tokens: Doc | Span) -> FilterInput | None:
+    """What the filter stored for `tokens`, or None if it did not run or the tokens changed."""
+    doc, where = tokens.doc, slice(None)
+    if isinstance(tokens, Span):
+        where = slice(tokens.start, tokens.end)
+    stored = doc.user_data.get(_KEY)
+    if stored is None or len(stored["orths"]) != len(doc):
+        return None
+    orths = tokens.to_array([ORTH])
+    if not np.array_equal(stored["orths"][where], orths.reshape(-1)):
+        return None
+    if stored["digest"] not in _CASCADES:
+        raise DistparseError(
+            "This Doc was filtered by an arc_filter that this process has not loaded. "
+            "Load that pipeline first, or run another arc_filter on the Doc."
+        )
+    cascade = _CASCADES[stored["digest"]]
+    return FilterInput(cascade, stored["atoms"][where], stored["is_word"][where])
+
+
+def word_filter(docs: Sequence[Doc], words: np.ndarray, min_length: int) -> WordFilter | None:
+    """The filters of `docs`, for the `words` (indices) among their tokens laid end to end."""
+    if not any(_KEY in doc.user_data for doc in docs):
+        return None
+    offsets = np.cumsum([0, *map(len, docs)]).tolist()
+    atoms = np.zeros((offsets[-1], 5), dtype=np.uint32)
+    owners = np.full(offsets[-1], -1)
+    cascades: dict[int, Cascade] = {}
+    for doc, start, end in zip(docs, offsets, offsets[1:], strict=False):
+        if found := filter_input(doc):
+            cascades[id(found.cascade)] = found.cascade
+            atoms[start:end], owners[start:end] = (
+                found.atoms,
+                list(cascades).index(id(found.cascade)),
+            )
+    return WordFilter(list(cascades.values()), atoms[words], owners[words], min_length)
+
+
+def arc_mask(span: Span) -> np.ndarray | None:
+    """bool [n + 1, n + 1], true at [dependent, head] where an arc survives; 0 is the root.
+
+    The span is read as one sentence. A whitespace token heads nothing and may attach to any word.
+    """
+    if len(span) > MAX_SPAN:
+        raise DistparseError(
+            f"arc_mask is for sentences of up to {MAX_SPAN:,} tokens, and this span has "
+            f"{len(span):,}. Ask each sentence of doc.sents instead."
+        )
+    found = filter_input(span)
+    if found is None:
+        return None
+    words = np.flatnonzero(found.is_word)
+    sentence = TaggedSentences(found.atoms[words], np.array([len(words)]))
+    survivors = found.cascade(sentence).mask(sentence)[0]
+    if len(words) == len(span):
+        return survivors
+    mask = np.zeros((len(span) + 1, len(span) + 1), dtype=bool)
+    mask[1:, 1:] = ~found.is_word[:, None] & found.is_word
+    places = np.concatenate([[0], words + 1])
+    mask[np.ix_(places, places)] = survivors
+    return mask
+
+
+Span.set_extension("arc_mask", getter=arc_mask, force=True)

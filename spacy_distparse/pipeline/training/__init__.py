@@ -1,0 +1,1 @@
+"""Corpora, targets, losses and the Thinc adapter."""

@@ -1,0 +1,127 @@
+"""Examples to the parser's training arrays."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from spacy.attrs import DEP, POS
+from spacy.parts_of_speech import IDS as POS_IDS
+from spacy.strings import get_string_id
+from spacy.training import Example
+
+from ...model.inputs import Batch, Words
+from ...parsing.driver import ROOT_LABEL
+from ...parsing.sentences import sentences_at, split_sentences
+from ..doc_io.packing import PackedDocs, pack_docs
+from ..doc_io.references import Reference, classes_of, read_reference
+from .corpus import CONTEXT, VOTES
+from .objective import UNKNOWN, Targets
+
+NEW_LABELS = (
+    "The parser has no label {labels}, and cannot learn one in `update`. To add labels, "
+    "initialize it on the new examples with `start_from` set to this pipeline."
+)
+
+
+@dataclass
+class Annotated:
+    """Examples as packed words, their reference, and its sentences."""
+
+    packed: PackedDocs
+    reference: Reference
+    sentences: Batch
+    heads: np.ndarray  # int [words] in CoNLL-U numbering, or UNKNOWN
+
+    @classmethod
+    def read(cls, examples: Sequence[Example]) -> "Annotated":
+        packed = pack_docs([example.predicted for example in examples])
+        reference = read_reference(examples, packed)
+        firsts = packed.word_offsets[:-1]
+        preset = reference.starts.copy()
+        preset[firsts[firsts < len(preset)]] = 1
+        # Text without known boundaries is still cut into pieces of a bounded size.
+        sentences = sentences_at(split_sentences(np.zeros(len(preset)), preset, packed.words))
+        numbers = reference.heads - np.repeat(sentences.starts - 1, sentences.lengths)
+        inside = (numbers > 0) & (numbers <= np.repeat(sentences.lengths, sentences.lengths))
+        heads = np.where(inside, numbers, UNKNOWN)
+        heads[reference.heads == np.arange(len(heads))] = 0
+        return cls(packed, reference, sentences, heads)
+
+    def label_classes(self, labels: Sequence[str]) -> np.ndarray:
+        """int [words]: each word's place in `labels`, or UNKNOWN."""
+        classes = classes_of(self.reference.columns[DEP], [get_string_id(name) for name in labels])
+        return np.where(self.heads > 0, classes, np.where(self.heads == 0, ROOT_LABEL, UNKNOWN))
+
+
+def training_arrays(
+    examples: Sequence[Example],
+    annotated: Annotated,
+    description: dict,
+    vectors: torch.Tensor | None,
+) -> tuple[Words, Targets, np.ndarray]:
+    """The words with their neighbours from the corpus, their targets, and each word's new place.
+
+    An Example of one sentence shows the segmenter no boundary, so the reader notes the words on
+    either side of it in `user_data[CONTEXT]`.
+    """
+    own = annotated.packed.with_vectors(vectors)
+    offsets = annotated.packed.word_offsets
+    contexts = [example.reference.user_data.get(CONTEXT, ((), ())) for example in examples]
+    before, after = np.array([[len(side) for side in context] for context in contexts]).T
+    sizes = np.diff(offsets)
+    shifts = (before + after).cumsum() - after
+    places = np.arange(len(own)) + np.repeat(shifts, sizes)
+    total = len(own) + int(before.sum() + after.sum())
+    is_context = np.ones(total, dtype=bool)
+    is_context[places] = False
+
+    def spread(values: np.ndarray, rest: object) -> np.ndarray:
+        result = np.empty(total, dtype=values.dtype)
+        result[places], result[is_context] = values, rest
+        return result
+
+    neighbours = [word for context in contexts for side in context for word in side]
+    add = examples[0].predicted.vocab.strings.add
+    assert own.tags is not None
+    words = Words(
+        spread(own.ids, np.array([add(form) for form, _ in neighbours], dtype=np.uint64)),
+        own.strings,
+        spread(own.spaces, [space for _, space in neighbours]),
+        spread(own.paragraph_starts, False),
+        spread(own.tags, 0),
+    )
+    firsts = (offsets[:-1] + shifts)[sizes > 0]
+    words.paragraph_starts[firsts] = False
+    words.paragraph_starts[firsts - before[sizes > 0]] = True
+    if own.vectors is not None:
+        rows = torch.as_tensor(places, device=own.vectors.device)
+        words.vectors = own.vectors.new_zeros(total, own.vectors.shape[1])
+        words.vectors = words.vectors.index_copy(0, rows, own.vectors)
+
+    marks = annotated.reference.starts
+    boundaries = np.where(marks == 0, UNKNOWN, marks > 0).astype(np.float32)
+    votes = {}
+    for example, first in zip(examples, offsets.tolist(), strict=False):
+        for sentence in example.reference.user_data.get(VOTES, ()):
+            votes[int(places[first])] = sentence.head_matrix()
+            if sentence.boundaries is not None:
+                boundaries[first : first + len(sentence)] = sentence.boundaries
+            first += len(sentence)
+    boundaries = spread(boundaries, UNKNOWN)
+    boundaries[words.paragraph_starts] = UNKNOWN
+    upos = classes_of(annotated.reference.columns[POS], [POS_IDS[t] for t in description["upos"]])
+    labels = annotated.label_classes(description["labels"])
+    given = annotated.reference.columns[DEP]
+    if new := set(given[(labels == UNKNOWN) & (annotated.heads > 0)].tolist()) - {0}:
+        warnings.warn(NEW_LABELS.format(labels=sorted(own.strings[k] for k in new)), stacklevel=1)
+    targets = Targets(
+        Batch(places[annotated.sentences.starts], annotated.sentences.lengths),
+        boundaries,
+        spread(annotated.heads, UNKNOWN),
+        spread(labels, UNKNOWN),
+        spread(upos, UNKNOWN),
+        votes,
+    )
+    return words, targets, places

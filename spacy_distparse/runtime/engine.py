@@ -1,0 +1,55 @@
+"""The engine that runs a network on the compiled 8-bit kernels."""
+
+import numpy as np
+
+from ..model.inputs import Batch, Words
+from ..moves import moved_names
+from ..networks.fog import FogNetwork
+from .network import FastNetwork
+
+__getattr__ = moved_names(__name__)
+
+
+class FastEngine:
+    """Holds a quantised copy of the weights, so a network that changes needs a new engine."""
+
+    def __init__(self, network: FogNetwork, *, instructions: str | None = None) -> None:
+        self.network = FastNetwork(network, instructions=instructions)
+        self.name = f"int8-{self.network.instructions}"
+
+    def embed(self, words: Words) -> "FastEmbedded":
+        return FastEmbedded(self.network, words)
+
+
+class FastEmbedded:
+    def __init__(self, network: FastNetwork, words: Words) -> None:
+        self.network = network
+        self.words = words
+        self.types = network.look_up(words)
+
+    def boundary_scores(self) -> np.ndarray:
+        return self.network.score_boundaries(self.words, self.types)
+
+    def encode(self, batch: Batch) -> "FastEncoded":
+        return FastEncoded(self.network, self.network.encode(self.types, batch), batch.lengths)
+
+
+class FastEncoded:
+    def __init__(self, network: FastNetwork, states: np.ndarray, lengths: np.ndarray) -> None:
+        self.network = network
+        self.states = states
+        self.lengths = lengths
+
+    def arc_scores(self) -> np.ndarray:
+        return self.network.score_arcs(self.states, self.lengths)
+
+    def candidate_scores(self, allowed: np.ndarray) -> np.ndarray:
+        return self.network.score_arcs(self.states, self.lengths, allowed)
+
+    def label_scores(self, heads: np.ndarray) -> np.ndarray:
+        heads = np.ascontiguousarray(heads, dtype=np.int32)
+        return self.network.score_labels(self.states, self.lengths, heads)
+
+    def summaries(self) -> tuple[np.ndarray, np.ndarray]:
+        summaries = self.network.summarize(self.states, self.lengths)
+        return summaries, self.network.upos.best(summaries)

@@ -1,0 +1,185 @@
+"""One job of corpus parsing: passages in, finished output out. It runs in a worker."""
+
+import gc
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import spacy
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc
+
+import spacy_distparse
+
+from ...errors import DistparseError
+from ...pipeline.doc_io.conllu_docs import ANNOTATIONS, sentences_to_doc
+from ...pipeline.doc_io.conllu_export import Exporter
+from ...treebank.conllu import parse_block
+from .formats import Parsed, render
+from .parse_settings import Outcome, ParseSettings
+from .passages import Passage
+
+MAX_NEW_WORDS = 150_000
+"""spaCy's vocabulary only grows, so a worker reloads its pipeline after this many new words.
+
+A memory zone would free them too, but spaCy's tokenizer caches nothing inside one.
+"""
+
+
+def load_pipeline(model: str | None, device: str = "cpu", keep_heads: bool = False) -> Language:
+    """A saved or installed pipeline, or by default the bundled one, set up for this run."""
+    _check_device(device)
+    if model is None:
+        nlp = spacy_distparse.load()
+    elif Path(model, "config.cfg").is_file() or spacy.util.is_package(model):
+        try:
+            nlp = spacy.load(Path(model) if Path(model, "config.cfg").is_file() else model)
+        except DistparseError:
+            raise
+        except Exception as error:  # Each component fails in a way of its own.
+            raise DistparseError(f"{model} cannot be loaded as a spaCy pipeline: {error}") from None
+    else:
+        best = Path(model, "model-best")
+        hint = f" Did you mean {best}?" if best.is_dir() else ""
+        raise DistparseError(
+            f"{model} is neither the folder of a spaCy pipeline nor an installed one.{hint}"
+        )
+    placed = [component for _, component in nlp.pipeline if hasattr(component, "device")]
+    if device != "cpu" and not placed:
+        raise DistparseError(f"No component of {model} takes --device. Leave it out.")
+    for component in placed:
+        component.device = device
+    for name, component in nlp.pipeline:
+        if keep_heads and "token.head" in nlp.get_pipe_meta(name).assigns:
+            if not hasattr(component, "overwrite"):
+                raise DistparseError(f"The component {name!r} cannot keep heads; fog_parser can.")
+            component.overwrite = False
+    return nlp
+
+
+def _check_device(name: str) -> None:
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        raise DistparseError(f"{name!r} is not a device. Examples: cpu, cuda, cuda:1.") from None
+    if device.type == "cpu":
+        return
+    backend = getattr(torch, device.type, None)
+    if (device.index or 0) >= getattr(backend, "device_count", lambda: 0)():
+        raise DistparseError(
+            f"PyTorch {torch.__version__} finds no device {name!r}. "
+            "Install a build of it for your GPU, or use --device cpu."
+        )
+
+
+class PassageParser:
+    """A loaded pipeline and the settings of a run."""
+
+    def __init__(self, settings: ParseSettings) -> None:
+        self.settings = settings
+        self.nlp = load_pipeline(settings.model, settings.device, settings.keep_heads)
+        self.export = Exporter(self.nlp.vocab)
+        # A pipeline that cannot parse at all must stop the run, not have every passage skipped.
+        try:
+            self.export(self.nlp("Try it."), confidence=settings.confidence)
+        except DistparseError:
+            raise
+        except Exception as error:
+            raise DistparseError(f"The pipeline {settings.model} does not run: {error}") from None
+        self.max_words = len(self.nlp.vocab) + MAX_NEW_WORDS
+
+    def __call__(self, passages: list[Passage]) -> Outcome:
+        parsed: list[Parsed] = []
+        failures = []
+        document = None
+        for passage, result in zip(passages, self._parse(passages), strict=True):
+            if isinstance(result, Parsed):
+                if document is not None and document.file == passage.file and not passage.document:
+                    passage.document, passage.starts_paragraph = document.document, True
+                parsed.append(result)
+                document = None
+            elif self.settings.skip_errors:
+                failures.append(f"Skipped {passage.label}: {result}")
+                document = passage if passage.document else document
+            else:
+                raise DistparseError(result)
+        output = render(parsed, self.export, self.settings)
+        size = sum(passage.size_in_file for passage in passages)
+        return Outcome(output, failures, sum(len(p.doc) for p in parsed), size)
+
+    def _parse(self, passages: list[Passage]) -> Iterator[Parsed | str]:
+        """A result or an error message for each passage. A failing batch is halved."""
+        try:
+            prepared = [passage.error or self._prepare(passage) for passage in passages]
+            ready = [item for item in prepared if isinstance(item, Parsed)]
+            for item, doc in zip(ready, self.nlp.pipe(item.doc for item in ready), strict=True):
+                item.doc = doc
+                if item.given is not None and len(doc) != len(item.given):
+                    raise DistparseError("the pipeline merges or splits the given words.")
+        except ValueError as error:
+            if len(passages) == 1:
+                yield f"{passages[0].place}: {error}"
+            else:
+                yield from self._parse(passages[: len(passages) // 2])
+                yield from self._parse(passages[len(passages) // 2 :])
+        else:
+            yield from prepared
+
+    def _prepare(self, passage: Passage) -> Parsed | str:
+        if passage.kind == "conllu":
+            return self._prepare_conllu(passage)
+        if len(passage.text) > self.nlp.max_length:
+            return (
+                f"{passage.place}: {len(passage.text):,} characters is past spaCy's limit of "
+                f"{self.nlp.max_length:,} for a Doc. Split it, or parse it with --input text."
+            )
+        text = passage.text
+        if self.settings.format == "conllu" and not self.settings.offsets:
+            # The output is NFC anyway, and tokenizers' rules do not know decomposed letters.
+            text = unicodedata.normalize("NFC", text)
+        doc = self.nlp.make_doc(text)
+        if passage.kind == "lines":
+            _make_one_sentence(doc)
+        return Parsed(passage, doc)
+
+    def _prepare_conllu(self, passage: Passage) -> Parsed | str:
+        keep = self.settings.keep_heads
+        text = unicodedata.normalize("NFC", passage.text)
+        try:
+            given = parse_block(text, passage.file, passage.line, check_trees=keep)
+        except DistparseError as error:
+            return str(error)
+        annotations = set(ANNOTATIONS) if keep else set(ANNOTATIONS) - {"HEAD", "DEP"}
+        if not passage.fills_features(given):
+            annotations.remove("MORPH")
+        doc = sentences_to_doc(self.nlp.vocab, [given], annotations=annotations)
+        return Parsed(passage, doc, given)
+
+
+def _make_one_sentence(doc: Doc) -> None:
+    starts = np.full(len(doc), -1, dtype=np.int64)
+    starts[:1] = 1
+    doc.from_array(["SENT_START"], starts.view(np.uint64))
+
+
+_parser_for = lru_cache(maxsize=1)(PassageParser)
+
+
+def parse_passages(settings: ParseSettings, passages: list[Passage]) -> Outcome:
+    """Parse with this process's pipeline, which is loaded on first use."""
+    parser = _parser_for(settings)
+    if len(parser.nlp.vocab) > parser.max_words:
+        del parser
+        _parser_for.cache_clear()
+        gc.collect()
+        parser = _parser_for(settings)
+    # A job makes many containers, and each full collection would walk all of torch's objects.
+    gc.freeze()
+    try:
+        return parser(passages)
+    finally:
+        gc.collect()  # Only the job's own objects. The next freeze would keep its cycles for good.
+        gc.unfreeze()

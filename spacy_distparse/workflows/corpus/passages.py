@@ -1,0 +1,153 @@
+"""The unit of corpus parsing, and how running text is cut into such units."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...treebank.sentence import Sentence
+
+MAX_PIECE = 100_000
+"""A paragraph with more characters than this is cut, so that memory stays bounded."""
+
+# Where to cut, best first: a line that ends a sentence, a sentence end, a line end, a space.
+_CUTS = [
+    re.compile(f"(?s).*{pattern}")
+    for pattern in (
+        r"[.!?。！？][\"'”’»)]*[ \t]*\n",
+        r"(?:[.!?][\"'”’»)]*\s|[。！？])",
+        r"\n",
+        r"\s",
+    )
+]
+_SPACE = re.compile(r"\s")
+_VISIBLE = re.compile(r"\S")
+
+
+@dataclass(slots=True)
+class Passage:
+    """What becomes one Doc: a paragraph, a line, a JSONL record or a CoNLL-U sentence."""
+
+    kind: str
+    key: str
+    """Unique in the run. The IDs of its sentences start with it."""
+    text: str
+    file: str
+    line: int
+    column: int = 0
+    offset: int = 0
+    """The number of characters before it in its document."""
+    document: str | None = None
+    """The ID of the document that it starts, if it starts one."""
+    starts_paragraph: bool = False
+    record: str | None = None
+    """The whole line of JSON that it came from."""
+    has_features: bool = False
+    """Whether its CoNLL-U file fills the FEATS column."""
+    error: str | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+    @property
+    def size_in_file(self) -> int:
+        """In bytes, roughly."""
+        return len((self.record or self.text).encode(errors="replace")) + 2
+
+    def fills_features(self, given: Sentence) -> bool:
+        """Whether "_" in the FEATS of its sentence means no features, and so must be kept."""
+        return set(given.feats) != {"_"} or (self.has_features and set(given.upos) != {"_"})
+
+    @property
+    def label(self) -> str:
+        """The ID by which its user knows it."""
+        if self.kind == "conllu" and (found := re.search(r"(?m)^#\s*sent_id\s*=(.+)", self.text)):
+            return found[1].strip()
+        return self.document if self.kind == "jsonl" and self.document else self.key
+
+
+def group_passages(passages: Iterable[Passage], characters: int) -> Iterator[list[Passage]]:
+    """Runs of passages of about this size. The groups depend on nothing but the input."""
+    group: list[Passage] = []
+    size = 0
+    for passage in passages:
+        group.append(passage)
+        # A passage takes memory even if it has no text.
+        size += len(passage.text) + len(passage.record or "") + 20
+        if size >= characters:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+class Piece(NamedTuple):
+    """A paragraph, or part of a long one. Paragraphs and lines count from 1, the rest from 0."""
+
+    text: str
+    paragraph: int
+    piece: int
+    line: int
+    column: int
+    offset: int
+
+
+def split_paragraphs(lines: Iterable[str]) -> Iterator[Piece]:
+    """The runs of non-blank lines, without whitespace at either end."""
+    held: list[str] = []
+    size = position = 0
+    start = Piece("", 0, 0, 0, 0, 0)
+    for number, line in enumerate(lines, 1):
+        if line and not line.isspace():
+            if not held:
+                start = Piece("", start.paragraph + 1, 0, number, 0, position)
+            held.append(line)
+            size += len(line) + 1
+            if size > 2 * MAX_PIECE:
+                *whole, start = _cut(start._replace(text="\n".join(held)))
+                yield from whole
+                held, size = [start.text], len(start.text)
+        elif held:
+            yield from _finish(start, held)
+            held, size = [], 0
+        position += len(line) + 1
+    if held:
+        yield from _finish(start, held)
+
+
+def _finish(start: Piece, lines: list[str]) -> list[Piece]:
+    return _cut(Piece("\n".join(lines).rstrip(), *start[1:]))
+
+
+def _cut(whole: Piece) -> list[Piece]:
+    text, paragraph, piece, line, column, offset = whole
+    if len(text) <= MAX_PIECE and not text[0].isspace():
+        return [whole]
+    pieces: list[Piece] = []
+    start = end = 0
+    while visible := _VISIBLE.search(text, end):
+        breaks = text.count("\n", start, visible.start())
+        line += breaks
+        if breaks:
+            column = visible.start() - text.rindex("\n", start, visible.start()) - 1
+        else:
+            column += visible.start() - start
+        start = visible.start()
+        end = _end_of_piece(text, start)
+        # The last piece may still grow, so it keeps the whitespace that offsets count.
+        part = text[start:end].rstrip() if _VISIBLE.search(text, end) else text[start:]
+        pieces.append(Piece(part, paragraph, piece + len(pieces), line, column, offset + start))
+    return pieces
+
+
+def _end_of_piece(text: str, start: int) -> int:
+    limit = start + MAX_PIECE
+    if limit >= len(text):
+        return len(text)
+    for pattern in _CUTS:
+        if found := pattern.match(text, start + MAX_PIECE // 2, limit):
+            return found.end()
+    # One enormous token stays whole, up to a size that spaCy still takes.
+    space = _SPACE.search(text, limit, start + 9 * MAX_PIECE)
+    return space.end() if space else min(len(text), start + 9 * MAX_PIECE)

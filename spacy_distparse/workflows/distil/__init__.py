@@ -1,0 +1,1 @@
+"""Training a teacher, labelling text with it, and training its student."""

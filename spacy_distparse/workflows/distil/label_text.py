@@ -1,0 +1,197 @@
+"""Streaming plain text through a teacher, into shards of CoNLL-U and votes."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from thinc.api import Model, PyTorchShim
+
+from ...atomic import atomic_path
+from ...errors import DistparseError
+from ...pipeline.doc_io.confidence import Confidence, read_confidence
+from ...pipeline.doc_io.conllu_export import Exporter
+from ...pipeline.training.mixed_corpus import shard_votes
+from ...treebank.conllu import write_conllu
+from ...treebank.sentence import Sentence
+from ...treebank.textfiles import check_text, read_lines
+from ...votes.format import SentenceVotes, write_votes
+from ..corpus.parse_job import load_pipeline
+from ..corpus.passages import split_paragraphs
+from ..jobs.run import run_jobs
+from .byte_layers import use_byte_layers
+
+_SMALLEST_SHARE = 0.002
+
+
+@dataclass(frozen=True)
+class Shard:
+    path: Path
+    paragraphs: list[str]
+    teacher: str
+    device: str
+    int8: bool
+
+
+def label_text(
+    text: Path,
+    teacher: str,
+    output: Path,
+    *,
+    wrapped: bool = False,
+    max_words: int = 0,
+    shard_words: int = 50_000,
+    int8: bool = False,
+    device: str = "cpu",
+    workers: int = 1,
+    ray: str | None = None,
+) -> Iterator[int]:
+    """Label `text`, and yield the size of each shard that is done. Finished shards are kept.
+
+    Each line is a paragraph, unless `wrapped` says that blank lines separate them. Words are
+    counted between spaces, and `max_words` is rounded up to a whole shard.
+    """
+    if int8 and device != "cpu":
+        raise DistparseError("--int8 runs on the CPU. Leave out either it or --device.")
+    origin = {"text": _digest(text), "teacher": _digest(Path(teacher)) or teacher}
+    _claim(output, origin | {"wrapped": wrapped, "shard_words": shard_words, "int8": int8})
+    groups = _groups(_paragraphs(text, wrapped), shard_words, max_words)
+    shards = (
+        Shard(output / f"shard-{number:06d}.conllu.gz", paragraphs, teacher, device, int8)
+        for number, paragraphs in enumerate(groups)
+    )
+    words = 0
+    for size in run_jobs(label_shard, shards, workers=workers, ray=ray, gpus=int(device != "cpu")):
+        words += size
+        yield size
+    if not words:
+        raise DistparseError(f"{text} holds no text to label.")
+
+
+def _digest(path: Path) -> str:
+    """Of a file, or of all the files in a folder. Empty if there is neither."""
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    digests = b""
+    for file in filter(Path.is_file, files):
+        with file.open("rb") as stream:
+            digests += hashlib.file_digest(stream, "sha256").digest()
+    return hashlib.sha256(digests).hexdigest() if digests else ""
+
+
+def _claim(output: Path, settings: dict[str, object]) -> None:
+    """Record how the folder's shards are made, and refuse to mix them with others."""
+    record = output / "labelling.json"
+    if record.exists() and any(output.glob("*.votes")):
+        earlier = json.loads(record.read_bytes())
+        if changed := [name for name in settings if settings[name] != earlier.get(name)]:
+            raise DistparseError(
+                f"{output} holds shards that were made with another {' and '.join(changed)}. "
+                "Choose another output folder, or delete this one."
+            )
+    with atomic_path(record) as partial:
+        partial.write_text(json.dumps(settings, indent=2), encoding="utf-8")
+
+
+def _paragraphs(text: Path, wrapped: bool) -> Iterator[str]:
+    lines = read_lines(text)
+    spaced = lines if wrapped else (part for line in lines for part in (line, ""))
+    for piece in split_paragraphs(spaced):
+        line = piece.line if wrapped else (piece.line + 1) // 2
+        check_text(piece.text, str(text), line, column=piece.column)
+        yield piece.text
+
+
+def _size(paragraph: str) -> int:
+    words = len(paragraph.split())
+    # Scripts with few or no spaces have about one word for every five bytes.
+    return words if len(paragraph) < 20 * words else len(paragraph.encode()) // 5
+
+
+def _groups(paragraphs: Iterator[str], size: int, limit: int) -> Iterator[list[str]]:
+    group: list[str] = []
+    words = total = 0
+    for paragraph in paragraphs:
+        group.append(paragraph)
+        words += _size(paragraph)
+        if words >= size:
+            yield group
+            total += words
+            if 0 < limit <= total:
+                return
+            group, words = [], 0
+    if group:
+        yield group
+
+
+@lru_cache(maxsize=1)
+def _teacher(name: str, device: str, int8: bool, folder: Path) -> Language:
+    """Loaded once in each worker for each output `folder`."""
+    nlp = load_pipeline(name, device)
+    for _, component in nlp.pipeline if int8 else ():
+        encoder = getattr(getattr(component, "network", None), "encoder", None)
+        if hasattr(encoder, "pretrained"):
+            use_byte_layers(encoder.pretrained)  # type: ignore[union-attr]
+        elif isinstance(model := getattr(component, "model", None), Model):
+            _speed_up_transformers(model)
+    return nlp
+
+
+def _speed_up_transformers(model: Model) -> None:
+    """For spaCy's own transformer pipelines, such as en_core_web_trf."""
+    for node in model.walk():
+        if node.name == "with_strided_spans" and "batch_size" in node.attrs:
+            # A batch is padded to its longest span, and on a CPU one span fills the kernels.
+            node.attrs["batch_size"] = 1
+        for shim in node.shims:
+            if isinstance(shim, PyTorchShim):
+                use_byte_layers(shim._model)  # Thinc has no other way to the torch module.
+
+
+def label_shard(shard: Shard) -> int:
+    """Write the shard unless it is there. Its votes file comes last, and marks it as whole."""
+    if not shard_votes(shard.path).exists():
+        nlp = _teacher(shard.teacher, shard.device, shard.int8, shard.path.parent)
+        export = Exporter(nlp.vocab)
+        sentences, votes = [], []
+        for doc in nlp.pipe(shard.paragraphs):
+            _require_trees(doc, shard.teacher)
+            confidence = read_confidence(doc)
+            for number, (sentence, tokens) in enumerate(export(doc)):
+                sentence.comments = [] if number else ["# newpar"]
+                sentences.append(sentence)
+                votes.append(teacher_votes(sentence, np.array(tokens), confidence))
+        write_conllu(shard.path, sentences)
+        write_votes(shard_votes(shard.path), sentences, votes)
+    return sum(map(_size, shard.paragraphs))
+
+
+def _require_trees(doc: Doc, teacher: str) -> None:
+    if doc.text.strip() and not doc.has_annotation("DEP"):
+        raise DistparseError(f"The teacher {teacher} does not parse: it sets no dependencies.")
+
+
+def teacher_votes(
+    sentence: Sentence, tokens: np.ndarray, confidence: Confidence | None
+) -> SentenceVotes:
+    """The chosen arc with its probability, then the likely heads with the label "_" for any other.
+
+    `tokens` [n] are the words' places in their Doc. A teacher without confidence is certain.
+    """
+    names = ["_", *sorted(set(sentence.deprels))]
+    heads = np.array(sentence.heads)[:, None]
+    labels = np.array([[names.index(label)] for label in sentence.deprels])
+    shares = np.ones(heads.shape, dtype=np.float32)
+    if confidence is not None:
+        places = tokens[:, None] + confidence.candidates[tokens]
+        rivals = np.where(places == tokens[:, None], 0, tokens.searchsorted(places) + 1)
+        shares = np.nan_to_num(confidence.arc[tokens, None], nan=1.0)
+        rest = confidence.shares[tokens] - shares * (rivals == heads)
+        rest[(rest < _SMALLEST_SHARE) | ~np.isin(places, tokens)] = 0
+        heads, shares = np.hstack([heads, rivals]), np.hstack([shares, rest])
+        labels = np.hstack([labels, np.zeros_like(rivals)])
+    return SentenceVotes.from_dense(heads, labels, shares, names)

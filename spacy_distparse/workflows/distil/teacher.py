@@ -1,0 +1,42 @@
+"""Training a transformer teacher on a treebank."""
+
+import sys
+from pathlib import Path
+
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train as run_training
+from spacy.util import load_config
+from thinc.api import require_gpu
+
+from ..project.configs import config_path
+
+MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+# The config's rate suits its own small encoder, and would wreck a base-sized one.
+_BASE_RATE = 0.00008
+
+
+def train_teacher(
+    train: Path,
+    dev: Path,
+    output: Path,
+    *,
+    lang: str,
+    transformer: str = "",
+    layers: int = 0,
+    epochs: int = 0,
+    gpu_id: int = -1,
+) -> None:
+    """Run `spacy train configs/teacher.cfg`, by default with an encoder that knows `lang`."""
+    if gpu_id >= 0:
+        require_gpu(gpu_id)
+    config = load_config(config_path("teacher"), overrides={"nlp.lang": lang})
+    small = config["paths"]["transformer"]
+    transformer = transformer or (small if lang == "en" else MULTILINGUAL)
+    config["paths"] |= {"train": str(train), "dev": str(dev), "transformer": transformer}
+    config["components"]["fog_parser"]["model"]["encoder"]["layers"] = layers
+    if transformer != small:
+        config["training"]["optimizer"]["pretrained_rate"] = _BASE_RATE
+    config["training"]["max_epochs"] = epochs or config["training"]["max_epochs"]
+    nlp = init_nlp(config, use_gpu=gpu_id)
+    output.mkdir(parents=True, exist_ok=True)
+    run_training(nlp, output, use_gpu=gpu_id, stdout=sys.stderr)

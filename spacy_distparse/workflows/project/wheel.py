@@ -1,0 +1,91 @@
+"""Turning a saved pipeline into a wheel that `spacy.load` finds by name."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import srsly
+from packaging.version import InvalidVersion, Version
+from spacy.cli.package import package
+from spacy.util import get_minor_version_range, load_config, load_meta, walk_dict
+
+from ... import __version__
+from ...atomic import atomic_path
+from ...errors import DistparseError
+
+# spaCy's own last step downloads setuptools into a new environment. This one works offline.
+_BUILD = "from setuptools import build_meta; build_meta.build_wheel('dist')"
+
+
+def pipeline_name(name: str, lang: str) -> str:
+    """`name` as part of a module name, without the language code that spaCy puts before it."""
+    if not re.fullmatch(r"[A-Za-z0-9]+([-_. ]+[A-Za-z0-9]+)*", name):
+        raise DistparseError(
+            f"{name!r} cannot name a package. Use ASCII letters and digits, joined by _ or -."
+        )
+    words = re.split(r"[-_. ]+", name.lower())
+    # Given "en_ewt", spaCy writes a folder en_ewt and a setup.py that looks for en_en_ewt.
+    while len(words) > 1 and words[0] == lang:
+        del words[0]
+    return "_".join(words)
+
+
+def _requirement(model: Path) -> str:
+    components = load_config(model / "config.cfg")["components"]
+    functions = [value for path, value in walk_dict(components) if path[-1].startswith("@")]
+    transformer = any(function.startswith("distparse.Transformer") for function in functions)
+    extra = "[transformers]" if transformer else ""
+    return f"spacy-distparse{extra}{get_minor_version_range(__version__)}"
+
+
+def _package_meta(model: Path, name: str | None, version: str | None) -> dict[str, Any]:
+    if not all((model / file).is_file() for file in ("meta.json", "config.cfg")):
+        best = model / "model-best"
+        remedy = f"Use {best}." if best.is_dir() else "Train one first, or check the path."
+        raise DistparseError(f"{model} is not a saved spaCy pipeline. {remedy}")
+    try:
+        meta = load_meta(model / "meta.json")
+    except ValueError as error:
+        raise DistparseError(f"{model / 'meta.json'} is damaged: {error}") from None
+    meta["name"] = pipeline_name(name or meta["name"], meta["lang"])
+    version = version or meta["version"]
+    try:
+        meta["version"] = str(Version(version))
+    except InvalidVersion:
+        raise DistparseError(f"{version!r} is not a version number, such as 1.0.0.") from None
+    # spaCy would infer this from installed files, of which an editable install lists none.
+    others = [
+        requirement
+        for requirement in meta.get("requirements", [])
+        if not re.match(r"spacy[-_]distparse(?![\w-])", requirement)
+    ]
+    meta["requirements"] = [*others, _requirement(model)]
+    return meta
+
+
+def build_wheel(
+    model: Path, output: Path, *, name: str | None = None, version: str | None = None
+) -> Path:
+    """Write the pipeline in `model` as a wheel in the folder `output`, and return its path.
+
+    `name` and `version` default to those in the pipeline's meta.json.
+    """
+    meta = _package_meta(model, name, version)
+    with tempfile.TemporaryDirectory() as temporary:
+        work = Path(temporary)
+        srsly.write_json(work / "meta.json", meta)
+        package(model, work, meta_path=work / "meta.json", create_sdist=False)
+        (project,) = (path for path in work.iterdir() if path.is_dir())
+        build = subprocess.run(
+            [sys.executable, "-c", _BUILD], cwd=project, capture_output=True, text=True
+        )
+        if build.returncode:
+            raise DistparseError(f"setuptools could not build the wheel:\n{build.stderr[-2000:]}")
+        (wheel,) = (project / "dist").glob("*.whl")
+        with atomic_path(output / wheel.name) as partial:
+            shutil.copyfile(wheel, partial)
+    return output / wheel.name
