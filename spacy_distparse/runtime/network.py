@@ -8,16 +8,14 @@ from ..model.inputs import Batch, Words
 from ..networks.bilstm import BiLSTMEncoder
 from ..networks.fog import FogNetwork
 from ..networks.scorers import BiaffineScorer
-from ..networks.segmenter import Segmenter
 from . import readout
 from .bilstm import encode
 from .instructions import best_instructions
 from .matrices import ByteLayer, FloatLayer
 from .quantise import pad, round_up
+from .segmenter import FastSegmenter
 from .type_cache import CAPACITY, TypeCache, TypeRows
-from .word_types import embed, embedding_rows, score_boundaries, store_products
-
-_LARGEST_STORED = 31.9
+from .word_types import embed, embedding_rows, store_products
 
 
 def obstacle(network: FogNetwork) -> str | None:
@@ -174,7 +172,8 @@ class _TypeEncoder:
             np.concatenate([tensors[2] + tensors[3] for tensors in first]),
             instructions,
         )
-        self.segmenter = _CachedSegmenter(network.segmenter, norm, instructions)
+        weights = {name: _array(tensor) for name, tensor in network.state_dict().items()}
+        self.segmenter = FastSegmenter(weights, instructions)
         self.root_gates = _stored(self._gates, _array(network.encoder.root))
 
     def compute(self, words: list[str], gates: np.ndarray, windows: np.ndarray) -> None:
@@ -182,39 +181,7 @@ class _TypeEncoder:
         vectors *= self._gain
         vectors += self._shift
         store_products(self._gates, vectors, gates)
-        store_products(self.segmenter.terms, self.segmenter.project(vectors), windows)
-
-
-class _CachedSegmenter:
-    """The hidden layer is a sum of one term for each word in the window, so terms are cached."""
-
-    def __init__(self, segmenter: Segmenter, norm: nn.LayerNorm, instructions: str) -> None:
-        spaced, outside = _array(segmenter.spaced), _array(segmenter.outside)[0]
-        project, shift = _array(segmenter.project.weight), _array(segmenter.project.bias) + spaced
-        # [gap, unit, input]. The leftmost gap that sees a word has it last in its window.
-        hidden = _array(segmenter.hidden.weight).reshape(-1, 2 * segmenter.window, len(spaced))
-        hidden = hidden.transpose(1, 0, 2)[::-1]
-        # A normalized embedding has a known length, which bounds every term. ReLU lets the layer
-        # shrink until they all fit the cache, and the output weights grow to match.
-        linear = np.linalg.norm(hidden @ project * _array(norm.weight), axis=2)
-        fixed = np.stack([project @ _array(norm.bias) + shift, spaced, outside], axis=1)
-        bound = (linear * project.shape[1] ** 0.5 + np.abs(hidden @ fixed).max(axis=2)).max()
-        shrink = max(float(bound) / _LARGEST_STORED, 1.0)
-        units, inputs = map(round_up, hidden.shape[1:])
-        terms = pad(hidden / shrink, len(hidden), units, inputs).reshape(-1, inputs)
-        self.project = FloatLayer(project, shift, instructions)
-        self.terms = FloatLayer(terms, np.zeros(len(terms)), instructions)
-        self.outside = _stored(self.terms, pad(outside, inputs))
-        self._unspaced = _stored(self.terms, pad(-spaced, inputs))
-        self._bias = pad(_array(segmenter.hidden.bias) / shrink, units)
-        output = segmenter.output
-        self._output = FloatLayer(_array(output.weight) * shrink, _array(output.bias), instructions)
-
-    def score(self, words: Words, types: TypeRows) -> np.ndarray:
-        flags = words.spaces.view(np.uint8), words.paragraph_starts.view(np.uint8)
-        return score_boundaries(
-            types.windows, types.slots, *flags, self._unspaced, self._bias, self._output
-        )
+        self.segmenter.compute(words, vectors, windows)
 
 
 def _stored(layer: FloatLayer, vector: np.ndarray) -> np.ndarray:

@@ -1,0 +1,60 @@
+"""The segmenter on the int8 path."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..model.inputs import Words
+from .matrices import FloatLayer
+from .quantise import pad, round_up
+from .type_cache import TypeRows
+from .word_types import score_boundaries, store_products
+
+_LARGEST_STORED = 31.9
+
+
+class FastSegmenter:
+    """The hidden layer is a sum of one term for each word in the window, so terms are cached.
+
+    `weights` are a model's float32 arrays by name. Those of "segmenter." and "embedding.norm." are
+    read, and their shapes give every setting.
+    """
+
+    def __init__(self, weights: Mapping[str, np.ndarray], instructions: str) -> None:
+        own = {name.removeprefix("segmenter."): array for name, array in weights.items()}
+        gain, offset = weights["embedding.norm.weight"], weights["embedding.norm.bias"]
+        spaced, outside = own["spaced"], own["outside"][0]
+        project, shift = own["project.weight"], own["project.bias"] + spaced
+        # [gap, unit, input]. The leftmost gap that sees a word has it last in its window.
+        hidden = own["hidden.weight"].reshape(len(own["hidden.bias"]), -1, len(spaced))
+        hidden = hidden.transpose(1, 0, 2)[::-1]
+        # A normalized embedding has a known length, which bounds every term. ReLU lets the layer
+        # shrink until they all fit the cache, and the output weights grow to match.
+        linear = np.linalg.norm(hidden @ project * gain, axis=2)
+        fixed = np.stack([project @ offset + shift, spaced, outside], axis=1)
+        bound = (linear * project.shape[1] ** 0.5 + np.abs(hidden @ fixed).max(axis=2)).max()
+        shrink = max(float(bound) / _LARGEST_STORED, 1.0)
+        units, inputs = map(round_up, hidden.shape[1:])
+        terms = pad(hidden / shrink, len(hidden), units, inputs).reshape(-1, inputs)
+        self._project = FloatLayer(project, shift, instructions)
+        self._terms = FloatLayer(terms, np.zeros(len(terms)), instructions)
+        self.outside = self._stored(pad(outside, inputs))
+        self._unspaced = self._stored(pad(-spaced, inputs))
+        self._bias = pad(own["hidden.bias"] / shrink, units)
+        self._output = FloatLayer(own["output.weight"] * shrink, own["output.bias"], instructions)
+
+    def _stored(self, vector: np.ndarray) -> np.ndarray:
+        row = np.empty(self._terms.outputs, dtype=np.int16)
+        store_products(self._terms, vector[None], row[None])
+        return row
+
+    def compute(self, words: list[str], vectors: np.ndarray, rows: np.ndarray) -> None:
+        """Fill the cache's `rows`, each like `outside`, for new `words` and their embeddings."""
+        store_products(self._terms, self._project(vectors), rows)
+
+    def score(self, words: Words, types: TypeRows) -> np.ndarray:
+        """Log-odds [n] that a sentence starts at each word."""
+        flags = words.spaces.view(np.uint8), words.paragraph_starts.view(np.uint8)
+        return score_boundaries(
+            types.windows, types.slots, *flags, self._unspaced, self._bias, self._output
+        )
