@@ -35,6 +35,7 @@ from ..training.objective import parser_loss
 from ..training.targets import NEW_LABELS, Annotated, training_arrays
 from ..training.torch_model import Task
 from . import (
+    lemmatizer,  # noqa: F401
     word_columns,  # noqa: F401 (registers the components that read this one)
 )
 from .bundle import BUNDLED, saved_component
