@@ -17,6 +17,7 @@ from ...networks.fog import FogNetwork
 from ...parsing.arc_search import SIBLING_EISNER
 from ...trees.decoders import CHU_LIU_EDMONDS, EISNER, Decoder
 from . import (
+    mixed_corpus,  # noqa: F401
     piece_vectors,  # noqa: F401 (they register what student configs name)
 )
 from .torch_model import wrap_network
