@@ -1,25 +1,51 @@
-"""Where the bundled English pipeline is, and how `start_from` finds a saved component."""
+"""Finding a pipeline by name or folder: a ready model, a saved one or an installed one."""
 
 from pathlib import Path
+from typing import Any
 
+import spacy
+from spacy.language import Language
 from spacy.util import get_package_path, is_package, load_config
 
 from ...errors import DistparseError
 
 BUNDLED = Path(__file__).parents[2] / "bundled"
+READY_MODELS = {"en_ud": BUNDLED}
+
+
+def locate(source: str | Path) -> Path:
+    """The folder of a saved pipeline, a ready model such as "en_ud", or an installed pipeline."""
+    if Path(source, "config.cfg").is_file():
+        return Path(source)
+    if source in READY_MODELS:
+        return READY_MODELS[str(source)]
+    if str(source).isidentifier() and is_package(str(source)):
+        for config in get_package_path(str(source)).glob("*/config.cfg"):
+            return config.parent
+    best = Path(source, "model-best")
+    hint = f"Did you mean {best}?" if best.is_dir() else f"Ready: {', '.join(READY_MODELS)}."
+    raise DistparseError(
+        f"{source} is neither the folder of a spaCy pipeline nor an installed one. {hint}"
+    )
+
+
+def load_pipeline(source: str | Path, **options: Any) -> Language:
+    """The pipeline that `locate` finds. `options` go to `spacy.load`."""
+    folder = locate(source)
+    is_installed = folder != Path(source) and source not in READY_MODELS
+    # A package may bring code of its own, so it is loaded by name.
+    return spacy.load(str(source) if is_installed else folder, **options)
 
 
 def saved_pipeline(source: str) -> Path:
-    """The folder of "bundled", a saved pipeline or an installed one."""
-    folder = BUNDLED if source == "bundled" else Path(source)
-    if not folder.exists() and is_package(source):
-        folder = next(get_package_path(source).glob("*/config.cfg")).parent
-    if not (folder / "config.cfg").is_file():
+    """The folder that `start_from` names: "bundled", or whatever `locate` finds."""
+    try:
+        return BUNDLED if source == "bundled" else locate(source)
+    except DistparseError:
         raise DistparseError(
             f'start_from = {source!r} is not "bundled" or a saved pipeline: it has no config.cfg. '
             "After `spacy train`, name the model-best folder."
-        )
-    return folder
+        ) from None
 
 
 def saved_component(source: str, factory: str) -> Path | None:
