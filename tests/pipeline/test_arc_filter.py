@@ -80,9 +80,7 @@ def test_boundaries_may_come_after_the_filter(nlp, dev):
 
 def test_a_long_doc_holds_only_per_token_data(nlp, dev):
     doc = filtered(nlp, dev * 20, TAGS)
-    arrays = [
-        a for a in doc.user_data["distparse.arc_filter"].values() if isinstance(a, np.ndarray)
-    ]
+    arrays = [a for record in doc.user_data.values() for a in record if isinstance(a, np.ndarray)]
     assert sum(array.nbytes for array in arrays) < 40 * len(doc)
     assert doc[-len(dev[-1]) :]._.arc_mask.tolist() == masks(filtered(nlp, dev))[-1]
     with pytest.raises(DistparseError, match="doc.sents"):
@@ -108,10 +106,20 @@ def test_unseen_tags_are_accepted(nlp):
 def test_no_mask_without_the_filter_or_for_other_tokens(nlp, dev):
     assert nlp.make_doc("Not filtered")[:]._.arc_mask is None
     doc = filtered(nlp, dev[:2])
-    assert doc[:4].as_doc(copy_user_data=True)[:]._.arc_mask is None
+    second = masks(doc)[1]
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[:2])
     assert doc[:3]._.arc_mask is None
+    assert list(doc.sents)[1]._.arc_mask.tolist() == second
+
+
+@pytest.mark.filterwarnings("error")
+def test_masks_follow_sentences_that_are_cut_out_and_joined(nlp, dev):
+    doc = filtered(nlp, dev[:6])
+    pieces = [sent.as_doc(copy_user_data=True) for sent in doc.sents]
+    assert [piece[:]._.arc_mask.tolist() for piece in pieces] == masks(doc)
+    assert masks(Doc.from_docs([*pieces[::-1], doc])) == masks(doc)[::-1] + masks(doc)
+    assert Doc.from_docs([doc, nlp.make_doc("Not filtered")])[-4:]._.arc_mask is None
 
 
 def test_round_trips_in_a_fresh_process(nlp, dev, tmp_path, monkeypatch):

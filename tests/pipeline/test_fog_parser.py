@@ -111,16 +111,6 @@ def test_confidence_survives_serialisation(nlp):
     assert confidences(Doc(nlp.vocab).from_bytes(doc.to_bytes())) == confidences(doc)
 
 
-def test_confidence_is_absent_after_the_doc_changes(nlp):
-    doc = nlp(TEXT)
-    assert set(confidences(doc[8:].as_doc(copy_user_data=True))) == {None}
-    doc[2].dep_ = "amod"
-    assert [value is None for value in confidences(doc[:4])] == [False, False, True, False]
-    with doc.retokenize() as retokenizer:
-        retokenizer.merge(doc[2:4])
-    assert set(confidences(doc)) == {None}
-
-
 def test_a_saved_or_pickled_pipeline_holds_its_own_weights(nlp, tmp_path, monkeypatch):
     english().to_disk(tmp_path)
     pickled = pickle.dumps(english())

@@ -22,7 +22,7 @@ from ...parsing.driver import Parse, Settings, parse
 from ...parsing.engine import choose_engine
 from ...trees.decoders import Decoder
 from ..doc_io.arc_mask import word_filter
-from ..doc_io.confidence import CONFIDENCE, Confidence, fingerprints
+from ..doc_io.confidence import Confidence, drop_confidence, store_tables
 from ..doc_io.given_arcs import DocArcs, read_given
 from ..doc_io.noun_chunks import follow_label_scheme
 from ..doc_io.packing import PackedDocs, pack_docs, token_trees, write_trees
@@ -196,19 +196,16 @@ class FogParser(TorchPipe):
         if kept is not None:
             kept.restore_labels(labels)
         write_trees(packed, offsets, labels, tags[result.upos] if len(tags) else None)
-        prints = fingerprints(packed.orths, offsets, labels)
+        arcs = np.array([packed.starts, packed.orths, offsets.astype(np.uint64), labels]).T
         if kept is not None:
-            kept.note_predicted(docs, prints)
-        table = _confidence_table(packed, result) if self.confidence else None
+            kept.note_predicted(docs, arcs)
+        if self.confidence:
+            store_tables(docs, packed.offsets.tolist(), arcs, _confidence_table(packed, result))
         chunker = follow_label_scheme(vocab)
-        bounds = packed.offsets.tolist()
-        for index, doc in enumerate(docs):
+        for doc in docs:
             doc.noun_chunks_iterator = chunker
-            rows = slice(bounds[index], bounds[index + 1])
-            if table is None:
-                doc.user_data.pop(CONFIDENCE, None)
-            else:
-                doc.user_data[CONFIDENCE] = prints[rows].copy(), table[rows].copy()
+            if not self.confidence:
+                drop_confidence(doc)
         if self.readers:
             self.summaries.remember(packed, result.summaries)
 

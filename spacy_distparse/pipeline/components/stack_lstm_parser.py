@@ -15,7 +15,7 @@ from torch.nn import functional
 from ...networks.stack_lstm_inputs import ParserNetwork
 from ...networks.stack_lstm_search import greedy_parse
 from ...trees.transitions import plan
-from ..doc_io.confidence import CONFIDENCE
+from ..doc_io.confidence import drop_confidence
 from ..doc_io.noun_chunks import follow_label_scheme
 from ..doc_io.packing import PackedDocs, pack_docs, token_trees, write_trees
 from ..training.architectures import Part, word_embedding
@@ -67,7 +67,7 @@ class StackLSTMParser(SentencePipe):
         chunker = follow_label_scheme(vocab)
         for doc in docs:
             doc.noun_chunks_iterator = chunker
-            doc.user_data.pop(CONFIDENCE, None)  # an earlier parser's
+            drop_confidence(doc)  # an earlier parser's
 
     def sentence_loss(self, annotated: Annotated, dropout: float) -> torch.Tensor | None:
         """Cross-entropy on the static oracle's actions, which only whole trees have."""

@@ -16,8 +16,10 @@ from ...errors import DistparseError
 from ...filters.arcs import TaggedSentences
 from ...filters.cascade import Cascade
 from ...parsing.word_filter import WordFilter
+from .token_rows import TOKEN_COLUMNS, RememberedView, attach, intact, place, record_keys
 
 MAX_SPAN = 2000
+# The kind of a record (tokens, digest, atoms, is_word), and in format 1 the key of a dict.
 _KEY = "distparse.arc_filter"
 # Strong references, because a Doc may outlive its pipeline. Equal filters share one entry.
 _CASCADES: dict[str, Cascade] = {}
@@ -35,34 +37,64 @@ def register_cascade(digest: str, cascade: Cascade) -> Cascade:
     return _CASCADES.setdefault(digest, cascade)
 
 
+class _Rows(NamedTuple):
+    """What filters read of a Doc's tokens. filters: int [tokens], among `digests`; -1 for none."""
+
+    digests: list[str]
+    filters: np.ndarray
+    atoms: np.ndarray
+    is_word: np.ndarray
+
+
 def store_filter_input(doc: Doc, digest: str, atoms: np.ndarray, is_word: np.ndarray) -> None:
+    attach(doc, _KEY, doc.to_array(TOKEN_COLUMNS), digest, atoms, is_word)
+
+
+def _rows(doc: Doc) -> _Rows | None:
     orths = doc.to_array(ORTH)
-    doc.user_data[_KEY] = {"digest": digest, "orths": orths, "atoms": atoms, "is_word": is_word}
+    if (record := intact(doc, _KEY, orths)) is not None:
+        return _Rows([record[1]], np.zeros(len(doc), dtype=int), *record[2:])
+    if (format1 := doc.user_data.get(_KEY)) is not None and len(format1["orths"]) == len(doc):
+        filters = np.where(format1["orths"] == orths, 0, -1)
+        return _Rows([format1["digest"]], filters, format1["atoms"], format1["is_word"])
+    digests: dict[str, int] = {}
+    filters, best = np.full(len(doc), -1), np.zeros(len(doc), dtype=int)
+    atoms, is_word = np.zeros((len(doc), 5), dtype=np.uint32), np.zeros(len(doc), dtype=bool)
+    for (old, digest, old_atoms, was_word), tokens, runs in place(doc, _KEY):
+        # A merged token is a word that the filter has not read.
+        rows = (tokens >= 0) & (orths[tokens] == old[:, 1]) & (runs > best[tokens])
+        own = tokens[rows]
+        filters[own], best[own] = digests.setdefault(digest, len(digests)), runs[rows]
+        atoms[own], is_word[own] = old_atoms[rows], was_word[rows]
+    return _Rows(list(digests), filters, atoms, is_word) if digests else None
+
+
+_view = RememberedView(_KEY, _rows)
 
 
 def filter_input(tokens: Doc | Span) -> FilterInput | None:
-    """What the filter stored for `tokens`, or None if it did not run or the tokens changed."""
-    doc, where = tokens.doc, slice(None)
+    """What the filter stored for `tokens`, or None unless one filter read them all as they are."""
     if isinstance(tokens, Span):
-        where = slice(tokens.start, tokens.end)
-    stored = doc.user_data.get(_KEY)
-    if stored is None or len(stored["orths"]) != len(doc):
+        rows, where = _view(tokens.doc, tokens), slice(tokens.start, tokens.end)
+    else:
+        rows, where = _rows(tokens), slice(None)
+    if rows is None:
         return None
-    orths = tokens.to_array([ORTH])
-    if not np.array_equal(stored["orths"][where], orths.reshape(-1)):
+    filters = rows.filters[where]
+    number = filters.max(initial=0)
+    if (filters != number).any():
         return None
-    if stored["digest"] not in _CASCADES:
+    if rows.digests[number] not in _CASCADES:
         raise DistparseError(
             "This Doc was filtered by an arc_filter that this process has not loaded. "
             "Load that pipeline first, or run another arc_filter on the Doc."
         )
-    cascade = _CASCADES[stored["digest"]]
-    return FilterInput(cascade, stored["atoms"][where], stored["is_word"][where])
+    return FilterInput(_CASCADES[rows.digests[number]], rows.atoms[where], rows.is_word[where])
 
 
 def word_filter(docs: Sequence[Doc], words: np.ndarray, min_length: int) -> WordFilter | None:
     """The filters of `docs`, for the `words` (indices) among their tokens laid end to end."""
-    if not any(_KEY in doc.user_data for doc in docs):
+    if not any(doc.user_data and (_KEY in doc.user_data or record_keys(doc, _KEY)) for doc in docs):
         return None
     offsets = np.cumsum([0, *map(len, docs)]).tolist()
     atoms = np.zeros((offsets[-1], 5), dtype=np.uint32)

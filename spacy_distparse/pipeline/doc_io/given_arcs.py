@@ -9,14 +9,16 @@ from spacy.tokens import Doc, Span
 
 from ...errors import DistparseError
 from ...parsing.given import FREE, Given
-from .confidence import fingerprints
 from .conllu_docs import UNLABELLED
 from .packing import PackedDocs
 from .references import classes_of
+from .token_rows import attach, fingerprints, place_arcs
 
 PREDICTED = "distparse.predicted"
-"""In `Doc.user_data`: uint64 [2, tokens], the fingerprints of the heads and of the labels that
-the parser filled in, else 0. `kbest` may change those, and only those."""
+"""The kind of a record (see `token_rows`) whose bool [tokens, 2] marks the heads and the labels
+that the parser filled in. `kbest` may change those, and only those.
+
+In format 1 it is the key of uint64 [2, tokens]: their fingerprints, else 0."""
 
 _STAND_IN = get_string_id("dep")
 
@@ -43,6 +45,16 @@ def _word_spans(packed: PackedDocs, key: str | None) -> np.ndarray:
     return spans[spans[:, 0] < spans[:, 1]]
 
 
+def _predicted_prints(doc: Doc) -> np.ndarray:
+    """uint64 [2, tokens]: the fingerprints of the heads and of the labels filled in, else 0."""
+    if (format1 := doc.user_data.get(PREDICTED)) is not None and format1.shape[1] == len(doc):
+        return format1
+    found = np.zeros((2, len(doc)), dtype=np.uint64)
+    for placed, rows, prints in place_arcs(doc, PREDICTED):
+        found[:, placed.tokens[rows]] = prints * placed.record[1][rows].T
+    return found
+
+
 class DocArcs:
     """The arcs that the packed Docs hold, as arrays over their words."""
 
@@ -58,9 +70,8 @@ class DocArcs:
             for token in doc.user_data.get(UNLABELLED, ()):
                 if token < len(doc) and labels[first + token] == _STAND_IN:
                     labels[first + token] = 0
-            stored = doc.user_data.get(PREDICTED) if reopen else None
-            if stored is not None and stored.shape[1] == len(doc):
-                predicted[:, own] = stored == prints[own]
+            if reopen:
+                predicted[:, own] = _predicted_prints(doc) == prints[own]
         word_at = np.full(len(labels), FREE)
         word_at[packed.tokens] = np.arange(len(packed.tokens))
         # Whitespace is never a head, so a word that hangs from it is free. A head without a
@@ -85,13 +96,13 @@ class DocArcs:
         """Put the given labels into `labels`, uint64 [tokens]."""
         labels[self.packed.tokens[self.labels != 0]] = self.labels[self.labels != 0]
 
-    def note_predicted(self, docs: Sequence[Doc], prints: np.ndarray) -> None:
-        """Record in each Doc what was filled in. `prints` [tokens] are of the finished trees."""
-        given = np.zeros((2, len(prints)), dtype=bool)
-        given[:, self.packed.tokens] = self.heads != FREE, self.labels != 0
-        predicted = np.where(given, np.uint64(0), prints)
+    def note_predicted(self, docs: Sequence[Doc], arcs: np.ndarray) -> None:
+        """Record in each Doc what was filled in. arcs: [tokens, ARC_COLUMNS] of the whole trees."""
+        predicted = np.ones((len(arcs), 2), dtype=bool)
+        predicted[self.packed.tokens] = np.stack([self.heads == FREE, self.labels == 0], axis=1)
         for doc, first in zip(docs, self.packed.offsets.tolist(), strict=False):
-            doc.user_data[PREDICTED] = predicted[:, first : first + len(doc)].copy()
+            own = slice(first, first + len(doc))
+            attach(doc, PREDICTED, arcs[own].copy(), predicted[own].copy())
             doc.user_data.pop(UNLABELLED, None)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from spacy.attrs import DEP, HEAD, IS_SPACE, ORTH, POS, PREFIX, SENT_START, SPACY, TAG
+from spacy.attrs import DEP, HEAD, IDX, IS_SPACE, ORTH, POS, PREFIX, SENT_START, SPACY, TAG
 from spacy.parts_of_speech import SPACE
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
@@ -15,7 +15,7 @@ from ...model.inputs import Words
 from .conllu_docs import CONLLU_STARTS
 from .multiwords import packed_word_ids
 
-_COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX]
+_COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX, IDX]
 _INVISIBLE = "\ufeff\u200b"
 _INVISIBLE_IDS = [np.uint64(get_string_id(letter)) for letter in _INVISIBLE]
 _BLANK_LINE = re.compile(r"(?:\r\n?+|\n).*?[\r\n]|\u2029", re.DOTALL)
@@ -33,6 +33,7 @@ class PackedDocs:
     orths: np.ndarray  # uint64 [tokens]
     marks: np.ndarray  # int [tokens]: `preset`, as the tokens had it
     upos: np.ndarray  # uint64 [tokens]: tags from earlier components
+    starts: np.ndarray  # uint64 [tokens]: IDX
 
     @property
     def word_offsets(self) -> np.ndarray:
@@ -70,7 +71,7 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
     offsets = np.array([0, *map(len, docs)]).cumsum()
     # One transposing copy, as every later pass over a strided column would read the whole table.
     columns = np.concatenate(blocks).T.copy()
-    orths, is_space, spaced, starts, tags, upos, labels, heads, prefixes = columns
+    orths, is_space, spaced, starts, tags, upos, labels, heads, prefixes, places = columns
     if skip_invisible:
         hide_invisible(docs, is_space, prefixes)
     marks = starts.astype(np.int64)
@@ -98,7 +99,7 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
         spaces |= next_words(gaps)[1:]
         preset[next_words(gaps[marks[gaps] > 0])[:-1]] = 1
     words = Words(ids[tokens], strings, spaces, paragraph_starts, tags[tokens])
-    return PackedDocs(docs, words, preset, tokens, offsets, orths, marks, upos)
+    return PackedDocs(docs, words, preset, tokens, offsets, orths, marks, upos, places)
 
 
 def _open_partly_parsed(
