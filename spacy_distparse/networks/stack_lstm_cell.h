@@ -1,8 +1,9 @@
 /* The element-wise half of an LSTM step, written so that compilers vectorise it.
    Gates are [input | output | candidate]. The forget gate is 1 - input. */
 
+/* "fma" brings AVX with it. GCC before 12 has no dispatcher for "arch=x86-64-v3". */
 #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)
-#define CELL_CLONES __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define CELL_CLONES __attribute__((target_clones("fma", "default")))
 #else
 #define CELL_CLONES
 #endif

@@ -60,7 +60,7 @@ INLINE float quick_exp(float x) {
 }
 
 /* Stores a row of any range as states, and returns the size that counts as 1. */
-INLINE float to_states(const float *restrict x, int n, uint8_t *restrict states) {
+INLINE float to_states(const float *__restrict x, int n, uint8_t *__restrict states) {
     uint32_t largest = bits_of(1e-12f);
     for (int i = 0; i < n; i++) {
         const uint32_t size = bits_of(x[i]) & 0x7fffffff;
@@ -71,7 +71,7 @@ INLINE float to_states(const float *restrict x, int n, uint8_t *restrict states)
     return from_bits(largest);
 }
 
-INLINE void scale_and_add(float *restrict x, int n, float scale, const float *restrict bias) {
+INLINE void scale_and_add(float *__restrict x, int n, float scale, const float *__restrict bias) {
     for (int i = 0; i < n; i++) x[i] = x[i] * scale + bias[i];
 }
 
