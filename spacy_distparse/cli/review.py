@@ -1,4 +1,4 @@
-"""`distparse review`."""
+"""`distparse review` and `distparse apply`."""
 
 import sys
 from enum import StrEnum
@@ -10,13 +10,17 @@ import typer
 from ..errors import DistparseError
 from ..treebank.textfiles import STDIN, check_not_an_input, open_output
 from ..workflows.corpus.parse_settings import ParseSettings
-from ..workflows.corpus.reading import content_suffix
+from ..workflows.corpus.reading import KINDS, content_suffix
 
 app = typer.Typer()
 
 Input = StrEnum("Input", ["text", "lines", "jsonl", "conllu"])
 Format = StrEnum("Format", ["html", "tsv"])
 Unit = StrEnum("Unit", ["arc", "sentence"])
+
+
+def _warn(message: str) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
 
 
 @app.command("review")
@@ -33,7 +37,7 @@ def review(
     ] = None,
     model: Annotated[
         str | None,
-        typer.Option("--model", "-m", help="A pipeline's folder or package. Default: English."),
+        typer.Option("--model", "-m", help="A pipeline's name or folder. Default: en_ud."),
     ] = None,
     jackknife: Annotated[
         int | None,
@@ -69,6 +73,12 @@ def review(
     if output_format is None:
         is_page = content_suffix(output or STDIN) in (".html", ".htm")
         output_format = Format.html if is_page else Format.tsv
+    if KINDS.get(content_suffix(output or STDIN)) == "conllu":
+        _warn(
+            f"{output} will hold {output_format.upper()}, not CoNLL-U. For CoNLL-U, give "
+            '--output page.html, correct the trees there, and press "Save checked sentences". '
+            'For the whole file, press "Save decisions" and run `distparse apply`.'
+        )
 
     from ..review.page import format_page
     from ..review.ranking import format_tsv
@@ -82,7 +92,7 @@ def review(
             folds=jackknife,
             workers=workers,
             by_arc=by == Unit.arc if by else None,
-            warn=lambda message: print(f"Warning: {message}", file=sys.stderr),
+            warn=_warn,
         )
         write = format_page if output_format == Format.html else format_tsv
         return write(found, limit).encode(errors="replace")
@@ -93,3 +103,35 @@ def review(
         # Opened first, so that a place that cannot be written fails before any training.
         with open_output(output) as stream:
             stream.write(report())
+
+
+@app.command("apply")
+def apply(
+    treebank: Annotated[Path, typer.Argument(help="The CoNLL-U file that was reviewed.")],
+    decisions: Annotated[Path, typer.Argument(help='What "Save decisions" on its page wrote.')],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file. Default: stdout.")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="The treebank's, which stays.")] = "utf-8",
+) -> None:
+    """Write a whole treebank with the arcs that were corrected on its review page."""
+    from ..review.corrections import apply_decisions
+
+    if output == STDIN:
+        output = None
+    if treebank.exists() and not treebank.is_file() or treebank == STDIN:
+        raise DistparseError(f"{treebank} is not a file. Name the treebank that was reviewed.")
+    check_not_an_input(output, [treebank, decisions])
+    corrected = apply_decisions(treebank, decisions, encoding)
+    if output is None:
+        sys.stdout.buffer.write(corrected.content)
+    else:
+        with open_output(output) as stream:
+            stream.write(corrected.content)
+    print(f"Changed {corrected.arcs} arc(s) in {corrected.sentences} sentence(s).", file=sys.stderr)
+    if corrected.enhanced:
+        lines = ", ".join(str(sentence.line) for sentence in corrected.enhanced)
+        _warn(
+            "DEPS now copies each changed arc. Other words' enhanced arcs were left as they are, "
+            f"so check those of the sentence(s) at line {lines}."
+        )

@@ -37,6 +37,7 @@ class Doubts:
     confidence: np.ndarray  # in the proposed arc
     rivals: np.ndarray  # int [words, k]: the likeliest heads
     shares: np.ndarray  # [words, k]: their probabilities, descending
+    rival_labels: np.ndarray | None = None  # [words, k]: the best label under each
 
     @property
     def surprise(self) -> float:
@@ -159,9 +160,7 @@ class Judge:
         if (heads >= 0).any():
             labels = [label for sentence in sentences for label in sentence.deprels]
             columns, unlabelled = [*map(scheme.column, labels)], np.array(labels) == "_"
-            trees = np.zeros(batch.is_word.shape, dtype=np.int32)
-            trees[batch.is_word] = heads.clip(min=0)
-            own = scheme.shares(scored.encoded.label_scores(trees), heads, temperatures.labels)
+            own = self._label_shares(scored, heads)
             slip = slip_probability(
                 head_shares[words, heads],
                 np.where(unlabelled, 1, own[words, columns]),
@@ -171,5 +170,22 @@ class Judge:
             )
             doubt = np.where(heads >= 0, slip, doubt)
         proposed = scheme.names[label_shares.argmax(axis=1)]
-        arrays = doubt, scored.heads, proposed, confidence, *likeliest(head_shares)
+        rivals, shares = likeliest(head_shares)
+        best = [self._label_shares(scored, heads).argmax(axis=1) for heads in rivals.T]
+        arrays = (
+            doubt,
+            scored.heads,
+            proposed,
+            confidence,
+            rivals,
+            shares,
+            scheme.names[np.transpose(best)],
+        )
         return map(Doubts, *(np.split(array, batch.lengths.cumsum()[:-1]) for array in arrays))
+
+    def _label_shares(self, scored: Scored, heads: np.ndarray) -> np.ndarray:
+        """As `LabelScheme.shares`, for any `heads` [words] of the batch."""
+        trees = np.zeros(scored.batch.is_word.shape, dtype=np.int32)
+        trees[scored.batch.is_word] = heads.clip(min=0)
+        temperature = self.parser.settings.temperatures.labels
+        return self.scheme.shares(scored.encoded.label_scores(trees), heads, temperature)

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -33,6 +33,9 @@ class Review:
     sentences: list[Sentence]
     doubts: list[Doubts]
     by_arc: bool
+    from_conllu: bool = True  # False if a pipeline made the sentences out of text
+    labels: list[str] = field(default_factory=list)  # those that the parser knows
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def annotated(self) -> bool:

@@ -1,14 +1,16 @@
 """From a file to its review."""
 
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Callable
+from itertools import accumulate, groupby
 from pathlib import Path
 
 import numpy as np
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..errors import DistparseError
+from ..errors import DistparseError, needs_train
 from ..parsing.seen import seen_share
 from ..treebank.conllu import Sentence, parse_block, parse_conllu
 from ..treebank.textfiles import source_name
@@ -17,7 +19,6 @@ from ..workflows.corpus.parse_settings import ParseSettings
 from ..workflows.corpus.passages import Passage
 from ..workflows.corpus.reading import find_sources, read_passages
 from .doubts import Doubts, Judge
-from .jackknife import jackknife_doubts
 from .ranking import Review, is_annotated
 
 # Treebanks repeat a few sentences, such as signatures, across their splits.
@@ -61,25 +62,39 @@ def review_file(
     if not sentences:
         raise DistparseError(f"{name} holds no sentences.")
 
+    by_arc = annotated if by_arc is None else by_arc
+    review = Review(Path(name).name, sentences, [], by_arc, source.kind == "conllu")
     if folds:
-        doubts = jackknife_doubts(sentences, folds, workers=workers)
-    else:
-        judge = Judge(nlp, sentences)
-        doubts = list(judge(tqdm(sentences, unit=" sentences", disable=None, leave=False)))
-        record = judge.parser.network.description.get("seen", "")
-        share = seen_share(record, np.concatenate(judge.hashes))
-        if share >= _SEEN_ENOUGH_TO_WARN:
-            remedy = " Use --jackknife 5, which judges every sentence unseen." if annotated else ""
-            warn(
-                f"The model was trained on about {share:.0%} of the sentences in {name}, so it "
-                f"has learned their errors too and doubts them too little.{remedy}"
-            )
-        elif annotated and (agreed := _agreement(sentences, doubts)) < 0.5:
-            warn(
-                f"The model agrees with only {agreed:.0%} of the heads in {name}, so it may not "
-                "know its language or scheme. Give another --model, or use --jackknife 5."
-            )
-    return Review(Path(name).name, sentences, doubts, annotated if by_arc is None else by_arc)
+        needs_train("--jackknife")
+        from .jackknife import jackknife_doubts
+
+        review.doubts = jackknife_doubts(sentences, folds, workers=workers)
+        return review
+    judge = Judge(nlp, sentences)
+    review.doubts = list(judge(tqdm(sentences, unit=" sentences", disable=None, leave=False)))
+    review.labels = judge.scheme.names.tolist()
+    if warning := _misfit(judge, review, name):
+        review.warnings.append(warning)
+        warn(warning)
+    return review
+
+
+def _misfit(judge: Judge, review: Review, name: str) -> str | None:
+    """Why the model is a poor judge of the file, if it is."""
+    record = judge.parser.network.description.get("seen", "")
+    share = seen_share(record, np.concatenate(judge.hashes))
+    if share >= _SEEN_ENOUGH_TO_WARN:
+        remedy = " Use --jackknife 5, which judges every sentence unseen."
+        return (
+            f"The model was trained on about {share:.0%} of the sentences in {name}, so it has "
+            f"learned their errors too and doubts them too little.{remedy * review.annotated}"
+        )
+    if review.annotated and (agreed := _agreement(review.sentences, review.doubts)) < 0.5:
+        return (
+            f"The model agrees with only {agreed:.0%} of the heads in {name}, so it may not "
+            "know its language or scheme. Give another --model, or use --jackknife 5."
+        )
+    return None
 
 
 def _agreement(sentences: list[Sentence], doubts: list[Doubts]) -> float:
@@ -99,4 +114,23 @@ def _split_into_words(parser: PassageParser, passages: list[Passage]) -> list[Se
         sentences += parse_conllu(parser(group).output.decode(), group[0].file)
     for sentence in sentences:
         sentence.heads, sentence.deprels = [-1] * len(sentence), ["_"] * len(sentence)
+    _find_lines(sentences, passages)
     return sentences
+
+
+def _find_lines(sentences: list[Sentence], passages: list[Passage]) -> None:
+    """Give each sentence the line of the user's file on which it starts."""
+    by_key = {passage.key: passage for passage in passages}
+    for key, own in groupby(sentences, lambda s: str(s.sent_id).rpartition("-s")[0]):
+        passage = by_key[key]
+        # A record is one line of its file, however many lines its text has.
+        lines = [] if passage.record else unicodedata.normalize("NFC", passage.text).split("\n")
+        ends = list(accumulate(map(_visible_length, lines)))
+        start = 0
+        for sentence in own:
+            sentence.line = passage.line + bisect_right(ends, start)
+            start += _visible_length(sentence.text)
+
+
+def _visible_length(text: str) -> int:
+    return sum(map(len, text.split()))
