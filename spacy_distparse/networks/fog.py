@@ -59,7 +59,9 @@ class FogNetwork(nn.Module):
             vector_input=description["vector_input"],
             vector_width=inputs["vector_width"],
         )
-        self.segmenter = Segmenter(inputs["width"], **architecture["segmenter"])
+        self.segmenter = Segmenter(
+            inputs["width"], description["words"], **architecture["segmenter"]
+        )
         input_width = inputs["width"] + self.extra_inputs.width
         self.encoder = _build(ENCODERS, input_width, architecture["encoder"])
         width = self.encoder.output_width

@@ -1,19 +1,35 @@
-"""Sentence boundaries from a local window."""
+"""Sentence boundaries from a local window, and from the punctuation around it."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import torch
 from torch import nn
+from torch.nn import functional
 
+from ..model.gaps import CUE_ROWS, Gaps
 from ..model.inputs import Words
+from ..model.marks import abbreviations, read_gaps
 
 
 class Segmenter(nn.Module):
     """Scores the gap before each word from `window` words on either side of it.
 
-    A window never reaches into another paragraph: a learned vector stands in there.
+    A window never reaches into another paragraph: a learned vector stands in there. With
+    `punctuation`, it also reads the cues of `model.gaps` and keeps its rules. The vocabulary's
+    `counts` then say which words are abbreviations.
     """
 
-    def __init__(self, input_width: int, *, window: int, width: int, hidden_width: int) -> None:
+    def __init__(
+        self,
+        input_width: int,
+        counts: Mapping[str, int] | None = None,
+        *,
+        window: int,
+        width: int,
+        hidden_width: int,
+        punctuation: bool = False,
+    ) -> None:
         super().__init__()
         self.window = window
         self.project = nn.Linear(input_width, width)
@@ -21,17 +37,51 @@ class Segmenter(nn.Module):
         self.outside = nn.Parameter(torch.zeros(1, width))
         self.hidden = nn.Linear(2 * window * width, hidden_width)
         self.output = nn.Linear(hidden_width, 1)
+        self.cues = nn.Parameter(torch.randn(CUE_ROWS, hidden_width) * 0.3) if punctuation else None
+        self.stems = abbreviations(counts or {})
 
     def forward(self, words: Words, embedded: torch.Tensor, dropout: float = 0.0) -> torch.Tensor:
         """Log-odds [n] that a sentence starts at each word of `embedded` [n, input_width]."""
-        device = embedded.device
-        spaces = torch.as_tensor(words.spaces, device=device)
-        narrow = nn.functional.dropout(self.project(embedded), dropout / 2)
-        narrow = torch.cat([narrow + spaces[:, None] * self.spaced, self.outside])
-        paragraphs = words.paragraph_starts.cumsum()
-        places = np.arange(len(words))[:, None] + np.arange(-self.window, self.window)
-        clipped = places.clip(0, len(words) - 1)
+        if self.cues is None:
+            hidden = self._windows(embedded, words.spaces, words.paragraph_starts, dropout)
+            return self.output(hidden.relu())[:, 0]
+        gaps = read_gaps(words, self.stems)
+        scores = self._score_gaps(gaps, embedded, dropout)
+        return torch.as_tensor(gaps.settle(scores.detach().cpu().numpy()), device=scores.device)
+
+    def loss(
+        self, words: Words, embedded: torch.Tensor, boundaries: np.ndarray, dropout: float = 0.0
+    ) -> torch.Tensor:
+        """Summed cross-entropy against float32 `boundaries` [n], of which -1 are unknown."""
+        if self.cues is None:
+            scores = self(words, embedded, dropout)
+        else:
+            gaps = read_gaps(words, self.stems)
+            scores, boundaries = self._score_gaps(gaps, embedded, dropout), gaps.targets(boundaries)
+        targets = torch.as_tensor(boundaries, device=scores.device)
+        return functional.binary_cross_entropy_with_logits(
+            scores, targets.clamp(min=0), weight=(targets >= 0).float(), reduction="sum"
+        )
+
+    def _score_gaps(self, gaps: Gaps, embedded: torch.Tensor, dropout: float) -> torch.Tensor:
+        assert self.cues is not None
+        shown = embedded.index_select(0, torch.as_tensor(gaps.shown, device=embedded.device))
+        hidden = self._windows(shown, gaps.spaces, gaps.paragraph_starts, dropout)
+        rows = torch.as_tensor(gaps.cues, device=embedded.device).long()
+        hidden = hidden + functional.embedding_bag(rows, self.cues, mode="sum")
+        return self.output(hidden.relu())[:, 0]
+
+    def _windows(
+        self, embedded: torch.Tensor, spaces: np.ndarray, starts: np.ndarray, dropout: float
+    ) -> torch.Tensor:
+        """What the words add to the hidden layer, [n, hidden_width]."""
+        device, count = embedded.device, len(embedded)
+        spaced = torch.as_tensor(spaces, device=device)[:, None] * self.spaced
+        narrow = functional.dropout(self.project(embedded), dropout / 2)
+        narrow = torch.cat([narrow + spaced, self.outside])
+        paragraphs = starts.cumsum()
+        places = np.arange(count)[:, None] + np.arange(-self.window, self.window)
+        clipped = places.clip(0, count - 1)
         inside = (places == clipped) & (paragraphs[clipped] == paragraphs[:, None])
-        rows = torch.as_tensor(np.where(inside, places, len(words)).ravel(), device=device)
-        windows = narrow.index_select(0, rows).view(len(words), -1)
-        return self.output(self.hidden(windows).relu())[:, 0]
+        rows = torch.as_tensor(np.where(inside, places, count).ravel(), device=device)
+        return self.hidden(narrow.index_select(0, rows).view(count, -1))

@@ -173,7 +173,7 @@ class _TypeEncoder:
             instructions,
         )
         weights = {name: _array(tensor) for name, tensor in network.state_dict().items()}
-        self.segmenter = FastSegmenter(weights, instructions)
+        self.segmenter = FastSegmenter(weights, instructions, network.description["words"])
         self.root_gates = _stored(self._gates, _array(network.encoder.root))
 
     def compute(self, words: list[str], gates: np.ndarray, windows: np.ndarray) -> None:

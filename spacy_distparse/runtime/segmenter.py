@@ -4,23 +4,28 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ..model.gaps import Gaps
 from ..model.inputs import Words
+from ..model.marks import abbreviations, mark_of
 from .matrices import FloatLayer
 from .quantise import pad, round_up
 from .type_cache import TypeRows
 from .word_types import score_boundaries, store_products
 
 _LARGEST_STORED = 31.9
+_STEPS = 1024  # GATE_STEPS of layers.h
 
 
 class FastSegmenter:
     """The hidden layer is a sum of one term for each word in the window, so terms are cached.
 
     `weights` are a model's float32 arrays by name. Those of "segmenter." and "embedding.norm." are
-    read, and their shapes give every setting.
+    read, and their shapes give every setting. `counts` is the model's vocabulary.
     """
 
-    def __init__(self, weights: Mapping[str, np.ndarray], instructions: str) -> None:
+    def __init__(
+        self, weights: Mapping[str, np.ndarray], instructions: str, counts: Mapping[str, int]
+    ) -> None:
         own = {name.removeprefix("segmenter."): array for name, array in weights.items()}
         gain, offset = weights["embedding.norm.weight"], weights["embedding.norm.bias"]
         spaced, outside = own["spaced"], own["outside"][0]
@@ -33,13 +38,22 @@ class FastSegmenter:
         linear = np.linalg.norm(hidden @ project * gain, axis=2)
         fixed = np.stack([project @ offset + shift, spaced, outside], axis=1)
         bound = (linear * project.shape[1] ** 0.5 + np.abs(hidden @ fixed).max(axis=2)).max()
+        cues = own.get("cues")
+        bound = bound if cues is None else max(bound, np.abs(cues).max())
         shrink = max(float(bound) / _LARGEST_STORED, 1.0)
         units, inputs = map(round_up, hidden.shape[1:])
         terms = pad(hidden / shrink, len(hidden), units, inputs).reshape(-1, inputs)
+        size, self._cue_terms = len(terms), None
+        if cues is not None:
+            self._stems = abbreviations(counts)
+            self._cue_terms = np.rint(pad(cues / shrink, len(cues), units) * _STEPS).astype(
+                np.int16
+            )
+            terms = pad(terms, round_up(size + 1), inputs)  # A row ends with the word's mark.
         self._project = FloatLayer(project, shift, instructions)
         self._terms = FloatLayer(terms, np.zeros(len(terms)), instructions)
         self.outside = self._stored(pad(outside, inputs))
-        self._unspaced = self._stored(pad(-spaced, inputs))
+        self._unspaced = self._stored(pad(-spaced, inputs))[:size]
         self._bias = pad(own["hidden.bias"] / shrink, units)
         self._output = FloatLayer(own["output.weight"] * shrink, own["output.bias"], instructions)
 
@@ -51,10 +65,16 @@ class FastSegmenter:
     def compute(self, words: list[str], vectors: np.ndarray, rows: np.ndarray) -> None:
         """Fill the cache's `rows`, each like `outside`, for new `words` and their embeddings."""
         store_products(self._terms, self._project(vectors), rows)
+        if self._cue_terms is not None:
+            rows[:, -1] = [mark_of(word, self._stems) for word in words]
 
     def score(self, words: Words, types: TypeRows) -> np.ndarray:
         """Log-odds [n] that a sentence starts at each word."""
         flags = words.spaces.view(np.uint8), words.paragraph_starts.view(np.uint8)
-        return score_boundaries(
-            types.windows, types.slots, *flags, self._unspaced, self._bias, self._output
-        )
+        layers = self._unspaced, self._bias, self._output
+        if self._cue_terms is None:
+            return score_boundaries(types.windows, types.slots, *flags, *layers)
+        gaps = Gaps(types.windows[:, -1][types.slots], *flags)
+        shown = types.slots[gaps.shown], gaps.spaces, gaps.paragraph_starts
+        scores = score_boundaries(types.windows, *shown, *layers, self._cue_terms, gaps.cues)
+        return gaps.settle(scores)

@@ -17,4 +17,6 @@ def score_boundaries(
     unspaced: np.ndarray,
     bias: np.ndarray,
     output: FloatLayer,
+    cue_terms: np.ndarray | None = None,
+    cues: np.ndarray | None = None,
 ) -> np.ndarray: ...

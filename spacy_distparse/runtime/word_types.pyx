@@ -186,14 +186,19 @@ def score_boundaries(
     const int16_t[::1] unspaced,
     const float[::1] bias,
     FloatLayer output,
+    const int16_t[:, ::1] cue_terms = None,
+    const int16_t[:, ::1] cues = None,
 ):
     """Log-odds [n] that a sentence starts at each word, as networks.segmenter gives them.
 
     A row of `table` [types, 2 * window * width] holds what a type adds to the hidden layers of
     the gaps that see it, left to right, when a space follows it; if none does, `unspaced` is
     added too. Row 0 stands for what lies outside the paragraph. `slots` [n] are the words' rows.
+    Columns past those of `unspaced` are not read. Each gap also gets its `cues` [n, cues], which
+    are rows of `cue_terms`.
     """
-    cdef Py_ssize_t words = slots.shape[0], width = bias.shape[0], size = table.shape[1]
+    cdef Py_ssize_t words = slots.shape[0], width = bias.shape[0], size = unspaced.shape[0]
+    cdef Py_ssize_t cue, cue_count = 0 if cues is None else cues.shape[1]
     cdef Py_ssize_t span = size // width, start = 0, end, first, count, place, row
     if not words == spaces.shape[0] == paragraph_starts.shape[0]:
         raise ValueError("The words' arrays differ in length.")
@@ -213,6 +218,10 @@ def score_boundaries(
                 count = min(end - first, <Py_ssize_t>GAPS)
                 for row in range(count):
                     memcpy(hidden + row * width, &bias[0], width * sizeof(float))
+                    for cue in range(cue_count):
+                        output.kernels.add_stored(
+                            &cue_terms[cues[first + row, cue], 0], width, hidden + row * width
+                        )
                 for row in range(count + span - 1):
                     place = first - span // 2 + row
                     if not start <= place < end:

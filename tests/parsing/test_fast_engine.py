@@ -16,11 +16,11 @@ LENGTHS = np.array([110, 1, 2, 15, 16, 17, 24, 25, 5, 5, 9, 31, 3, 48, 7], dtype
 STARTS = LENGTHS.cumsum() - LENGTHS
 
 
-def random_network(width=32, depth=2, *, tag_width=0, scorer="biaffine", activation="relu"):
+def random_network(width=32, depth=2, *, tag_width=0, scorer="biaffine", activation="relu", **cues):
     torch.manual_seed(0)
     architecture = {
         "embedding": {"width": 20, "buckets": 300, "tag_width": tag_width, "vector_width": 0},
-        "segmenter": {"window": 3, "width": 10, "hidden_width": 21},
+        "segmenter": {"window": 3, "width": 10, "hidden_width": 21, **cues},
         "encoder": {"kind": "bilstm", "width": width, "depth": depth},
         "scorer": {"kind": scorer, "width": 25},
         "labeller": {"width": 19, "activation": activation},
@@ -104,6 +104,15 @@ def test_a_segmenter_with_huge_weights_does_not_overflow_the_cache(words):
     expected = TorchEngine(network).embed(words).boundary_scores()
     found = FastEngine(network).embed(words).boundary_scores()
     np.testing.assert_allclose(found, expected, atol=0.005 * expected.std())
+
+
+@pytest.mark.parametrize("instructions", supported_instructions())
+def test_a_segmenter_that_reads_punctuation_agrees_with_torch(words, instructions):
+    network = random_network(punctuation=True)
+    expected = TorchEngine(network).embed(words).boundary_scores()
+    found = FastEngine(network, instructions=instructions).embed(words).boundary_scores()
+    assert (expected < -50).any()
+    np.testing.assert_allclose(found, expected, atol=5e-3)
 
 
 def test_the_fast_path_is_the_default():

@@ -94,12 +94,18 @@ def segmenter(window: int = 4, width: int = 32, hidden_width: int = 64) -> Part:
     return {"window": window, "width": width, "hidden_width": hidden_width}
 
 
+@registry.architectures("distparse.Segmenter.v2")
+def punctuation_segmenter(window: int = 4, width: int = 32, hidden_width: int = 64) -> Part:
+    """Also reads quotations, brackets and abbreviations, and keeps punctuation in its sentence."""
+    return segmenter(window, width, hidden_width) | {"punctuation": True}
+
+
 _DEFAULT_PARTS = {
     "embedding": word_embedding(),
     "encoder": bilstm_encoder(),
     "scorer": biaffine_scorer(),
     "labeller": labeller(),
-    "segmenter": segmenter(),
+    "segmenter": punctuation_segmenter(),
 }
 
 

@@ -15,6 +15,7 @@ from spacy.util import minibatch, registry
 from spacy.vocab import Vocab
 
 from ...errors import DistparseError
+from ...model.marks import is_paired
 from ...treebank.conllu import Sentence, paragraphs, read_conllu
 from ...votes.format import SentenceVotes, read_votes
 from ..doc_io.conllu_docs import sentences_to_doc
@@ -57,13 +58,21 @@ def _words(sentences: Iterable[Voted]) -> list[tuple[str, bool]]:
     return words
 
 
+def _lead_in(words: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
+    """The last words, after the earlier brackets and quotation marks that may still be open."""
+    cut = max(len(words) - _CONTEXT_WORDS, 0)
+    pairs = [i for i in range(cut + 1) if words and is_paired(words[i][0])]
+    # The word before each one carries the space that shows which way it points.
+    return [words[i] for i in sorted({*pairs, *(i - 1 for i in pairs)} - {-1, cut})] + words[cut:]
+
+
 def make_example(
     vocab: Vocab, passage: Sequence[Voted], part: slice, given: Sequence[str]
 ) -> Example:
     """An Example for `passage[part]`, whose predicted Doc has the words and the `given` columns."""
     sentences = [sentence for sentence, _ in passage[part]]
     reference = sentences_to_doc(vocab, sentences)
-    before = _words(passage[max(part.start - 2, 0) : part.start])[-_CONTEXT_WORDS:]
+    before = _lead_in(_words(passage[max(part.start - 2, 0) : part.start]))
     after = _words(passage[part.stop : part.stop + 2])[:_CONTEXT_WORDS]
     reference.user_data[CONTEXT] = before, after
     if passage[part.start][1] is not None:

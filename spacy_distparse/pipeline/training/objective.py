@@ -68,13 +68,7 @@ def parser_loss(
     """
     embedded = network.embedding(words)
     device = embedded.device
-    boundaries = torch.as_tensor(targets.boundaries, device=device)
-    loss = functional.binary_cross_entropy_with_logits(
-        network.segmenter(words, embedded, dropout),
-        boundaries.clamp(min=0),
-        weight=(boundaries != UNKNOWN).float(),
-        reduction="sum",
-    )
+    loss = network.segmenter.loss(words, embedded, targets.boundaries, dropout)
     inputs = network.extra_inputs(words, embedded)
     summaries = embedded.new_zeros(len(words), network.summary.out_features)
     for batch in length_batches(targets.sentences, _WORDS_A_BATCH):
