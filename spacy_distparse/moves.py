@@ -96,6 +96,11 @@ NAMES: dict[str, dict[str, str]] = {
         "TorchEngine": "networks.engine:TorchEngine",
     },
     "runtime.engine": {"choose_engine": "parsing.engine:choose_engine"},
+    "workflows.corpus.reading": {
+        name: f"workflows.corpus.sources:{name}"
+        for name in ("KINDS", "content_suffix", "find_sources")
+    },
+    "workflows.corpus.shards": {"LEDGER": "workflows.jobs.ledger:SHARD_LEDGER"},
     "workflows.jobs": {
         name: f"workflows.jobs.run:{name}" for name in ("Backend", "Job", "Result", "run_jobs")
     },

@@ -1,6 +1,7 @@
 """`distparse parse`."""
 
 import sys
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -12,13 +13,16 @@ from ..errors import DistparseError
 from ..treebank.textfiles import STDIN
 from ..workflows.corpus.parse_corpus import SHARD_CHARACTERS, CorpusRun
 from ..workflows.corpus.parse_settings import Outcome, ParseSettings
-from ..workflows.corpus.reading import Source, content_suffix, find_sources, read_passages
+from ..workflows.corpus.reading import read_passages
+from ..workflows.corpus.sources import Source, content_suffix, find_sources
 
 app = typer.Typer()
 
 Input = StrEnum("Input", ["text", "lines", "jsonl", "conllu"])
 Format = StrEnum("Format", ["conllu", "jsonl", "spacy"])
 OnError = StrEnum("OnError", ["fail", "skip"])
+
+_STDOUT = Path("/dev/stdout")
 
 
 @app.command("parse")
@@ -82,7 +86,9 @@ def parse(
     if output_format == Format.spacy and to_terminal:
         raise DistparseError("The spacy format is binary. Give --output FILE.")
     kind = input_kind.value if input_kind else None
-    sources = find_sources(files or [], kind, exclude=output or output_dir, report=_report)
+    problems = _Problems(skip=on_error == OnError.skip)
+    exclude = output or output_dir or (_STDOUT if _STDOUT.is_file() else None)
+    sources = find_sources(files or [], kind, exclude=exclude, report=_report, on_error=problems)
     if keep_heads and all(source.kind != "conllu" for source in sources):
         raise DistparseError("--keep-heads needs CoNLL-U: a .conllu file, or --input conllu.")
 
@@ -109,12 +115,26 @@ def parse(
                 _report("Nothing was parsed: no readable text was found.")
         elif finished := run.to_shards(passages, output_dir, shard_size):
             _report(f"{finished} shard(s) in {output_dir} were already finished.")
-    if progress.skipped:
-        _report(f"{progress.skipped} skipped in all.")
+    if skipped := problems.count + progress.skipped:
+        _report(f"{skipped} skipped in all.")
 
 
 def _report(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
+
+
+@dataclass
+class _Problems:
+    """Files and folders that cannot be read."""
+
+    skip: bool
+    count: int = 0
+
+    def __call__(self, message: str) -> None:
+        if not self.skip:
+            raise DistparseError(message)
+        self.count += 1
+        _report(f"Skipped {message}")
 
 
 class _Progress(tqdm):

@@ -6,6 +6,7 @@ extra or missing blank lines, misplaced comments, the eight columns of CoNLL-X.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 from ..errors import DistparseError
@@ -25,6 +26,9 @@ __all__ = [
     "split_blocks",
     "write_conllu",
 ]
+
+MAX_SENTENCE = 10_000_000
+"""Characters in the lines of a sentence. It bounds what a file without blank lines can take."""
 
 _RANGE = re.compile(r"([1-9][0-9]{0,8})-([1-9][0-9]{0,8})")
 _HEAD = re.compile(r"0|[1-9][0-9]{0,8}")
@@ -48,40 +52,48 @@ def read_conllu(
     `check_trees` also refuses cycles and several roots. Heads may be "_" either way.
     """
     source = source_name(path)
-    for line, text in split_blocks(read_lines(path, encoding)):
+    for line, text in split_blocks(read_lines(path, encoding), source):
         check_text(text, source, line, encoding)
         yield parse_block(text, source, line, check_trees=check_trees)
 
 
 def parse_conllu(text: str, source: str = "<text>") -> list[Sentence]:
     """The sentences of a string."""
-    blocks = split_blocks(text.split("\n"))
+    blocks = split_blocks(text.split("\n"), source)
     return [parse_block(block, source, line) for line, block in blocks]
 
 
-def split_blocks(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+def split_blocks(lines: Iterable[str], source: str = "<text>") -> Iterator[tuple[int, str]]:
     """Yield the first line's number and the text of each sentence, not yet checked.
 
     Comments that stand alone go with the next sentence. Where a blank line is missing,
     a new sentence starts at the ID 1, unless it directly follows another 1.
     """
     block: list[str] = []
-    start, words_end = 1, 0
+    start, words_end, size = 1, 0, 0
     for number, line in enumerate(lines, 1):
         line = line.strip()
         if not line:
             if words_end:
                 yield start, "\n".join(block)
-                block, words_end = [], 0
+                block, words_end, size = [], 0, 0
             if not block:
                 start = number + 1
                 continue
         elif line[0] != "#":
             if words_end and line.startswith(("1\t", "1-")) and _may_end_sentence(block[-1]):
                 yield start, "\n".join(block[:words_end])
-                block, start = block[words_end:], start + words_end
+                block, start, size = block[words_end:], start + words_end, 0
             words_end = len(block) + 1
         block.append(line)
+        size += len(line) + 1
+        if size > MAX_SENTENCE:
+            if words_end:  # Most often this is no CoNLL-U at all, and its first line shows why.
+                parse_block("\n".join(block), source, start)
+            raise DistparseError(
+                f"{source}, line {start}: this sentence's lines pass the limit of "
+                f"{MAX_SENTENCE:,} characters. A blank line ends each sentence."
+            )
     if words_end:
         yield start, "\n".join(block)
 
@@ -99,7 +111,7 @@ def parse_block(text: str, source: str, line: int, *, check_trees: bool = False)
     empty_nodes: list[EmptyNode] = []
     untidy = " \t" in text or "\t " in text or "\t\t" in text
     number = range_line = line
-    width = 0
+    width = nodes_here = 0
 
     def fail(cause: str, at: int) -> DistparseError:
         return DistparseError(f"{source}, line {at}: {cause}.")
@@ -128,6 +140,7 @@ def parse_block(text: str, source: str, line: int, *, check_trees: bool = False)
         if row[0] == str(count + 1):
             rows.append(row)
             row_lines.append(number)
+            nodes_here = 0
         elif match := _RANGE.fullmatch(row[0]):
             first, last = int(match[1]), int(match[2])
             if last < first:
@@ -138,7 +151,8 @@ def parse_block(text: str, source: str, line: int, *, check_trees: bool = False)
                 raise fail(f"the range {row[0]} must come just before word {first}", number)
             multiwords.append(Multiword(first, last, row[1], row[9], "\t".join(row[2:9])))
             range_line = number
-        elif row[0] == f"{count}.{sum(node.after == count for node in empty_nodes) + 1}":
+        elif row[0] == f"{count}.{nodes_here + 1}":
+            nodes_here += 1
             empty_nodes.append(EmptyNode(count, "\t".join(row)))
         else:
             raise fail(f"the ID is {row[0][:20]!r} where {count + 1} was expected", number)
@@ -187,8 +201,8 @@ def format_sentence(sentence: Sentence) -> str:
     for token in s.multiwords:
         range_line = f"{token.first}-{token.last}\t{token.form}\t{token.middle}\t{token.misc}"
         lines[token.first - 1] = f"{range_line}\n{lines[token.first - 1]}"
-    for node in reversed(s.empty_nodes):
-        lines[node.after] = f"{node.line}\n{lines[node.after]}"
+    for after, nodes in groupby(reversed(s.empty_nodes), lambda node: node.after):
+        lines[after] = "\n".join([*reversed([node.line for node in nodes]), lines[after]])
     return "\n".join(s.comments + lines)
 
 

@@ -2,10 +2,23 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 _PARAGRAPH_MARK = re.compile(r"#\s*new(par|doc)\b")
+_CONFIDENCE_KEYS = ("ArcConf", "HeadConf")
+
+
+def has_space_after(misc: str) -> bool:
+    """Whether a MISC column lacks the entry SpaceAfter=No, which CorrectSpaceAfter=No is not."""
+    return misc == "_" or "SpaceAfter=No" not in map(str.strip, misc.split("|"))
+
+
+def merge_misc(misc: str, entries: Sequence[str], without: Sequence[str] = ()) -> str:
+    """`entries`, then those of `misc` that they do not replace and whose key is not `without`."""
+    dropped = {"_", *without, *(entry.partition("=")[0] for entry in entries)}
+    kept = [entry for entry in misc.split("|") if entry.partition("=")[0] not in dropped]
+    return "|".join([*entries, *kept]) or "_"
 
 
 class Multiword(NamedTuple):
@@ -88,10 +101,10 @@ class Sentence:
     @property
     def spaces(self) -> list[bool]:
         """Whether a space follows each word. None does inside a multiword token."""
-        spaces = ["SpaceAfter=No" not in misc for misc in self.misc]
+        spaces = list(map(has_space_after, self.misc))
         for token in self.multiwords:
             inside = [False] * (token.last - token.first)
-            spaces[token.first - 1 : token.last] = [*inside, "SpaceAfter=No" not in token.misc]
+            spaces[token.first - 1 : token.last] = [*inside, has_space_after(token.misc)]
         return spaces
 
     def spelled_text(self) -> str:
@@ -106,6 +119,19 @@ class Sentence:
     def text(self) -> str:
         """The `# text` comment or, without one, the text that the tokens spell."""
         return self.metadata("text") or self.spelled_text()
+
+    def with_tree(
+        self, heads: list[int], deprels: list[str], marks: Sequence[Sequence[str]] | None = None
+    ) -> "Sentence":
+        """A copy with another tree, and with each word's `marks` as entries of its MISC.
+
+        DEPS, empty nodes and confidences describe the old tree, so they are left out.
+        """
+        misc = [
+            merge_misc(old, new, _CONFIDENCE_KEYS) if new or "Conf=" in old else old
+            for old, new in zip(self.misc, marks or [()] * len(self), strict=True)
+        ]
+        return replace(self, heads=heads, deprels=deprels, misc=misc, deps=[], empty_nodes=[])
 
 
 def word_on_cycle(heads: Sequence[int]) -> int:

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
-from ..atomic import atomic_path
+from ..atomic import atomic_path, named_descriptor
 from ..errors import DistparseError
 
 STDIN = Path("-")
@@ -113,10 +113,17 @@ def check_not_an_input(output: Path | None, inputs: Iterable[Path]) -> None:
 
 @contextmanager
 def open_output(path: Path | str) -> Iterator[IO[bytes]]:
-    """Open a file that gets its name only once whole. A name ending in .gz is compressed."""
+    """Open a file that gets its name only once whole. A name ending in .gz is compressed.
+
+    A name such as /dev/stdout writes to that descriptor as it stands, so `>>` appends.
+    """
     path = Path(path)
     try:
-        with atomic_path(path) as partial, partial.open("wb") as file:
+        with ExitStack() as stack:
+            if (descriptor := named_descriptor(path)) is not None:
+                file = stack.enter_context(os.fdopen(descriptor, "wb", closefd=False))
+            else:
+                file = stack.enter_context(stack.enter_context(atomic_path(path)).open("wb"))
             if path.suffix.lower() != ".gz":
                 yield file
                 return

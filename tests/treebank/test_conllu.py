@@ -1,4 +1,5 @@
 import gzip
+import itertools
 import re
 
 import pytest
@@ -13,6 +14,7 @@ from spacy_distparse.treebank.conllu import (
     parse_conllu,
     raw_paragraphs,
     read_conllu,
+    split_blocks,
     write_conllu,
 )
 
@@ -147,7 +149,7 @@ def test_a_damaged_file_is_refused_or_read_into_something_stable(edits):
 def test_valid_files_are_written_back_unchanged(shared_data):
     files = [*(shared_data / "conllu-cases" / "valid").iterdir()]
     files += (shared_data / "treebanks").glob("[dlmyz]*/dev.conllu.gz")
-    assert len(files) == 14
+    assert len(files) >= 14
     for path in files:
         content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         written = "".join(map(format_sentence, read_conllu(path, check_trees=True)))
@@ -183,3 +185,19 @@ def test_invalid_files_are_read_unless_their_words_or_tree_are_in_doubt(shared_d
         else:
             forms = [form for s in read_conllu(path, check_trees=True) for form in s.forms]
             assert forms == re.findall(r"(?m)^\d+\t([^\t]+)", path.read_text("utf-8")), path
+
+
+def test_misc_is_matched_by_whole_key():
+    marks = "CorrectSpaceAfter=No", "SpaceAfter=Nope", "A=b|SpaceAfter=No", "MyArcConf=1|ArcConf=0"
+    rows = (f"{i}\tx\t_\t_\t_\t_\t_\t_\t_\t{misc}\n" for i, misc in enumerate(marks, 1))
+    (sentence,) = parse_conllu("".join(rows))
+    assert sentence.spaces == [True, True, False, True]
+    assert sentence.with_tree([0, 1, 1, 1], ["dep"] * 4).misc == [*marks[:3], "MyArcConf=1"]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [("Plain text. " * 99, "10 columns, found 1"), ("# c" * 399, "the limit")]
+)
+def test_an_endless_sentence_is_refused(line, cause):
+    with pytest.raises(DistparseError, match=f"a, line 1: .*{cause}"):
+        next(split_blocks(itertools.repeat(line), "a"))

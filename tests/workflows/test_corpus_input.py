@@ -5,7 +5,8 @@ import pytest
 
 from spacy_distparse.errors import DistparseError
 from spacy_distparse.workflows.corpus.parse_settings import ParseSettings
-from spacy_distparse.workflows.corpus.reading import find_sources, read_passages
+from spacy_distparse.workflows.corpus.reading import read_passages
+from spacy_distparse.workflows.corpus.sources import find_sources
 
 
 def read(path, content, kind=None, **settings):

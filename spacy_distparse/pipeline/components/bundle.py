@@ -22,6 +22,7 @@ def locate(source: str | Path) -> Path:
     if str(source).isidentifier() and is_package(str(source)):
         for config in get_package_path(str(source)).glob("*/config.cfg"):
             return config.parent
+        raise DistparseError(f"The package {source} cannot be loaded as a spaCy pipeline.")
     best = Path(source, "model-best")
     hint = f"Did you mean {best}?" if best.is_dir() else f"Ready: {', '.join(READY_MODELS)}."
     raise DistparseError(

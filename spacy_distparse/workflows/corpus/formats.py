@@ -1,6 +1,7 @@
 """Parsed passages as CoNLL-U, JSONL or a DocBin."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from ...pipeline.doc_io.conllu_export import Exporter, require_confidence
 from ...treebank.conllu import Sentence, format_sentence
 from .parse_settings import ParseSettings
 from .passages import Passage
+from .records import join_fields, other_fields, written_fields
 
 _WORD_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "start", "end")
 _CONFIDENCE_FIELDS = ("head_confidence", "arc_confidence")
@@ -67,12 +69,9 @@ def _conllu(item: Parsed, export: Exporter, settings: ParseSettings) -> Iterator
 def _opening_comments(passage: Passage, settings: ParseSettings) -> Iterator[str]:
     if passage.document is not None:
         yield f"# newdoc id = {unicodedata.normalize('NFC', passage.document)}"
-    if passage.record is not None:
-        fields = json.loads(passage.record)
-        for known in (settings.text_field, settings.id_field):
-            fields.pop(known, None)
-        if fields:
-            yield f"# fields = {json.dumps(fields)}"
+    if fields := other_fields(passage, settings):
+        escaped = re.sub(r"[^\0-~]+", lambda run: json.dumps(run[0])[1:-1], join_fields(fields))
+        yield f"# fields = {escaped}"
     if passage.starts_paragraph:
         yield "# newpar"
 
@@ -122,17 +121,16 @@ def _merge_misc(given: str, predicted: str) -> str:
 def _record(item: Parsed) -> dict[str, Any]:
     """The fields of the input's record, or those that stand in for one."""
     passage = item.passage
-    if passage.record is not None:
-        return json.loads(passage.record)
     if item.given is not None:
         return {"id": passage.label, "text": item.doc.text.rstrip(" ")}
     return {"id": passage.key, "file": passage.file, "offset": passage.offset, "text": passage.text}
 
 
 def _jsonl(item: Parsed, export: Exporter, settings: ParseSettings) -> Iterator[str]:
-    record = _record(item)
+    record: dict[str, Any] = {}
+    fields = written_fields(item.passage.record or json.dumps(_record(item), ensure_ascii=False))
     if item.passage.record is not None:
-        record.setdefault(settings.id_field, item.passage.key)
+        fields.setdefault(settings.id_field, json.dumps(item.passage.key, ensure_ascii=False))
     starts, lengths = item.doc.to_array([IDX, LENGTH]).T
     numbers: list[NDArray[Any]] = [starts, starts + lengths]
     names: tuple[str, ...] = _WORD_FIELDS
@@ -165,7 +163,8 @@ def _jsonl(item: Parsed, export: Exporter, settings: ParseSettings) -> Iterator[
                 ],
             }
         )
-    line = json.dumps(record, ensure_ascii=False, check_circular=False)
+    fields["sentences"] = json.dumps(record["sentences"], ensure_ascii=False)
+    line = join_fields(fields)
     if not line.isascii():
         # JSON allows these raw, but readers that split lines the Unicode way would break there.
         for character in "\x85\u2028\u2029":

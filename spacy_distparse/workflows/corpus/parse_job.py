@@ -4,17 +4,15 @@ import gc
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
-import spacy
-import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
 import spacy_distparse
 
 from ...errors import DistparseError
+from ...pipeline.components import bundle
 from ...pipeline.doc_io.conllu_docs import ANNOTATIONS, sentences_to_doc
 from ...pipeline.doc_io.conllu_export import Exporter
 from ...treebank.conllu import parse_block
@@ -30,23 +28,15 @@ A memory zone would free them too, but spaCy's tokenizer caches nothing inside o
 
 
 def load_pipeline(model: str | None, device: str = "cpu", keep_heads: bool = False) -> Language:
-    """A saved or installed pipeline, or by default the bundled one, set up for this run."""
-    _check_device(device)
-    if model is None:
-        nlp = spacy_distparse.load()
-    elif Path(model, "config.cfg").is_file() or spacy.util.is_package(model):
-        try:
-            nlp = spacy.load(Path(model) if Path(model, "config.cfg").is_file() else model)
-        except DistparseError:
-            raise
-        except Exception as error:  # Each component fails in a way of its own.
-            raise DistparseError(f"{model} cannot be loaded as a spaCy pipeline: {error}") from None
-    else:
-        best = Path(model, "model-best")
-        hint = f" Did you mean {best}?" if best.is_dir() else ""
-        raise DistparseError(
-            f"{model} is neither the folder of a spaCy pipeline nor an installed one.{hint}"
-        )
+    """A ready, saved or installed pipeline, by default the English one, set up for this run."""
+    if device != "cpu":
+        _check_device(device)
+    try:
+        nlp = spacy_distparse.load() if model is None else bundle.load_pipeline(model)
+    except DistparseError:
+        raise
+    except Exception as error:  # Each component fails in a way of its own.
+        raise DistparseError(f"{model} cannot be loaded as a spaCy pipeline: {error}") from None
     placed = [component for _, component in nlp.pipeline if hasattr(component, "device")]
     if device != "cpu" and not placed:
         raise DistparseError(f"No component of {model} takes --device. Leave it out.")
@@ -61,6 +51,13 @@ def load_pipeline(model: str | None, device: str = "cpu", keep_heads: bool = Fal
 
 
 def _check_device(name: str) -> None:
+    try:
+        import torch
+    except ImportError:
+        raise DistparseError(
+            f"--device {name} needs PyTorch, which is in the extra spacy-distparse-slim[train]. "
+            "In the checkout: pip install './packages/slim[train]'"
+        ) from None
     try:
         device = torch.device(name)
     except RuntimeError:
@@ -102,7 +99,7 @@ class PassageParser:
                 parsed.append(result)
                 document = None
             elif self.settings.skip_errors:
-                failures.append(f"Skipped {passage.label}: {result}")
+                failures.append(passage.skipped(result))
                 document = passage if passage.document else document
             else:
                 raise DistparseError(result)

@@ -66,6 +66,10 @@ class Passage:
             return found[1].strip()
         return self.document if self.kind == "jsonl" and self.document else self.key
 
+    def skipped(self, cause: str) -> str:
+        """What its user is told when it is left out."""
+        return f"Skipped {self.label}: {cause}"
+
 
 def group_passages(passages: Iterable[Passage], characters: int) -> Iterator[list[Passage]]:
     """Runs of passages of about this size. The groups depend on nothing but the input."""

@@ -2,63 +2,95 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...errors import DistparseError
+from ...moves import moved_names
+from ..jobs.ledger import Ledger
 from .passages import Passage
 
-LEDGER = ".distparse-shards"
-"""One line a shard: its name, and a digest of the input and the options that it is made from."""
+__getattr__ = moved_names(__name__)
+
+_CHANGES = {"input": "other input", "model": "another model", "options": "other options"}
 
 
 class ShardFolder:
-    """Says which shards are finished, and refuses a folder that another run has filled."""
+    """Says which shards are finished, and refuses a folder that another run has filled.
 
-    def __init__(self, folder: Path, suffix: str, fingerprint: str) -> None:
+    `fingerprint` stands for the options and `model` for the pipeline. `version_1` is what a
+    ledger of that version took for both.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        suffix: str,
+        fingerprint: str,
+        *,
+        model: str = "",
+        version_1: str | None = None,
+    ) -> None:
         if folder.exists() and not folder.is_dir():
             raise DistparseError(f"{folder} is a file. --output-dir takes a folder.")
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self._suffix = suffix
-        self._fingerprint = fingerprint
+        self._origin = {"model": model, "options": _digest(fingerprint, [])}
+        self._version_1 = version_1 or fingerprint
         self._unvisited = {path.name for path in folder.glob("part-[0-9]*.*")}
         for name in self._unvisited:
             if not name.endswith(suffix):
                 raise self._foreign(name)
-        ledger = folder / LEDGER
-        lines = ledger.read_text("ascii", "replace").splitlines() if ledger.exists() else []
-        self._digests = {name: digest for name, _, digest in (x.partition(" ") for x in lines)}
+        self._ledger = Ledger(folder)
         for left_by_a_kill in folder.glob(".partial-*-part-*"):
             left_by_a_kill.unlink()
 
+    def path(self, number: int) -> Path:
+        return self.folder / f"part-{number:05d}{self._suffix}"
+
     def claim(self, number: int, passages: Sequence[Passage]) -> Path | None:
         """The path to write these passages to, or None if an earlier run has done so."""
-        name = f"part-{number:05d}{self._suffix}"
-        digest = hashlib.sha256(self._fingerprint.encode())
-        for passage in passages:
-            digest.update(json.dumps([passage.kind, passage.key, passage.offset]).encode())
-            digest.update((passage.record or passage.text).encode(errors="surrogatepass"))
-        if name in self._unvisited:
-            if self._digests.get(name) != digest.hexdigest():
+        name = self.path(number).name
+        origin = {"input": _digest("", passages)} | self._origin
+        if name not in self._unvisited:
+            self._ledger.record(name, origin)
+            return self.path(number)
+        earlier = self._ledger.origin(name)
+        if "input" not in earlier:
+            if earlier.get("digest") != _digest(self._version_1, passages):
                 raise self._foreign(name)
-            self._unvisited.remove(name)
-            return None
-        # The line is on disk before the shard is. The leading line end mends a torn last line.
-        with (self.folder / LEDGER).open("a", encoding="ascii") as ledger:
-            ledger.write(f"\n{name} {digest.hexdigest()}")
-            ledger.flush()
-            os.fsync(ledger.fileno())
-        return self.folder / name
+            # Version 1 noted no skips, but reading has found most of them again.
+            self._ledger.record(name, origin, [p.skipped(p.error) for p in passages if p.error])
+        elif changes := self._ledger.changes(name, origin):
+            raise self._foreign(name, " and ".join(_CHANGES[part] for part in changes))
+        self._unvisited.remove(name)
+        return None
+
+    def note_skips(self, path: Path, messages: Sequence[str]) -> None:
+        """Record what a claimed shard leaves out, before it gets its name."""
+        if messages:
+            self._ledger.record(path.name, self._ledger.origin(path.name), messages)
+
+    def skips(self, path: Path) -> list[str]:
+        return self._ledger.notes(path.name)
 
     def check_no_others(self) -> None:
         """At the end of the input: refuse shards that lie beyond it."""
         if self._unvisited:
             raise self._foreign(min(self._unvisited))
 
-    def _foreign(self, name: str) -> DistparseError:
+    def _foreign(self, name: str, cause: str = "") -> DistparseError:
         return DistparseError(
-            f"{self.folder / name} was made from other input, another model or other options. "
+            f"{self.folder / name} was made from other input, another model or other options"
+            f"{f' (here, {cause})' if cause else ''}. "
             "Choose a new --output-dir, or delete that shard to have it made again."
         )
+
+
+def _digest(start: str, passages: Sequence[Passage]) -> str:
+    digest = hashlib.sha256(start.encode())
+    for passage in passages:
+        digest.update(json.dumps([passage.kind, passage.key, passage.offset]).encode())
+        digest.update((passage.record or passage.text).encode(errors="surrogatepass"))
+    return digest.hexdigest()

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -44,18 +43,10 @@ def vote_files(paths: Sequence[Path], decoder: Decoder, *, confidence: bool) -> 
     result, start = [], 0
     for sentence in base:
         words = slice(start, start + len(sentence))
-        misc = list(map(_with_confidence, sentence.misc, marks[words]))
-        tree = replace(sentence, heads=trees.heads[words].tolist(), deprels=trees.labels[words])
-        # The enhanced graph belongs to the first file's tree.
-        result.append(replace(tree, misc=misc, deps=[], empty_nodes=[]))
+        heads = trees.heads[words].tolist()
+        result.append(sentence.with_tree(heads, trees.labels[words], marks[words]))
         start = words.stop
     return result
-
-
-def _with_confidence(misc: str, marks: list[str]) -> str:
-    stale = ("_", "ArcConf", "HeadConf")
-    kept = [entry for entry in misc.split("|") if entry.partition("=")[0] not in stale]
-    return "|".join(marks + kept) or "_"
 
 
 def _check_same_words(name: str, ours: list[Sentence], other: str, theirs: list[Sentence]) -> None:

@@ -1,8 +1,6 @@
 """Streaming plain text through a teacher, into shards of CoNLL-U and votes."""
 
-import hashlib
-import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,8 +10,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model, PyTorchShim
 
-from ...atomic import atomic_path
 from ...errors import DistparseError
+from ...pipeline.components.bundle import locate
 from ...pipeline.doc_io.confidence import Confidence, read_confidence
 from ...pipeline.doc_io.conllu_export import Exporter
 from ...pipeline.training.mixed_corpus import shard_votes
@@ -23,7 +21,8 @@ from ...treebank.textfiles import check_text, read_lines
 from ...votes.format import SentenceVotes, write_votes
 from ..corpus.parse_job import load_pipeline
 from ..corpus.passages import split_paragraphs
-from ..jobs.run import run_jobs
+from ..jobs.ledger import Ledger, content_digest, lock_folder
+from ..jobs.run import gpus_for, run_jobs
 from .byte_layers import use_byte_layers
 
 _SMALLEST_SHARE = 0.002
@@ -58,43 +57,37 @@ def label_text(
     """
     if int8 and device != "cpu":
         raise DistparseError("--int8 runs on the CPU. Leave out either it or --device.")
-    origin = {"text": _digest(text), "teacher": _digest(Path(teacher)) or teacher}
-    _claim(output, origin | {"wrapped": wrapped, "shard_words": shard_words, "int8": int8})
+    gpus = gpus_for(device, ray)
+    origin = {"text": content_digest(text), "teacher": content_digest(locate(teacher))}
     groups = _groups(_paragraphs(text, wrapped), shard_words, max_words)
     shards = (
         Shard(output / f"shard-{number:06d}.conllu.gz", paragraphs, teacher, device, int8)
         for number, paragraphs in enumerate(groups)
     )
     words = 0
-    for size in run_jobs(label_shard, shards, workers=workers, ray=ray, gpus=int(device != "cpu")):
-        words += size
-        yield size
+    options = {"wrapped": wrapped, "shard_words": shard_words, "int8": int8}
+    with lock_folder(output):
+        _claim(output, origin | options, teacher)
+        for size in run_jobs(label_shard, shards, workers=workers, ray=ray, gpus=gpus):
+            words += size
+            yield size
     if not words:
         raise DistparseError(f"{text} holds no text to label.")
 
 
-def _digest(path: Path) -> str:
-    """Of a file, or of all the files in a folder. Empty if there is neither."""
-    files = sorted(path.rglob("*")) if path.is_dir() else [path]
-    digests = b""
-    for file in filter(Path.is_file, files):
-        with file.open("rb") as stream:
-            digests += hashlib.file_digest(stream, "sha256").digest()
-    return hashlib.sha256(digests).hexdigest() if digests else ""
-
-
-def _claim(output: Path, settings: dict[str, object]) -> None:
+def _claim(output: Path, origin: Mapping[str, object], teacher: str) -> None:
     """Record how the folder's shards are made, and refuse to mix them with others."""
-    record = output / "labelling.json"
-    if record.exists() and any(output.glob("*.votes")):
-        earlier = json.loads(record.read_bytes())
-        if changed := [name for name in settings if settings[name] != earlier.get(name)]:
+    ledger = Ledger(output)
+    if ledger.origin("labelling") and any(output.glob("*.votes")):
+        changed = ledger.changes("labelling", origin)
+        if ledger.origin("labelling")["teacher"] == teacher:
+            changed.remove("teacher")  # Version 1 knew an installed teacher by its name alone.
+        if changed:
             raise DistparseError(
                 f"{output} holds shards that were made with another {' and '.join(changed)}. "
                 "Choose another output folder, or delete this one."
             )
-    with atomic_path(record) as partial:
-        partial.write_text(json.dumps(settings, indent=2), encoding="utf-8")
+    ledger.record("labelling", origin)
 
 
 def _paragraphs(text: Path, wrapped: bool) -> Iterator[str]:

@@ -53,6 +53,17 @@ def run_jobs(
     return _in_order(lambda: LocalPool(function, workers), jobs)
 
 
+def gpus_for(device: str, ray: str | None) -> int:
+    """How many of a cluster's GPUs a job on this torch device must reserve."""
+    kind, _, index = device.partition(":")
+    if ray is not None and kind != "cpu" and index not in ("", "0"):
+        raise DistparseError(
+            f"Ray gives each job a GPU of its own choice, so --ray takes --device {kind}, not "
+            f"{device}. To keep Ray to some GPUs, set CUDA_VISIBLE_DEVICES for `ray start`."
+        )
+    return int(kind != "cpu")
+
+
 def _in_order(start: Callable[[], Backend], jobs: Iterable[Any]) -> Generator[Any, None, None]:
     remaining = iter(jobs)
     failure = None

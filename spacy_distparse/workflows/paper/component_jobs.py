@@ -35,6 +35,7 @@ from ...pipeline.doc_io.conllu_export import Exporter
 from ...pipeline.doc_io.multiwords import word_forms
 from ...pipeline.training.optimizer import Progress
 from ...treebank.conllu import Sentence, read_conllu
+from ..jobs.ledger import Ledger, file_digest, lock_folder
 from ..jobs.run import run_jobs
 from .folds import assign_folds
 
@@ -52,8 +53,7 @@ class File(NamedTuple):
 
     @classmethod
     def at(cls, path: Path) -> "File":
-        with path.open("rb") as file:
-            return cls(str(path.resolve()), hashlib.file_digest(file, "sha256").hexdigest())
+        return cls(str(path.resolve()), file_digest(path))
 
 
 class Fold(NamedTuple):
@@ -88,7 +88,7 @@ class TrainingJob:
             found = json.loads((self.folder / _RESULT).read_text(encoding="utf-8"))
         except (FileNotFoundError, ValueError):
             return None
-        return found if found.get("fingerprint") == self.fingerprint else None
+        return None if Ledger(self.folder).changes(_RESULT, {"job": self.fingerprint}) else found
 
 
 def run_training_jobs(
@@ -128,7 +128,8 @@ def train(job: TrainingJob) -> dict[str, Any]:
 
     (job.folder / _RESULT).unlink(missing_ok=True)
     started = time.process_time()
-    with one_thread():  # The result must not depend on the number of workers.
+    with lock_folder(job.folder), one_thread():  # The number of workers must not matter.
+        Ledger(job.folder).record(_RESULT, {"job": job.fingerprint})
         fix_random_seed(config["training"]["seed"])
         block = dict(config["components"][name])
         component: Any = nlp.create_pipe(block.pop("factory"), name, config=block)
@@ -142,7 +143,7 @@ def train(job: TrainingJob) -> dict[str, Any]:
         component.to_disk(job.folder)
         Config(config).to_disk(job.folder / "config.cfg")
     seconds = time.process_time() - started
-    result |= {"fingerprint": job.fingerprint, "dev_score": score, "seconds": seconds}
+    result |= {"dev_score": score, "seconds": seconds}
     with atomic_path(job.folder / _RESULT) as partial:
         partial.write_text(json.dumps(result), encoding="utf-8")
     return result

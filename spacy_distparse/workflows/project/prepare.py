@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import DistparseError
 from ...treebank.conllu import raw_paragraphs, read_conllu, write_conllu
-from ...treebank.sentence import Sentence
+from ...treebank.sentence import Sentence, has_space_after
 from ...treebank.textfiles import open_output
 from ...trees.structure import nonprojective_arcs
 
@@ -34,7 +34,7 @@ def without_annotation(sentence: Sentence) -> Sentence:
 
 
 def _spacing(misc: str) -> str:
-    return "SpaceAfter=No" if "SpaceAfter=No" in misc else "_"
+    return "_" if has_space_after(misc) else "SpaceAfter=No"
 
 
 def _read_split(path: Path, name: str) -> list[Sentence]:
