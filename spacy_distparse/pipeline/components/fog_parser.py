@@ -1,7 +1,7 @@
 """The `fog_parser` component: a first-order graph-based parser."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 import srsly
@@ -24,6 +24,7 @@ from ...trees.decoders import Decoder
 from ..doc_io.arc_mask import word_filter
 from ..doc_io.confidence import Confidence, drop_confidence, store_tables
 from ..doc_io.given_arcs import DocArcs, read_given
+from ..doc_io.line_ends import break_at_lines, usual_line_ends
 from ..doc_io.noun_chunks import follow_label_scheme
 from ..doc_io.packing import PackedDocs, pack_docs, token_trees, write_trees
 from ..training.architectures import fog_model
@@ -72,6 +73,7 @@ class FogParser(TorchPipe):
         loss: Callable | None = None,
         overwrite: bool = True,
         spans: str | None = None,
+        line_ends: str | None = None,
         confidence: bool = True,
         marginals: bool = False,
         fast: bool = True,
@@ -90,6 +92,7 @@ class FogParser(TorchPipe):
         self.loss = loss or cross_entropy
         self.overwrite = overwrite
         self.spans = spans
+        self.line_ends = line_ends
         self.confidence = confidence
         self.marginals = marginals
         self.fast = fast
@@ -164,6 +167,7 @@ class FogParser(TorchPipe):
         packed = pack_docs(docs, skip_invisible=True)
         if not len(packed.words):
             return Prediction(packed, None)
+        break_at_lines(packed, self.line_ends or usual_line_ends(self.network.description))
         kept = None if self.overwrite else DocArcs(packed)
         given = read_given(packed, kept, self.spans, self.labels)
         arc_filter = word_filter(docs, packed.tokens, self.filter_min_length)
@@ -348,6 +352,7 @@ def _confidence_table(packed: PackedDocs, result: Parse) -> np.ndarray:
         "loss": None,
         "overwrite": True,
         "spans": None,
+        "line_ends": None,
         "confidence": True,
         "marginals": False,
         "fast": True,
@@ -368,6 +373,7 @@ def make_fog_parser(
     loss: Callable | None,
     overwrite: bool,
     spans: str | None,
+    line_ends: Literal["layout", "space", "boundary"] | None,
     confidence: bool,
     marginals: bool,
     fast: bool,
@@ -385,6 +391,8 @@ def make_fog_parser(
     loss: the loss on arcs; None is cross-entropy.
     overwrite: False keeps the arcs that a Doc already has.
     spans: "ents" or a key of doc.spans. Each such span gets exactly one word headed outside it.
+    line_ends: "layout" ends a sentence after headings and list items, "space" at no line end and
+        "boundary" at each. None is "layout", or "space" for a model with `Segmenter.v1`.
     confidence: False skips the confidence attributes.
     marginals: True takes confidence from exact tree marginals, in cubic time.
     fast: False runs plain torch even where the int8 path covers the model.
@@ -406,6 +414,7 @@ def make_fog_parser(
         loss=loss,
         overwrite=overwrite,
         spans=spans,
+        line_ends=line_ends,
         confidence=confidence,
         marginals=marginals,
         fast=fast,

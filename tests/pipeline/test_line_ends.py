@@ -1,0 +1,52 @@
+import pytest
+import spacy
+
+from spacy_distparse.errors import DistparseError
+
+TEXT = "Tide tables\nThe harbour dries out when the tide is low in\nspring"
+
+
+@pytest.fixture(scope="module")
+def nlp(tiny_model, few_examples, fit):
+    nlp = spacy.blank("en")
+    parser = nlp.add_pipe("fog_parser", config={"model": tiny_model})
+    fit(nlp, few_examples(nlp), steps=1)
+    parser.network.segmenter.output.bias.data -= 50  # It finds no boundary of its own.
+    return nlp
+
+
+def first_words(doc):
+    return [sent[0].text for sent in doc.sents]
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        (None, ["Tide", "The"]),
+        ("layout", ["Tide", "The"]),
+        ("space", ["Tide"]),
+        ("boundary", ["Tide", "The", "spring"]),
+    ],
+)
+def test_the_setting(nlp, monkeypatch, setting, expected):
+    monkeypatch.setattr(nlp.get_pipe("fog_parser"), "line_ends", setting)
+    docs = list(nlp.pipe(["Plain words", "", TEXT, "Last line\n\ufeff", TEXT]))
+    assert first_words(docs[2]) == first_words(docs[4]) == expected
+
+
+def test_a_preset_boundary_outranks_the_layout(nlp):
+    doc = nlp.make_doc(TEXT)
+    doc[3].is_sent_start = False
+    assert first_words(nlp(doc)) == ["Tide"]
+
+
+def test_an_unknown_setting_is_refused(nlp, monkeypatch):
+    monkeypatch.setattr(nlp.get_pipe("fog_parser"), "line_ends", "keep")
+    with pytest.raises(DistparseError, match="line_ends"):
+        nlp(TEXT)
+
+
+def test_a_released_pipeline_reads_a_line_end_as_a_space(repository):
+    nlp = spacy.load(repository / "tests" / "fixtures" / "format1" / "ud")
+    assert first_words(nlp(TEXT)) == first_words(nlp(TEXT.replace("\n", " ")))
+    assert "The" not in first_words(nlp(TEXT))
