@@ -153,3 +153,9 @@ def test_the_input_is_never_overwritten(capsys, tmp_path):
     write_conllu(path, [annotated()])
     assert run(["review", str(path), "--output", str(path)]) == 1
     assert list(read_conllu(path)) == [annotated()]
+
+
+@pytest.mark.parametrize("name", ["fixed.conllu", "fixed.CONLL.gz"])
+def test_an_output_named_as_a_treebank_gets_a_warning(review, tmp_path, name):
+    _, warning = review([annotated()], "--output", tmp_path / name)
+    assert "TSV, not CoNLL-U" in warning and "distparse apply" in warning

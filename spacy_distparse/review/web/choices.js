@@ -53,6 +53,12 @@ function drawChoices() {
   if (offer) byId("offered").replaceChildren(...listedChanges(sentence, offer.changes, "becomes"));
 }
 
+// A message makes the panel taller, which could hide the word.
+function report(...parts) {
+  say(...parts);
+  reveal(false);
+}
+
 // Give the current word an arc, or offer to if other arcs must change with it.
 function choose({ head, label }, moveOn = false) {
   const { sentence, selected: word } = current;
@@ -68,11 +74,13 @@ function takeOffer() {
   decide(sentence, selected, changes);
   offer = null;
   refresh();
+  const arcs = arcsOf(sentence);
+  const next = current.stops.find((word) => !arcs[word - 1].decided);
+  if (moveOn && next) goTo(current, next);
   // Where whole sentences are reviewed, the user stays to mark this one as checked.
-  const stays = !nextStop(1) && !data.byArc;
-  if (moveOn && !stays) stepArc(1);
-  const hint = moveOn && stays ? " If the whole tree is right, mark it as checked." : "";
-  say(...listedChanges(sentence, changes, verb), `.${hint}`);
+  else if (moveOn && data.byArc) stepSentence(1);
+  const hint = next || data.byArc ? "" : " If the whole tree is right, mark it as checked.";
+  report(...listedChanges(sentence, changes, verb), `.${hint}`);
 }
 
 function dropOffer() {
@@ -115,7 +123,7 @@ function toggleChecked() {
   // The parser's arcs are recorded, as another model would propose others.
   if (!flaw) decide(sentence, selected, checked ? arcs.filter((arc) => !arc.annotated) : [], checked);
   dropOffer();
-  say(flaw ? `Only a tree can be checked, and ${flaw}.` : "");
+  report(flaw ? `Only a tree can be checked, and ${flaw}.` : "");
   return checked && !flaw;
 }
 
@@ -123,7 +131,7 @@ function checkAndMoveOn() {
   const { id } = current.sentence;
   if (!toggleChecked()) return;
   stepSentence(1);
-  say(html("bdi", {}, id), " is checked.");
+  report(html("bdi", {}, id), " is checked.");
 }
 
 function undo() {
@@ -135,7 +143,7 @@ function undo() {
   if (card) goTo(card, step.word);
   else refresh();
   const place = step.before.length === 1 ? [" in ", html("bdi", {}, step.before[0].id)] : [];
-  say("Undone", ...place, ".");
+  report("Undone", ...place, ".");
 }
 
 // Run a control's action, and hand the keyboard back to the word.

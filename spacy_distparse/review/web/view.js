@@ -45,4 +45,5 @@ function restoreView() {
   drawChoices();
   if (seen) window.scrollBy(0, seen.node.getBoundingClientRect().top - view.seen.top);
   else if (view?.seen) reveal(true);
+  else if (!view && !data.warnings.length) reveal(false);
 }

@@ -1,0 +1,251 @@
+"""Correcting trees on the page, by keyboard and by mouse, and saving them."""
+
+import json
+import random
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from spacy_distparse.cli.main import run
+from spacy_distparse.review.doubts import Doubts
+from spacy_distparse.review.ranking import Review
+from spacy_distparse.treebank.conllu import Sentence, read_conllu, write_conllu
+
+WORDS = ["The", "old", "man", "saw", "a", "dog"]
+HEADS = [3, 3, 4, 0, 6, 4]
+LABELS = ["det", "amod", "nsubj", "root", "det", "obj"]
+RIGHT = list(zip(HEADS, LABELS, strict=True))
+
+
+def treebank(*changes):
+    """A sentence for each dict of wrong arcs, such as {1: (6, "det")}. The parser is right."""
+    sentences, doubts = [], []
+    for number, wrong in enumerate(changes):
+        arcs = [wrong.get(word, arc) for word, arc in enumerate(RIGHT, 1)]
+        heads, labels = map(list, zip(*arcs, strict=True))
+        comments = [f"# sent_id = s{number}"]
+        sentences.append(Sentence(list(WORDS), heads=heads, deprels=labels, comments=comments))
+        doubt = np.zeros(6)
+        doubt[[word - 1 for word in wrong]] = 0.9 - number / 10 - np.arange(len(wrong)) / 100
+        rivals, shares = np.array([HEADS, [2, 1, 6, 3, 4, 3]]).T, np.tile([0.9, 0.1], (6, 1))
+        names = np.array([LABELS, ["rival"] * 6]).T
+        doubts.append(Doubts(doubt, np.array(HEADS), names[:, 0], 1 - doubt, rivals, shares, names))
+    return Review("a.conllu", sentences, doubts, by_arc=True, labels=["nmod", "obl"])
+
+
+def arcs(sentence):
+    return list(zip(sentence.heads, sentence.deprels, strict=True))
+
+
+def keys(page, *names):
+    for name in names:
+        page.keyboard.press(name)
+
+
+def word(page, number):
+    return page.locator(".current .word").nth(number - 1)
+
+
+BY_KEYBOARD = {
+    "accept": lambda page: keys(page, "a"),
+    "keep": lambda page: keys(page, "k"),
+    "undo": lambda page: keys(page, "u"),
+    "check": lambda page: keys(page, "c"),
+    "agree": lambda page: keys(page, "Enter"),
+    "cancel": lambda page: keys(page, "Escape"),
+    "rival": lambda page: keys(page, "2"),
+    "head 6": lambda page: keys(page, "h", "6", "Enter"),
+    "label obl": lambda page: keys(page, "l", "o", "b", "l", "Enter"),
+    "word 3": lambda page: keys(page, *["ArrowLeft"] * 5, *["ArrowRight"] * 2),
+    "save": "s",
+    "save decisions": "d",
+}
+BY_MOUSE = {
+    **{
+        name: lambda page, name=name: page.click(f"#{name}")
+        for name in ("accept", "keep", "undo", "check", "agree", "cancel")
+    },
+    "rival": lambda page: page.click("#rivals button"),
+    "head 6": lambda page: word(page, 6).click(modifiers=["Shift"]),
+    "label obl": lambda page: page.select_option("#new-label", "obl"),
+    "word 3": lambda page: word(page, 3).click(),
+    "save": "#save",
+    "save decisions": "#save-decisions",
+}
+
+
+@pytest.fixture(params=[BY_KEYBOARD, BY_MOUSE], ids=["keyboard", "mouse"])
+def do(request, download):
+    """Do the named jobs on a page. Returns the file that the last one saves, if it does."""
+
+    def jobs(page, *names):
+        for name in names:
+            job = request.param[name]
+            result = download(page, job) if isinstance(job, str) else job(page)
+        return result
+
+    return jobs
+
+
+def test_accept_keep_undo_and_check(show, do):
+    page = show(treebank({1: (6, "det"), 6: (4, "nmod")}, {2: (3, "nmod")}, {}))
+    do(page, "accept", "accept", "undo", "keep")
+    assert page.text_content(".current h2") == "s1"
+    do(page, "accept", "undo", "accept")
+    assert page.text_content("#progress") == "2 arcs changed, 0 sentences checked"
+    page.locator("article input").first.check()
+    (saved,) = read_conllu(do(page, "save"))
+    assert arcs(saved) == [*RIGHT[:5], (4, "nmod")] and saved.text == "The old man saw a dog"
+    assert "1 sentence that you changed but did not check" in page.text_content("#message")
+    keys(page, "Shift+N")
+    do(page, "check")
+    assert [arcs(sentence) for sentence in read_conllu(do(page, "save"))][1:] == [RIGHT]
+
+
+def test_any_head_and_label_and_a_rival(show, do):
+    page = show(treebank({1: (4, "det")}))
+    do(page, "rival", "word 3", "head 6", "label obl", "check")
+    (saved,) = read_conllu(do(page, "save"))
+    assert arcs(saved) == [(2, "rival"), RIGHT[1], (6, "obl"), *RIGHT[3:]]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "companion"),
+    [
+        ({4: (3, "acl"), 3: (0, "root")}, "man3 becomes nsubj of saw4"),
+        ({5: (4, "obj"), 6: (5, "nmod")}, "dog6 becomes obj of saw4"),
+    ],
+    ids=["second root", "cycle"],
+)
+def test_a_proposal_that_would_break_the_tree_offers_the_rest(show, do, wrong, companion):
+    page = show(treebank(wrong))
+    do(page, "accept")
+    assert companion in page.text_content("#offered")
+    do(page, "cancel")
+    assert page.text_content("#progress").startswith("0 arcs") and page.is_hidden("#offer")
+    do(page, "accept", "agree", "undo")
+    assert page.text_content("#progress").startswith("0 arcs")
+    do(page, "accept", "agree", "check")
+    assert [arcs(sentence) for sentence in read_conllu(do(page, "save"))] == [RIGHT]
+
+
+def test_every_choice_of_head_leaves_a_tree(show):
+    rng = random.Random(0)
+
+    def random_tree():
+        order = rng.sample(range(1, 7), 6)
+        heads = {word: rng.choice(order[:i]) if i else 0 for i, word in enumerate(order)}
+        return {word: (head, "obl" if head else "root") for word, head in heads.items()}
+
+    review = treebank(*(random_tree() for _ in range(8)))
+    review.doubts[0].heads = np.array(review.sentences[0].heads)
+    results = show(review).evaluate(
+        """() => data.sentences.flatMap((sentence) => [1, 2, 3, 4, 5, 6].flatMap((word) => (
+            [0, 1, 2, 3, 4, 5, 6].filter((head) => head !== word).map((head) => {
+                const arcs = arcsOf(sentence), label = head ? "obl" : "root";
+                const changes = changesFor(sentence, arcs, { word, head, label });
+                return [word, head, withChanges(arcs, changes).map((arc) => [arc.head, arc.label])];
+            })
+        )))"""
+    )
+    assert len(results) == 8 * 36
+    for word, head, tree in results:
+        graph = nx.DiGraph((parent, child) for child, (parent, _) in enumerate(tree, 1))
+        assert nx.is_arborescence(graph) and graph.out_degree(0) == 1 and tree[word - 1][0] == head
+        assert all((parent == 0) == (label == "root") for parent, label in tree)
+
+
+def test_a_sentence_that_is_no_tree_is_checked_only_once_mended(show):
+    page = show(treebank({3: (2, "nsubj")}))
+    assert "form a cycle" in page.text_content(".flaw")
+    page.click("article input")
+    assert not page.is_checked("article input") and "Only a tree" in page.text_content("#message")
+    keys(page, "a", "c")
+    assert page.is_checked("article input") and page.locator(".flaw").count() == 0
+
+
+def test_a_new_label_and_typing_that_is_dropped(show, download):
+    page = show(treebank({1: (4, "det")}))
+    keys(page, "h", "6", "Escape")
+    page.once("dialog", lambda dialog: dialog.accept("two words"))
+    keys(page, "l", "End", "Enter")
+    assert page.text_content("#progress").startswith("0 arcs")
+    page.once("dialog", lambda dialog: dialog.accept("det:predet"))
+    keys(page, "l", "End", "Enter", "c")
+    assert arcs(next(read_conllu(download(page, "s"))))[0] == (4, "det:predet")
+
+
+def test_the_whole_file_comes_back_from_a_page_of_part_of_it(show, do, tmp_path):
+    review = treebank({}, {1: (6, "det")}, {2: (6, "amod")}, {})
+    path, fixed = tmp_path / "a.conllu", tmp_path / "fixed.conllu"
+    write_conllu(path, review.sentences)
+    page = show(review, limit=1)
+    decisions = do(page, "accept", "save decisions")
+    assert run(["apply", str(path), str(decisions), "--output", str(fixed)]) == 0
+    assert fixed.read_text() == path.read_text().replace("The\t_\t_\t_\t_\t6", "The\t_\t_\t_\t_\t3")
+
+
+def test_decisions_load_only_into_the_same_version_of_the_file(show, download, tmp_path):
+    page = show(treebank({1: (6, "det")}))
+    keys(page, "a")
+    decisions = download(page, "d")
+    keys(page, "u")
+
+    def load(path, message):
+        page.set_input_files("#file", path)
+        page.get_by_text(message).wait_for()
+        return page.text_content("#progress")[0]
+
+    damaged = json.loads(decisions.read_text())
+    damaged["sentences"][0]["arcs"][0]["head"] = 7
+    (tmp_path / "damaged.json").write_text(json.dumps(damaged))
+    assert load(tmp_path / "damaged.json", "is damaged") == "0"
+    assert load(tmp_path / "page.html", "not a file of decisions") == "0"
+    assert load(decisions, "Loaded the decisions on 1 sentence") == "1"
+    page = show(treebank({1: (4, "det")}))
+    assert load(decisions, "another version") == "0"
+
+
+def test_text_is_saved_with_its_words_and_shows_its_own_lines(show, download, tmp_path):
+    (tmp_path / "a.txt").write_text(
+        "\nI don't know why.\nShe left\nearly. We stayed.\n\n\nHello.\n"
+    )
+    assert run(["review", str(tmp_path / "a.txt"), "--output", str(tmp_path / "page.html")]) == 0
+    page = show()
+    texts, lines = (page.locator(name).all_text_contents() for name in (".text", ".line"))
+    assert dict(zip(texts, lines, strict=True)) == {
+        "I don't know why.": "line 2",
+        "She left early.": "line 3",
+        "We stayed.": "line 4",
+        "Hello.": "line 7",
+    }
+    keys(page, *"cccc")
+    saved = list(read_conllu(download(page, "s"), check_trees=True))
+    assert [s.sent_id for s in saved] == ["a-1-s1", "a-1-s2", "a-1-s3", "a-2-s1"]
+    assert saved[0].multiwords[0].form == "don't" and arcs(saved[2])[0] == (2, "nsubj")
+
+
+@pytest.fixture(scope="module")
+def jackknifed(tmp_path_factory):
+    """A treebank with one wrong head, and its page."""
+    sentences = treebank(*[{}] * 5).sentences + treebank(*[{}] * 5).sentences
+    sentences += treebank({1: (6, "det")}).sentences
+    for number, sentence in enumerate(sentences):
+        sentence.forms[2], sentence.comments = f"man{number}", []
+        sentence.upos = ["DET", "ADJ", "NOUN", "VERB", "DET", "NOUN"]
+    path = tmp_path_factory.mktemp("jackknife") / "a.conllu"
+    write_conllu(path, sentences)
+    page = path.with_suffix(".html")
+    assert run(["review", str(path), "--jackknife", "2", "--output", str(page)]) == 0
+    return path, page.read_bytes()
+
+
+def test_a_jackknife_page_corrects_its_treebank(show, do, jackknifed, tmp_path):
+    path, content = jackknifed
+    (tmp_path / "page.html").write_bytes(content)
+    page = show()
+    assert page.text_content(".current .line") == "line 71"
+    decisions = do(page, "accept", "save decisions")
+    assert run(["apply", str(path), str(decisions), "-o", str(tmp_path / "fixed.conllu")]) == 0
+    assert [arcs(sentence) for sentence in read_conllu(tmp_path / "fixed.conllu")] == [RIGHT] * 11
