@@ -280,7 +280,7 @@ commands:
     script:
       - >-
         python -m spacy_distparse teacher "output/${vars.name}/data/train.conllu"
-        "output/${vars.name}/data/dev.conllu" --lang ${vars.lang}
+        "output/${vars.name}/data/dev.conllu" --lang ${vars.lang} --text "${vars.text}"
         --transformer "${vars.transformer}" --layers ${vars.teacher_layers}
         --epochs ${vars.teacher_epochs} --output "output/${vars.name}/teacher"
     deps:

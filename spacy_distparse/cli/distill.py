@@ -15,6 +15,9 @@ def teacher(
     dev: Annotated[Path, typer.Argument(help="Held-out sentences, for calibrating.")],
     output: Annotated[Path, typer.Option(help="The teacher is saved in model-last here.")],
     lang: Annotated[str, typer.Option(help="A spaCy language code, or xx.")] = "en",
+    text: Annotated[
+        Path | None, typer.Option(help="Plain text to learn from too, a paragraph a line.")
+    ] = None,
     transformer: Annotated[str, typer.Option(help="A Hugging Face name or folder.")] = "",
     layers: Annotated[int, typer.Option(min=0, help="Keep its lowest layers; 0 is all.")] = 0,
     epochs: Annotated[int, typer.Option(min=0, help="0 keeps the config's number.")] = 0,
@@ -28,6 +31,7 @@ def teacher(
         dev,
         output,
         lang=lang,
+        text=text,
         transformer=transformer,
         layers=layers,
         epochs=epochs,

@@ -20,6 +20,7 @@ app = typer.Typer()
 
 Input = StrEnum("Input", ["text", "lines", "jsonl", "conllu"])
 Format = StrEnum("Format", ["conllu", "jsonl", "spacy"])
+LineEnds = StrEnum("LineEnds", ["layout", "space", "boundary"])
 OnError = StrEnum("OnError", ["fail", "skip"])
 
 _STDOUT = Path("/dev/stdout")
@@ -63,6 +64,10 @@ def parse(
     keep_heads: Annotated[
         bool, typer.Option("--keep-heads", help="Keep the arcs of CoNLL-U input; fill in the rest.")
     ] = False,
+    line_ends: Annotated[
+        LineEnds | None,
+        typer.Option(help="Which end a sentence: those of headings and lists, none, or all."),
+    ] = None,
     on_error: Annotated[
         OnError, typer.Option(help="Stop at a bad document, or report it and go on.")
     ] = OnError.fail,
@@ -101,6 +106,7 @@ def parse(
         confidence=confidence,
         offsets=offsets,
         keep_heads=keep_heads,
+        line_ends=line_ends and line_ends.value,
         skip_errors=on_error == OnError.skip,
         device=device,
     )

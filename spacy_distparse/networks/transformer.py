@@ -64,6 +64,21 @@ def fetch_pretrained(name: str, layers: int = 0) -> tuple[dict[str, Any], dict[s
     return {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str()}, weights
 
 
+def build_pretrained(config: dict[str, Any], tokenizer: str) -> tuple[Any, Any]:
+    """The encoder, without its weights, and the tokenizer that `fetch_pretrained` described."""
+    library = _transformers()
+    from tokenizers import Tokenizer
+
+    model = library.AutoModel.from_config(library.AutoConfig.for_model(**config))
+    model.get_input_embeddings().requires_grad_(False)
+    splitter = Tokenizer.from_str(tokenizer)
+    splitter.no_padding()
+    splitter.no_truncation()
+    # Users' text such as "[SEP]" stays text.
+    splitter.encode_special_tokens = True
+    return model, splitter
+
+
 def windows(count: int, size: int) -> list[tuple[int, int, int]]:
     """Cover `count` pieces with overlapping windows of `size`.
 
@@ -92,16 +107,7 @@ class TransformerEncoder(nn.Module):
         tokenizer: str,
     ) -> None:
         super().__init__()
-        library = _transformers()
-        from tokenizers import Tokenizer
-
-        self.pretrained = library.AutoModel.from_config(library.AutoConfig.for_model(**config))
-        self.pretrained.get_input_embeddings().requires_grad_(False)
-        self.tokenizer = Tokenizer.from_str(tokenizer)
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
-        # Users' text such as "[SEP]" stays text.
-        self.tokenizer.encode_special_tokens = True
+        self.pretrained, self.tokenizer = build_pretrained(config, tokenizer)
         self._opening, *_, self._closing = self.tokenizer.encode("a").ids
         # Two places go to the special pieces, and RoBERTa reserves two more.
         self.window = min(window, config.get("max_position_embeddings", window + 4) - 4)

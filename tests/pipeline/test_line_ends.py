@@ -1,6 +1,7 @@
 import pytest
 import spacy
 
+from spacy_distparse.cli.main import run
 from spacy_distparse.errors import DistparseError
 
 TEXT = "Tide tables\nThe harbour dries out when the tide is low in\nspring"
@@ -50,3 +51,12 @@ def test_a_released_pipeline_reads_a_line_end_as_a_space(repository):
     nlp = spacy.load(repository / "tests" / "fixtures" / "format1" / "ud")
     assert first_words(nlp(TEXT)) == first_words(nlp(TEXT.replace("\n", " ")))
     assert "The" not in first_words(nlp(TEXT))
+
+
+@pytest.mark.parametrize(("options", "count"), [([], 2), (["--line-ends", "boundary"], 3)])
+def test_the_command_passes_line_ends_on(nlp, tmp_path, options, count):
+    nlp.to_disk(tmp_path / "model")
+    (tmp_path / "in.txt").write_text(TEXT, "utf-8")
+    files = [tmp_path / "in.txt", "--model", tmp_path / "model", "--output", tmp_path / "out"]
+    assert run(["parse", *map(str, files), *options]) == 0
+    assert (tmp_path / "out").read_text("utf-8").count("# text = ") == count

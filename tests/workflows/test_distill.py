@@ -131,12 +131,14 @@ def test_transformer_teacher_trains_and_runs_past_its_window(sample, text, tmp_p
     transformers.BertTokenizer({p: i for i, p in enumerate(pieces)}).save_pretrained(encoder)
     files = [sample / "dev.conllu", sample / "test.conllu"]
     options = ["--transformer", encoder, "--epochs", 1, "--output", tmp_path / "teacher"]
+    options += ["--text", text]
     assert run([*map(str, ["teacher", *files, *options, "--layers", 3])]) != 0
     assert run([*map(str, ["teacher", *files, *options, "--layers", 1])]) == 0
     shutil.rmtree(encoder)
     nlp = spacy.load(tmp_path / "teacher" / "model-last")
     long = nlp(Doc(nlp.vocab, ["letters"] * 60, sent_starts=[True] + [False] * 59))
     assert [token.dep_ for token in long].count("ROOT") == 1
+    assert nlp.pipe_names[0] == "boundary_teacher"
     assert nlp.get_pipe("fog_parser").engine.name == "torch"
     assert len(nlp.get_pipe("fog_parser").network.encoder.pretrained.encoder.layer) == 1
     teacher = str(tmp_path / "teacher" / "model-last")

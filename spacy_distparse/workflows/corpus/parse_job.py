@@ -50,6 +50,14 @@ def load_pipeline(model: str | None, device: str = "cpu", keep_heads: bool = Fal
     return nlp
 
 
+def _set_line_ends(nlp: Language, line_ends: str) -> None:
+    readers = [component for _, component in nlp.pipeline if hasattr(component, "line_ends")]
+    if not readers:
+        raise DistparseError("No component of this pipeline takes --line-ends; fog_parser does.")
+    for component in readers:
+        component.line_ends = line_ends
+
+
 def _check_device(name: str) -> None:
     try:
         import torch
@@ -78,6 +86,8 @@ class PassageParser:
     def __init__(self, settings: ParseSettings) -> None:
         self.settings = settings
         self.nlp = load_pipeline(settings.model, settings.device, settings.keep_heads)
+        if settings.line_ends:
+            _set_line_ends(self.nlp, settings.line_ends)
         self.export = Exporter(self.nlp.vocab)
         # A pipeline that cannot parse at all must stop the run, not have every passage skipped.
         try:

@@ -17,6 +17,7 @@ class ParseSettings:
     confidence: bool = False
     offsets: bool = False
     keep_heads: bool = False
+    line_ends: str | None = None
     skip_errors: bool = False
     device: str = "cpu"
     run: str = field(default_factory=lambda: uuid.uuid4().hex)

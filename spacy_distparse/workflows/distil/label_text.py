@@ -14,6 +14,7 @@ from ...errors import DistparseError
 from ...pipeline.components.bundle import locate
 from ...pipeline.doc_io.confidence import Confidence, read_confidence
 from ...pipeline.doc_io.conllu_export import Exporter
+from ...pipeline.doc_io.presets import preset_certain_boundaries
 from ...pipeline.training.mixed_corpus import shard_votes
 from ...treebank.conllu import write_conllu
 from ...treebank.sentence import Sentence
@@ -126,7 +127,8 @@ def _teacher(name: str, device: str, int8: bool, folder: Path) -> Language:
     """Loaded once in each worker for each output `folder`."""
     nlp = load_pipeline(name, device)
     for _, component in nlp.pipeline if int8 else ():
-        encoder = getattr(getattr(component, "network", None), "encoder", None)
+        network = getattr(component, "network", None)
+        encoder = getattr(network, "encoder", network)
         if hasattr(encoder, "pretrained"):
             use_byte_layers(encoder.pretrained)  # type: ignore[union-attr]
         elif isinstance(model := getattr(component, "model", None), Model):
@@ -151,7 +153,9 @@ def label_shard(shard: Shard) -> int:
         nlp = _teacher(shard.teacher, shard.device, shard.int8, shard.path.parent)
         export = Exporter(nlp.vocab)
         sentences, votes = [], []
-        for doc in nlp.pipe(shard.paragraphs):
+        docs = [nlp.make_doc(paragraph) for paragraph in shard.paragraphs]
+        preset_certain_boundaries(docs)
+        for doc in nlp.pipe(docs):
             _require_trees(doc, shard.teacher)
             confidence = read_confidence(doc)
             for number, (sentence, tokens) in enumerate(export(doc)):

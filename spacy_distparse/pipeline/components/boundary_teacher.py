@@ -1,0 +1,110 @@
+"""The `boundary_teacher` component: sets sentence boundaries with a transformer."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import srsly
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+
+from ...errors import DistparseError
+from ...parsing.sentences import split_sentences
+from ...store import Format, write_files
+from ..doc_io.line_ends import break_at_lines
+from ..doc_io.packing import PackedDocs, pack_docs
+from ..doc_io.presets import write_presets
+from .doc_groups import annotate_in_groups
+
+if TYPE_CHECKING:
+    from ...networks.boundary_teacher import BoundaryNetwork
+
+_FORMAT = Format("boundary_teacher", 1)
+_FILES = ("model.json", "model.safetensors")
+
+
+class BoundaryTeacher(Pipe):
+    """Decides every boundary that is still open. `distparse teacher` trains it."""
+
+    def __init__(self, name: str = "boundary_teacher", *, line_ends: str = "layout") -> None:
+        self.name = name
+        self.line_ends = line_ends
+        self.network: BoundaryNetwork | None = None
+
+    def _trained(self) -> "BoundaryNetwork":
+        if self.network is None:
+            raise DistparseError(
+                f"{self.name!r} has no weights. Take it from a pipeline that `distparse teacher` "
+                "has made, with nlp.add_pipe(..., source=that_pipeline)."
+            )
+        return self.network
+
+    @property
+    def device(self) -> str:
+        """The torch device that holds the weights."""
+        return str(self._trained().output.weight.device)
+
+    @device.setter
+    def device(self, device: str) -> None:
+        self._trained().to(device)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]), doc)
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        return annotate_in_groups(self, stream, batch_size)
+
+    def predict(self, docs: Sequence[Doc]) -> tuple[PackedDocs, np.ndarray]:
+        """The packed Docs, and which of their words start a sentence."""
+        network, packed = self._trained(), pack_docs(docs, skip_invisible=True)
+        break_at_lines(packed, self.line_ends)
+        is_open = packed.preset == 0
+        scores = network.scores(packed.words, is_open) if is_open.any() else np.zeros(len(is_open))
+        return packed, split_sentences(scores, packed.preset, packed.words)
+
+    def set_annotations(self, docs: Sequence[Doc], found: tuple[PackedDocs, np.ndarray]) -> None:
+        packed, starts = found
+        write_presets(packed, np.where(starts, 1, -1))
+
+    def _dump(self) -> tuple[bytes, bytes]:
+        network = self._trained()
+        arrays = {name: each.cpu().numpy() for name, each in network.state_dict().items()}
+        return _FORMAT.dump(network.description, arrays)
+
+    def _restore(self, contents: Sequence[bytes], source: str) -> Self:
+        import torch
+
+        from ...networks.boundary_teacher import BoundaryNetwork
+
+        _, description, arrays = _FORMAT.load(contents[0], contents[1], source)
+        with _FORMAT.reading(source):
+            network = BoundaryNetwork(description)
+            network.load_state_dict({name: torch.from_numpy(each) for name, each in arrays.items()})
+        self.network = network.eval()
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        write_files(path, dict(zip(_FILES, self._dump(), strict=True)))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(_FORMAT.read_files(path, *_FILES), str(path))
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._dump())
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        source = f"The data for {self.name!r}"
+        with _FORMAT.reading(source):
+            return self._restore(srsly.msgpack_loads(data), source)
+
+
+@Language.factory(
+    "boundary_teacher",
+    assigns=["token.is_sent_start", "doc.sents"],
+    default_config={"line_ends": "layout"},
+)
+def make_boundary_teacher(nlp: Language, name: str, line_ends: str) -> BoundaryTeacher:
+    """`line_ends` is as for `fog_parser`."""
+    return BoundaryTeacher(name, line_ends=line_ends)

@@ -1,0 +1,87 @@
+"""Examples of sentence boundaries that plain text gives away, with no annotation.
+
+A paragraph's end is a sentence's end, so the ends show how sentences may finish, and which words
+with a full stop never finish one. In dialogue, the full stop or comma inside a closing quotation
+mark says whether the sentence goes on, where "?" or "!" would hide it.
+"""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_CONTEXT = 12  # words on either side
+_SPEECH_END = re.compile(r"""(?<=\w\w\w)[.,](["”’»“«']) (?=["“‘«„']?(\w))""")
+_DOTTED = re.compile(r"(?<![\w.])\w[\w.]{0,7}\.(?= \w|$)")
+_TELLING_END = re.compile(r"""([.?!]["”’»“«')]|\b(\w|\w+\.\w+|[A-Z]\w\w?)\.)$""")
+_FEWEST_EXPECTED_ENDS = 5
+
+
+class FreeExample(NamedTuple):
+    before: str
+    after: str
+    is_boundary: bool
+
+
+def free_examples(paragraphs: Sequence[str], count: int, seed: int = 0) -> list[FreeExample]:
+    """Up to `count` examples, in equal shares of four kinds."""
+    generator = random.Random(seed)
+    speech = _speech_ends(paragraphs, generator)
+    kinds = [
+        _joined_paragraphs(paragraphs, generator),
+        _abbreviations(paragraphs, generator),
+        [example for example in speech if example.is_boundary],
+        [example for example in speech if not example.is_boundary],
+    ]
+    chosen = [generator.sample(kind, min(count // len(kinds), len(kind))) for kind in kinds]
+    return [example for kind in chosen for example in kind]
+
+
+def _example(before: str, after: str, is_boundary: bool) -> FreeExample:
+    left, right = before[-500:].split()[-_CONTEXT:], after[:500].split()[:_CONTEXT]
+    return FreeExample(" ".join(left), " ".join(right), is_boundary)
+
+
+def _joined_paragraphs(paragraphs: Sequence[str], generator: random.Random) -> list[FreeExample]:
+    """Those that end in a quotation, a bracket or what may be an abbreviation."""
+    openings = [text for text in paragraphs if text[0].isalpha() and not text[0].islower()]
+    endings = [text for text in paragraphs if openings and _TELLING_END.search(text[-30:])]
+    return [_example(text, generator.choice(openings), True) for text in endings]
+
+
+def _abbreviations(paragraphs: Sequence[str], generator: random.Random) -> list[FreeExample]:
+    """Words that mostly have a full stop, yet end at most a tenth of their share of paragraphs."""
+    inside: dict[str, list[tuple[str, int]]] = defaultdict(list)
+    final: Counter[str] = Counter()
+    bare: Counter[str] = Counter()
+    for text in paragraphs:
+        bare.update(text.replace(",", " ").split())
+        for found in _DOTTED.finditer(text):
+            if found.end() == len(text):
+                final[found[0]] += 1
+            elif not text[found.end() + 1].islower():
+                inside[found[0]].append((text, found.end()))
+    rate = final.total() / max(final.total() + sum(map(len, inside.values())), 1)
+    examples = []
+    for word, places in inside.items():
+        expected = rate * (len(places) + final[word])
+        needs_stop = word[0].isalpha() and bare[word[:-1]] < len(places)
+        if needs_stop and expected >= max(_FEWEST_EXPECTED_ENDS, 10 * final[word]):
+            # Common abbreviations must leave room for rare ones.
+            some = generator.sample(places, round(min(3 * len(places) ** 0.5, len(places))))
+            examples += [_example(text[:end], text[end:], False) for text, end in some]
+    return examples
+
+
+def _speech_ends(paragraphs: Sequence[str], generator: random.Random) -> list[FreeExample]:
+    """`"Go," Al said` and `"Go." Al left`, with "?" or "!" in place of the comma or stop."""
+    examples = []
+    for text in paragraphs:
+        for found in _SPEECH_END.finditer(text):
+            ends, is_lower = found[0][0] == ".", found[2].islower()
+            # A lower-case word after the mark makes the answer plain, so a few of those will do.
+            if not is_lower or (not ends and generator.random() < 0.1):
+                before = text[: found.start()] + generator.choice("?!") + found[1]
+                examples.append(_example(before, text[found.end() :], ends))
+    return examples
