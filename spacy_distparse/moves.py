@@ -95,6 +95,22 @@ NAMES: dict[str, dict[str, str]] = {
         "TorchEncoded": "networks.engine:TorchEncoded",
         "TorchEngine": "networks.engine:TorchEngine",
     },
+    **{
+        f"pipeline.components.{name}": {f"make_{name}": f"registry:make_{name}"}
+        for name in (
+            "arc_filter",
+            "bilstm_tagger",
+            "fog_parser",
+            "mbr_ensemble",
+            "stack_lstm_parser",
+        )
+    },
+    "pipeline.components.word_columns": {
+        name: f"pipeline.components.tagger:{name}" for name in ("Tagger", "Morphologizer")
+    },
+    "pipeline.training.inventory": {
+        name: f"pipeline.training.new_network:{name}" for name in ("new_network", "copy_rows")
+    },
     "runtime.engine": {"choose_engine": "parsing.engine:choose_engine"},
     "workflows.corpus.reading": {
         name: f"workflows.corpus.sources:{name}"

@@ -6,6 +6,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
+UNKNOWN = -1
+"""In an array of classes or heads: no annotation."""
+
 
 class Strings(Protocol):
     """The text behind each hash."""

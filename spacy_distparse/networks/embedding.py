@@ -9,37 +9,27 @@ from torch.nn import functional
 
 from ..errors import DistparseError
 from ..model.inputs import Words
-from ..model.spelling import FEATURE_COUNT, normalize, spelling_features
+from ..model.table_rows import TableRows
 
 _CACHED_WORDS = 200_000
 
 
-class WordEmbedding(nn.Module):
+class WordEmbedding(nn.Module, TableRows):
     """The normalized sum of a word's own row and the hashed rows of its spelling.
 
     It depends on the word type alone, so inference can cache whatever follows from it.
-    Row 0 of the table is padding, then come the hashed rows, then the vocabulary.
     """
 
     def __init__(self, counts: Mapping[str, int], *, width: int, buckets: int) -> None:
-        super().__init__()
+        nn.Module.__init__(self)
+        TableRows.__init__(self, counts, buckets)
         self.width = width
-        self.buckets = buckets
-        self.vocabulary = {word: row for row, word in enumerate(counts, start=1 + buckets)}
         self.table = nn.Parameter(torch.randn(1 + buckets + len(counts), width) * 0.05)
         self.norm = nn.LayerNorm(width)
         # Rare words are often hidden in training, which teaches the network unknown ones.
         self._hide_rates = np.zeros(len(self.table), dtype=np.float32)
         self._hide_rates[1 + buckets :] = 0.02 + 0.8 / (0.8 + np.array([*counts.values()]))
         self._rows: dict[str, list[int]] = {}
-
-    def rows(self, word: str) -> list[int]:
-        """The word's own row (0 if it has none), then FEATURE_COUNT rows of its spelling."""
-        plain = normalize(word)
-        rows = [self.vocabulary.get(plain.lower(), 0)]
-        if self.buckets:
-            rows += [1 + feature % self.buckets for feature in spelling_features(plain)]
-        return rows + [0] * (1 + FEATURE_COUNT - len(rows))
 
     def _cached_rows(self, word: str) -> list[int]:
         rows = self._rows.get(word)

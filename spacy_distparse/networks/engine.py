@@ -11,7 +11,7 @@ from .scorers import score_allowed
 
 
 class TorchEngine:
-    """Runs any architecture, on the device that holds its weights. Call it without gradients."""
+    """Runs any architecture, on the device that holds its weights."""
 
     name = "torch"
 
@@ -23,15 +23,18 @@ class TorchEngine:
 
 
 class TorchEmbedded:
+    @torch.no_grad()
     def __init__(self, network: FogNetwork, words: Words) -> None:
-        self.network = network
+        self.network = network.eval() if network.training else network
         self.words = words
         self.embedded = network.embedding(words)
         self.inputs = network.extra_inputs(words, self.embedded)
 
+    @torch.no_grad()
     def boundary_scores(self) -> np.ndarray:
         return self.network.segmenter(self.words, self.embedded).cpu().numpy()
 
+    @torch.no_grad()
     def encode(self, batch: Batch) -> "TorchEncoded":
         states = self.network.encoder(self.words, self.inputs, batch)
         return TorchEncoded(self.network, states, batch)
@@ -43,25 +46,31 @@ class TorchEncoded:
         self.states = states
         self.batch = batch
 
+    @torch.no_grad()
     def arc_scores(self) -> np.ndarray:
         scores = self.network.scorer(self.states).cpu().numpy()
         return np.where(self.batch.possible_arcs, scores, np.float32(-np.inf))
 
+    @torch.no_grad()
     def candidate_scores(self, allowed: np.ndarray) -> np.ndarray:
         return score_allowed(self.network.scorer, self.states, allowed).cpu().numpy()
 
     @cached_property
+    @torch.no_grad()
     def _sibling_roles(self) -> torch.Tensor:
         return self.network.scorer.roles(self.states)
 
+    @torch.no_grad()
     def sibling_scores(self, triples: np.ndarray) -> np.ndarray:
         """float32 [T] for `triples` [T, 4]. Only this engine runs second-order scorers."""
         return self.network.scorer.score_triples(self._sibling_roles, triples).cpu().numpy()
 
+    @torch.no_grad()
     def label_scores(self, heads: np.ndarray) -> np.ndarray:
         chosen = torch.as_tensor(heads, device=self.states.device).long()
         return self.network.labeller(self.states, chosen).cpu().numpy()[self.batch.is_word]
 
+    @torch.no_grad()
     def summaries(self) -> tuple[np.ndarray, np.ndarray]:
         summaries = self.network.summarize(self.states)
         upos = self.network.upos(summaries).argmax(2)

@@ -1,12 +1,14 @@
-"""The first-order graph-based parser's network, built from a JSON description."""
+"""The first-order graph-based parser's network, in torch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from importlib.metadata import entry_points
 from typing import Any
 
 import torch
 from torch import nn
 
 from ..errors import DistparseError
+from ..model.description import Description
 from .bilstm import BiLSTMEncoder
 from .embedding import ExtraInputs, WordEmbedding
 from .labeller import Labeller
@@ -31,45 +33,44 @@ SCORERS: dict[str, Callable[..., Any]] = {
 def _build(kinds: dict[str, Callable[..., Any]], input_width: int, part: dict[str, Any]) -> Any:
     options = dict(part)
     kind = options.pop("kind")
+    if kinds is ENCODERS and kind not in kinds:
+        for entry in entry_points(group="spacy_distparse.encoders", name=kind):
+            kinds[kind] = entry.load()
     if kind not in kinds:
-        raise DistparseError(f"This version has no network part {kind!r}. Upgrade spacy-distparse.")
+        raise DistparseError(
+            f"This version has no network part {kind!r}. Upgrade spacy-distparse, or install the "
+            "package that brings it."
+        )
     return kinds[kind](input_width, **options)
 
 
 class FogNetwork(nn.Module):
     """All the parser's weights. Callers run the parts in the order that they need.
 
-    `description` holds the `architecture`, and what was found in the training data: `words`
-    with their counts, `tags` that are read, `upos` and `labels` that are predicted (the root's
-    label first), the `vector_input` width, the `decoder`, and the calibration: `temperatures`
-    and, if there is one, a `boundary_bias`.
+    The names of its weights are part of the stored format, and the int8 engine reads them.
     """
 
-    def __init__(self, description: dict[str, Any]) -> None:
+    def __init__(self, description: Mapping[str, Any]) -> None:
         super().__init__()
-        self.description = description
-        architecture = description["architecture"]
-        inputs = architecture["embedding"]
-        self.embedding = WordEmbedding(
-            description["words"], width=inputs["width"], buckets=inputs["buckets"]
-        )
+        self.description = Description.of(description)
+        architecture, vocabulary = self.description.architecture, self.description.vocabulary
+        inputs, counts = architecture["embedding"], vocabulary.word_counts()
+        self.embedding = WordEmbedding(counts, width=inputs["width"], buckets=inputs["buckets"])
         self.extra_inputs = ExtraInputs(
-            description["tags"],
+            vocabulary.tags,
             tag_width=inputs["tag_width"],
-            vector_input=description["vector_input"],
+            vector_input=self.description.vector_input,
             vector_width=inputs["vector_width"],
         )
-        self.segmenter = Segmenter(
-            inputs["width"], description["words"], **architecture["segmenter"]
-        )
+        self.segmenter = Segmenter(inputs["width"], counts, **architecture["segmenter"])
         input_width = inputs["width"] + self.extra_inputs.width
         self.encoder = _build(ENCODERS, input_width, architecture["encoder"])
         width = self.encoder.output_width
         self.scorer = _build(SCORERS, width, architecture["scorer"])
-        self.labeller = Labeller(width, len(description["labels"]), **architecture["labeller"])
+        self.labeller = Labeller(width, len(vocabulary.labels), **architecture["labeller"])
         self.summary = nn.Linear(width, architecture["summary_width"])
         # A treebank may have no tags, and a layer needs a row.
-        self.upos = nn.Linear(architecture["summary_width"], max(len(description["upos"]), 1))
+        self.upos = nn.Linear(architecture["summary_width"], max(len(vocabulary.upos), 1))
 
     def summarize(self, states: torch.Tensor) -> torch.Tensor:
         """The narrow vector of each word, from which tags, features and lemmas are read."""

@@ -1,25 +1,10 @@
 """The update rule for torch modules."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import nn
 
+from ..model.update_rule import UpdateRule
 from .precision import has_bfloat16
-
-
-@dataclass(frozen=True)
-class UpdateRule:
-    """AdamW's settings, and which weights depart from it."""
-
-    learn_rate: float
-    beta1: float
-    beta2: float
-    eps: float
-    weight_decay: float
-    grad_clip: float
-    muon: bool = False
-    pretrained_rate: float | None = None  # for weights in a submodule named `pretrained`
 
 
 def orthogonalize(matrices: torch.Tensor) -> torch.Tensor:

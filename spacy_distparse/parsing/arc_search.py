@@ -1,7 +1,7 @@
 """The best trees of an encoded batch, over all arcs or over those that a filter left."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -116,7 +116,7 @@ def checked_triple_counts(allowed: np.ndarray | None, lengths: np.ndarray) -> np
     return counts
 
 
-def decoder_for(description: dict, chosen: Decoder | None) -> Decoder:
+def decoder_for(description: Mapping[str, Any], chosen: Decoder | None) -> Decoder:
     """The decoder of a network: the user's choice if the scorer supports it, else its own."""
     second_order = description["architecture"]["scorer"]["kind"] == "siblings"
     if chosen is None:

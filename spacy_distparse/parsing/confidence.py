@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 CANDIDATES = 4
 
@@ -39,14 +38,14 @@ def fit_temperature(scores: list[np.ndarray], chosen: np.ndarray, right: np.ndar
 
     `scores` are blocks of [words, classes]; `chosen` and `right` run over all their words.
     """
-    blocks = [torch.from_numpy(block) for block in scores]
-    columns = torch.from_numpy(chosen).long()[:, None].split([len(block) for block in blocks])
-    target = torch.from_numpy(right).float()
+    columns = np.split(chosen[:, None], np.cumsum([len(block) for block in scores])[:-1])
 
     def loss(temperature: float) -> float:
-        pairs = zip(blocks, columns, strict=True)
-        shares = torch.cat([(block / temperature).softmax(1).gather(1, at) for block, at in pairs])
-        return float(torch.nn.functional.binary_cross_entropy(shares[:, 0].clamp(1e-6), target))
+        pairs = zip(scores, columns, strict=True)
+        shares = np.concatenate(
+            [np.take_along_axis(softmax(block, temperature), at, 1)[:, 0] for block, at in pairs]
+        ).clip(1e-6)
+        return -float(np.log(np.where(right, shares, 1 - shares).clip(1e-30)).sum(dtype=np.float64))
 
     coarse = min(np.geomspace(0.05, 10, 16), key=loss)
     return float(min(coarse * np.geomspace(1 / 1.4, 1.4, 21), key=loss))

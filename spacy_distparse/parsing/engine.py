@@ -1,17 +1,17 @@
 """Choosing what runs a model."""
 
+from typing import Any
+
 from ..model.engine import Engine
 from ..moves import moved_names
-from ..networks import engine
-from ..networks.fog import FogNetwork
 from ..runtime.engine import FastEngine
 from ..runtime.network import obstacle
 
 __getattr__ = moved_names(__name__)
 
 
-def choose_engine(network: FogNetwork, *, fast: bool = True) -> Engine:
-    """The fast engine if it is wanted and covers the network, else plain torch."""
-    return (
-        FastEngine(network) if fast and obstacle(network) is None else engine.TorchEngine(network)
-    )
+def choose_engine(network: Any, *, fast: bool = True) -> Engine:
+    """For a torch `FogNetwork`: the int8 engine if it is wanted and covers it, else torch's."""
+    from ..networks.engine import TorchEngine
+
+    return FastEngine(network) if fast and obstacle(network) is None else TorchEngine(network)

@@ -1,19 +1,20 @@
 """The engine that runs a network on the compiled 8-bit kernels."""
 
+from typing import Any
+
 import numpy as np
 
 from ..model.inputs import Batch, Words
 from ..moves import moved_names
-from ..networks.fog import FogNetwork
 from .network import FastNetwork
 
 __getattr__ = moved_names(__name__)
 
 
 class FastEngine:
-    """Holds a quantised copy of the weights, so a network that changes needs a new engine."""
+    """A quantised copy of a `SavedModel` or a torch network. If that changes, make a new one."""
 
-    def __init__(self, network: FogNetwork, *, instructions: str | None = None) -> None:
+    def __init__(self, network: Any, *, instructions: str | None = None) -> None:
         self.network = FastNetwork(network, instructions=instructions)
         self.name = f"int8-{self.network.instructions}"
 

@@ -1,54 +1,71 @@
-"""A `FogNetwork` with 8-bit weights, run by compiled kernels. Quantising happens on load."""
+"""A saved model with 8-bit weights, run by compiled kernels. Quantising happens on load."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-import torch
-from torch import nn
 
+from ..model.description import Description
 from ..model.inputs import Batch, Words
-from ..networks.bilstm import BiLSTMEncoder
-from ..networks.fog import FogNetwork
-from ..networks.scorers import BiaffineScorer
+from ..model.saved import SavedModel
+from ..model.table_rows import TableRows
+from ..model.weights import Weights
 from . import readout
 from .bilstm import encode
 from .instructions import best_instructions
 from .matrices import ByteLayer, FloatLayer
 from .quantise import pad, round_up
 from .segmenter import FastSegmenter
+from .shapes import check_shapes
 from .type_cache import CAPACITY, TypeCache, TypeRows
 from .word_types import embed, embedding_rows, store_products
 
+_NORM_EPSILON = 1e-5  # torch's
+_DIRECTIONS = ("forwards", "backwards")
 
-def obstacle(network: FogNetwork) -> str | None:
-    """What keeps this network off the fast path, or None if nothing does."""
-    if not isinstance(network.encoder, BiLSTMEncoder):
+
+def obstacle(network: Any) -> str | None:
+    """What keeps a torch network or a `SavedModel` off the fast path, or None if nothing does."""
+    description = Description.of(network.description)
+    architecture = description.architecture
+    if architecture["encoder"]["kind"] != "bilstm":
         return "its encoder is not a BiLSTM"
-    if network.extra_inputs.width:
+    if architecture["embedding"]["tag_width"] or description.vector_input:
         return "it reads tags or outside vectors"
-    if type(network.scorer) is not BiaffineScorer:
+    if architecture["scorer"]["kind"] != "biaffine":
         return "its scorer is not biaffine"
-    if network.labeller.activation != "relu":
+    if architecture["labeller"]["activation"] != "relu":
         return "its labeller does not use ReLU"
-    if network.summary.weight.device.type != "cpu":
+    if hasattr(network, "summary") and not network.summary.weight.is_cpu:
         return "it is not on the CPU"
     return None
 
 
-def _array(tensor: torch.Tensor) -> np.ndarray:
-    return tensor.detach().cpu().numpy()
+def classifier(layer: Any, instructions: str | None = None) -> FloatLayer:
+    """A `SavedModel` of one layer, or a torch one: `.best(rows)` is each row's class."""
+    weights = layer.weights if isinstance(layer, SavedModel) else Weights.of_network(layer)
+    return _float_layer(weights, "", instructions or best_instructions(), -np.inf)
 
 
-def classifier(layer: nn.Linear, instructions: str | None = None) -> FloatLayer:
-    """`layer` for inference: `.best(rows)` is each row's class, whatever the batch."""
-    weights, bias = _array(layer.weight), _array(layer.bias)
-    return FloatLayer(weights, bias, instructions or best_instructions(), padding=-np.inf)
+def _float_layer(
+    weights: Mapping[str, np.ndarray], prefix: str, instructions: str, padding: float = 0.0
+) -> FloatLayer:
+    return FloatLayer(weights[f"{prefix}weight"], weights[f"{prefix}bias"], instructions, padding)
 
 
-def _gates(tensor: torch.Tensor) -> np.ndarray:
+def _lstm(weights: Mapping[str, np.ndarray], direction: str, depth: int) -> list[np.ndarray]:
+    """The input weights, the recurrent weights and the bias."""
+    names = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+    *matrices, one, other = (_gates(weights[f"encoder.{direction}.{depth}.{n}_l0"]) for n in names)
+    return [*matrices, one + other]
+
+
+def _gates(array: np.ndarray) -> np.ndarray:
     """An LSTM's [4 * width, ...] with each gate padded, and the sigmoids' inputs halved."""
-    gates = _array(tensor).reshape(4, len(tensor) // 4, -1)
+    gates = array.reshape(4, len(array) // 4, -1)
     gates = gates * np.array([0.5, 0.5, 1.0, 0.5], dtype=np.float32)[:, None, None]
     gates = pad(gates, 4, round_up(gates.shape[1]), gates.shape[2])
-    return gates.reshape(-1, *tensor.shape[1:])
+    return gates.reshape(-1, *array.shape[1:])
 
 
 def _over_states(weights: np.ndarray) -> np.ndarray:
@@ -58,50 +75,46 @@ def _over_states(weights: np.ndarray) -> np.ndarray:
 
 
 class FastNetwork:
-    """A frozen copy of a network for which `obstacle` is None. Safe to share between threads.
+    """A frozen copy of a model for which `obstacle` is None. Safe to share between threads.
 
     Every result for a sentence is the same to the last bit, alone or in any batch. Results for
     words are packed: sentence after sentence, without roots or padding.
     """
 
     def __init__(
-        self, network: FogNetwork, *, instructions: str | None = None, capacity: int = CAPACITY
+        self, network: Any, *, instructions: str | None = None, capacity: int = CAPACITY
     ) -> None:
-        self.instructions = instructions or best_instructions()
-        scorer, labeller = network.scorer, network.labeller
-        self._layers = self._convert_encoder(network.encoder)
-        self._arc_dependent = self._byte_layer(scorer.dependent)
-        self._arc_head = self._byte_layer(scorer.head)
-        self._bilinear = self._float_layer(scorer.bilinear)
-        self._arc_distance = _array(scorer.distance).copy()
-        self._label_dependent = self._byte_layer(labeller.dependent)
-        self._label_head = self._byte_layer(labeller.head)
-        classes, width = labeller.distance.shape
-        self._label_distance = pad(_array(labeller.distance), classes, round_up(width))
-        self._label_output = self._float_layer(labeller.output, padding=-np.inf)
-        self._summary = self._byte_layer(network.summary)
-        self._summary_width = network.summary.out_features
-        self.upos = classifier(network.upos, self.instructions)
-        self._types = types = _TypeEncoder(network, self.instructions)
+        """`network` is a `SavedModel` or a torch `FogNetwork`."""
+        model = SavedModel.of(network)
+        check_shapes(model)
+        weights = model.weights
+        self.instructions = kernels = instructions or best_instructions()
+
+        def byte_layer(name: str) -> ByteLayer:
+            matrix = weights[f"{name}.weight"]
+            bias = weights.get(f"{name}.bias", np.zeros(len(matrix)))
+            return ByteLayer(_over_states(matrix), bias, kernels)
+
+        self._layers: list[tuple[ByteLayer | None, ByteLayer]] = []
+        for depth in range(model.description.architecture["encoder"]["depth"]):
+            for direction in _DIRECTIONS:
+                inputs, recurrent, bias = _lstm(weights, direction, depth)
+                entry = ByteLayer(_over_states(inputs), bias, kernels) if depth else None
+                self._layers.append((entry, ByteLayer(recurrent, bias * 0, kernels)))
+        self._arc_dependent = byte_layer("scorer.dependent")
+        self._arc_head = byte_layer("scorer.head")
+        self._bilinear = _float_layer(weights, "scorer.bilinear.", kernels)
+        self._arc_distance = weights["scorer.distance"].copy()
+        self._label_dependent = byte_layer("labeller.dependent")
+        self._label_head = byte_layer("labeller.head")
+        distance = weights["labeller.distance"]
+        self._label_distance = pad(distance, len(distance), round_up(distance.shape[1]))
+        self._label_output = _float_layer(weights, "labeller.output.", kernels, -np.inf)
+        self._summary = byte_layer("summary")
+        self._summary_width = len(weights["summary.bias"])
+        self.upos = _float_layer(weights, "upos.", kernels, -np.inf)
+        self._types = types = _TypeEncoder(model, kernels)
         self.cache = TypeCache(types.compute, types.root_gates, types.segmenter.outside, capacity)
-
-    def _convert_encoder(self, encoder: BiLSTMEncoder) -> list[tuple[ByteLayer | None, ByteLayer]]:
-        layers = []
-        for depth, pair in enumerate(zip(encoder.forwards, encoder.backwards, strict=True)):
-            for lstm in pair:
-                assert isinstance(lstm, nn.LSTM)
-                inputs, recurrent, input_bias, recurrent_bias = map(_gates, lstm.all_weights[0])
-                bias = input_bias + recurrent_bias
-                entry = ByteLayer(_over_states(inputs), bias, self.instructions) if depth else None
-                layers.append((entry, ByteLayer(recurrent, bias * 0, self.instructions)))
-        return layers
-
-    def _byte_layer(self, layer: nn.Linear) -> ByteLayer:
-        bias = np.zeros(layer.out_features) if layer.bias is None else _array(layer.bias)
-        return ByteLayer(_over_states(_array(layer.weight)), bias, self.instructions)
-
-    def _float_layer(self, layer: nn.Linear, padding: float = 0.0) -> FloatLayer:
-        return FloatLayer(_array(layer.weight), _array(layer.bias), self.instructions, padding)
 
     def look_up(self, words: Words) -> TypeRows:
         """The words' cached rows, which the segmenter and the encoder read."""
@@ -157,27 +170,21 @@ class FastNetwork:
 class _TypeEncoder:
     """Computes a word type's rows of the cache, in float32."""
 
-    def __init__(self, network: FogNetwork, instructions: str) -> None:
-        self._embedding = network.embedding
-        self._table = _array(network.embedding.table).copy()
-        norm = network.embedding.norm
-        self._epsilon = norm.eps
-        self._gain, self._shift = _array(norm.weight).copy(), _array(norm.bias).copy()
-        first = [
-            [_gates(tensor) for tensor in layers[0].all_weights[0]]
-            for layers in (network.encoder.forwards, network.encoder.backwards)
-        ]
-        self._gates = FloatLayer(
-            np.concatenate([tensors[0] for tensors in first]),
-            np.concatenate([tensors[2] + tensors[3] for tensors in first]),
-            instructions,
-        )
-        weights = {name: _array(tensor) for name, tensor in network.state_dict().items()}
-        self.segmenter = FastSegmenter(weights, instructions, network.description["words"])
-        self.root_gates = _stored(self._gates, _array(network.encoder.root))
+    def __init__(self, model: SavedModel, instructions: str) -> None:
+        weights, vocabulary = model.weights, model.description.vocabulary
+        buckets = model.description.architecture["embedding"]["buckets"]
+        self._rows = TableRows(vocabulary.words, buckets)
+        self._steps = weights.steps("embedding.table")
+        self._table = (weights if self._steps is None else weights.stored)["embedding.table"]
+        self._gain, self._shift = weights["embedding.norm.weight"], weights["embedding.norm.bias"]
+        matrices, _, biases = zip(*(_lstm(weights, d, 0) for d in _DIRECTIONS), strict=True)
+        self._gates = FloatLayer(np.concatenate(matrices), np.concatenate(biases), instructions)
+        own = {n: weights[n] for n in weights if n.startswith(("segmenter.", "embedding.norm."))}
+        self.segmenter = FastSegmenter(own, instructions, vocabulary.word_counts())
+        self.root_gates = _stored(self._gates, weights["encoder.root"])
 
     def compute(self, words: list[str], gates: np.ndarray, windows: np.ndarray) -> None:
-        vectors = embed(embedding_rows(words, self._embedding), self._table, self._epsilon)
+        vectors = embed(embedding_rows(words, self._rows), self._table, _NORM_EPSILON, self._steps)
         vectors *= self._gain
         vectors += self._shift
         store_products(self._gates, vectors, gates)

@@ -3,7 +3,7 @@
 """The loops over cached word types: the index, rows for new words, and the segmenter's window."""
 
 from libc.math cimport sqrtf
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from .matrices cimport FloatLayer
@@ -69,7 +69,7 @@ cdef inline int32_t _bucket(uint8_t kind, const uint8_t *text, int size, uint32_
 
 
 cdef bint _simple_rows(str word, dict vocabulary, uint32_t buckets, int32_t *rows) except -1:
-    """networks.features for the common case: a short ASCII word that normalizing leaves as it is,
+    """`TableRows.rows` for the common case: a short ASCII word that normalizing leaves as it is,
     but for its digits. Returns False for any other word.
     """
     cdef Py_ssize_t size = len(word)
@@ -131,24 +131,40 @@ def embedding_rows(list words, embedding):
     return result
 
 
-def embed(const int32_t[:, ::1] rows, const float[:, ::1] table, float epsilon):
-    """Sum each word's `rows` of `table`, and scale the sums to mean 0 and variance 1."""
-    cdef Py_ssize_t width = table.shape[1], word, feature, k
+cdef inline void _add_bytes(const int8_t *row, float step, Py_ssize_t width, float *sums) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(width):
+        sums[k] += row[k] * step
+
+
+def embed(const int32_t[:, ::1] rows, table, float epsilon, const float[::1] steps=None):
+    """Sum each word's `rows` of `table`, and scale the sums to mean 0 and variance 1.
+
+    `table` is float32, or int8 with the `steps` of its rows.
+    """
+    cdef bint in_bytes = steps is not None
+    cdef const float[:, ::1] floats = None if in_bytes else table
+    cdef const int8_t[:, ::1] integers = table if in_bytes else None
+    cdef const char *start = <char *>&integers[0, 0] if in_bytes else <char *>&floats[0, 0]
+    cdef Py_ssize_t width = table.shape[1], size = width * table.itemsize, word, feature, row, k
     result = np.zeros((rows.shape[0], width), dtype=np.float32)
     cdef float[:, ::1] vectors = result
     cdef float *vector
-    cdef const float *source
     cdef float mean, squares
     with nogil:
         for word in range(rows.shape[0]):
             vector = &vectors[word, 0]
             for feature in range(rows.shape[1]):
                 if word + 1 < rows.shape[0]:
-                    prefetch(&table[rows[word + 1, feature], 0], width * sizeof(float))
-                if rows[word, feature] or feature == 0:  # Row 0 is also the unknown word.
-                    source = &table[rows[word, feature], 0]
+                    prefetch(start + rows[word + 1, feature] * size, size)
+                row = rows[word, feature]
+                if not row and feature:  # Row 0 is padding, and also the unknown word.
+                    continue
+                if in_bytes:
+                    _add_bytes(&integers[row, 0], steps[row], width, vector)
+                else:
                     for k in range(width):
-                        vector[k] += source[k]
+                        vector[k] += floats[row, k]
             mean = squares = 0
             for k in range(width):
                 mean += vector[k]

@@ -17,12 +17,15 @@ from ...errors import DistparseError
 from ...filters.arcs import TaggedSentences, coverage, reduction
 from ...filters.cascade import Cascade, check_settings, train_cascade
 from ...filters.storage import dump_cascade, load_cascade
+from ...moves import moved_names
 from ...trees.structure import nonprojective_arcs
 from ..doc_io import filter_inputs
 from ..doc_io.arc_mask import MAX_SPAN, register_cascade, store_filter_input
 from ..doc_io.filter_inputs import TAG_ATTRS, TagSet
 from ..training.corpus import Reader
 from ..training.inventory import NONPROJECTIVE_SHARE
+
+__getattr__ = moved_names(__name__)
 
 _FILES = ("filter.json", "weights.safetensors")
 
@@ -253,27 +256,3 @@ def _is_projective(sentences: TaggedSentences) -> bool:
     trees = np.split(sentences.gold, sentences.offsets[1:-1])
     crossing = sum(int(nonprojective_arcs(heads).sum()) for heads in trees)
     return crossing <= NONPROJECTIVE_SHARE * len(sentences)
-
-
-@Language.factory(
-    "arc_filter",
-    assigns=["span._.arc_mask"],
-    default_config={
-        "coverage": 0.995,
-        "stages": ["rules", "linear", "quadratic"],
-        "tag_attrs": None,
-        "projective": None,
-    },
-    default_score_weights={"arc_coverage": 0.0, "arc_reduction": 0.0},
-)
-def make_arc_filter(
-    nlp: Language,
-    name: str,
-    coverage: float,
-    stages: list[str],
-    tag_attrs: list[str] | None,
-    projective: bool | None,
-) -> ArcFilter:
-    return ArcFilter(
-        name, coverage=coverage, stages=stages, tag_attrs=tag_attrs, projective=projective
-    )

@@ -15,6 +15,7 @@ from spacy.training import Example, validate_get_examples
 from spacy.util import minibatch, registry
 from thinc.api import Model
 
+from ...moves import moved_names
 from ...networks.stack_lstm_inputs import TaggerNetwork
 from ...parsing.sentences import length_batches
 from ..doc_io.packing import PackedDocs, pack_docs
@@ -25,6 +26,8 @@ from ..training.objective import UNKNOWN, class_loss
 from ..training.targets import Annotated
 from ..training.torch_model import Task, wrap_network
 from .sentence_pipe import SentencePipe, punctuated_sentences
+
+__getattr__ = moved_names(__name__)
 
 _WORDS_A_BATCH = 4000
 
@@ -39,6 +42,8 @@ class BiLSTMTagger(SentencePipe):
 
     If the training data has only UPOS, the tag is the UPOS too.
     """
+
+    factory = "bilstm_tagger"
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -118,13 +123,3 @@ def tagger_model(embedding: Part | None = None, width: int = 64, depth: int = 1)
         "sizes": {"width": width, "depth": depth},
     }
     return wrap_network("bilstm_tagger", TaggerNetwork, architecture=architecture)
-
-
-@Language.factory(
-    "bilstm_tagger",
-    assigns=["token.tag", "token.pos"],
-    default_config={"model": {"@architectures": "distparse.TaggerModel.v1"}},
-    default_score_weights={"tag_acc": 0.5, "pos_acc": 0.5},
-)
-def make_bilstm_tagger(nlp: Language, name: str, model: Model) -> BiLSTMTagger:
-    return BiLSTMTagger(nlp.vocab, model, name)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import srsly
-from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
@@ -98,13 +97,3 @@ class BoundaryTeacher(Pipe):
         source = f"The data for {self.name!r}"
         with _FORMAT.reading(source):
             return self._restore(srsly.msgpack_loads(data), source)
-
-
-@Language.factory(
-    "boundary_teacher",
-    assigns=["token.is_sent_start", "doc.sents"],
-    default_config={"line_ends": "layout"},
-)
-def make_boundary_teacher(nlp: Language, name: str, line_ends: str) -> BoundaryTeacher:
-    """`line_ends` is as for `fog_parser`."""
-    return BoundaryTeacher(name, line_ends=line_ends)

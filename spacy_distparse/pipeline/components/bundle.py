@@ -13,6 +13,12 @@ BUNDLED = Path(__file__).parents[2] / "bundled"
 READY_MODELS = {"en_ud": BUNDLED}
 
 
+def ready_model(name: str) -> Path:
+    if name not in READY_MODELS:
+        raise DistparseError(f"There is no ready model {name!r}. Choose from {[*READY_MODELS]}.")
+    return READY_MODELS[name]
+
+
 def locate(source: str | Path) -> Path:
     """The folder of a saved pipeline, a ready model such as "en_ud", or an installed pipeline."""
     if Path(source, "config.cfg").is_file():

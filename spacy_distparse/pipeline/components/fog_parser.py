@@ -1,11 +1,11 @@
 """The `fog_parser` component: a first-order graph-based parser."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, NamedTuple, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import srsly
-import torch
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc, Span
@@ -13,13 +13,18 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
-from ...errors import DistparseError
-from ...losses.arcs import cross_entropy
+from ...errors import DistparseError, needs_train
+from ...model.description import Calibration
 from ...model.engine import Engine
+from ...model.inputs import Words
+from ...moves import moved_names
 from ...parsing.arc_search import decoder_for
 from ...parsing.confidence import Temperatures
-from ...parsing.driver import Parse, Settings, parse
+from ...parsing.driver import Parse, Settings
 from ...parsing.engine import choose_engine
+from ...parsing.parser import Parser
+from ...runtime.engine import FastEngine
+from ...runtime.network import obstacle
 from ...trees.decoders import Decoder
 from ..doc_io.arc_mask import word_filter
 from ..doc_io.confidence import Confidence, drop_confidence, store_tables
@@ -31,21 +36,19 @@ from ..training.architectures import fog_model
 from ..training.attachment_scores import attachment_scores
 from ..training.calibration import fit_calibration
 from ..training.corpus import Reader
-from ..training.inventory import Inventory, new_network
-from ..training.objective import parser_loss
+from ..training.deferred import Deferred
+from ..training.inventory import Inventory
 from ..training.targets import NEW_LABELS, Annotated, training_arrays
 from ..training.torch_model import Task
-from . import (
-    lemmatizer,  # noqa: F401
-    word_columns,  # noqa: F401 (registers the components that read this one)
-)
-from .bundle import BUNDLED, saved_component
+from .bundle import BUNDLED, ready_model, saved_component
+from .encoder_files import remove_copies
 from .kbest import Tree, best_parses
-from .summaries import Summaries
+from .summaries import Encoding, Summaries
 from .torch_pipe import TorchPipe
 
-_SPACY_CACHED_CHUNKS = 10_000
-_CACHED_CHUNKS = 200_000  # about 40 MB when full
+__getattr__ = moved_names(__name__)
+
+Result = TypeVar("Result")
 
 
 class Prediction(NamedTuple):
@@ -55,13 +58,19 @@ class Prediction(NamedTuple):
 
 
 class SummaryReader(Protocol):
-    """A later component that predicts from the parser's word summaries, and trains them too."""
+    """A per-word head, whose loss over the torch `summaries` [words, width] trains the encoder."""
 
-    def shared_loss(self, annotated: Annotated, summaries: torch.Tensor) -> torch.Tensor: ...
+    def shared_loss(self, annotated: Annotated, summaries: Any) -> Any: ...
 
 
 class FogParser(TorchPipe):
-    """Finds sentences, trees, labels, UPOS tags and confidence. See `make_fog_parser`."""
+    """Finds sentences, trees, labels, UPOS tags and confidence. See `make_fog_parser`.
+
+    Its model is also the encoder of the per-word heads (`word_columns`).
+    """
+
+    factory = "fog_parser"
+    stands_in = False  # True if it is in no pipeline, and only encodes for heads
 
     def __init__(
         self,
@@ -83,13 +92,17 @@ class FogParser(TorchPipe):
         filter_min_length: int = 0,
         mixed_precision: bool = False,
         scorer: Callable | None = attachment_scores,
+        pretrained: str | None = None,
     ) -> None:
         super().__init__(vocab, model or fog_model(), name)
-        self.runs_bundle = model is None and vocab.lang == "en"
+        if pretrained is not None:
+            ready_model(pretrained)
+        self.pretrained = pretrained
+        self.runs_bundle = pretrained is not None or (model is None and vocab.lang == "en")
         self._engine: Engine | None = None
-        self._known_ids: tuple[Vocab, dict, tuple[np.ndarray, np.ndarray]] | None = None
+        self._known_ids: tuple[Vocab, object, tuple[np.ndarray, np.ndarray]] | None = None
         self.decoder = decoder
-        self.loss = loss or cross_entropy
+        self.loss = loss or Deferred("losses.arcs:cross_entropy")
         self.overwrite = overwrite
         self.spans = spans
         self.line_ends = line_ends
@@ -102,23 +115,34 @@ class FogParser(TorchPipe):
         self.mixed_precision = mixed_precision
         self.filter_counts = {"sentences": 0, "rescored": 0}
         self.scorer = scorer
-        self.readers: list[SummaryReader] = []
+        self.readers: list[SummaryReader] = []  # the heads that share the next update
+        self.after_initialize: list[Callable[[], None]] = []
         self.summaries = Summaries()
         if device:
             self.device = device
         follow_label_scheme(vocab)
 
+    def ready_folder(self, factory: str) -> Path:
+        """Where the ready model that it runs has this component, if it has one."""
+        folder = ready_model(self.pretrained) if self.pretrained else BUNDLED
+        short = folder / factory.removeprefix("fog_")
+        return short if short.is_dir() else folder / factory
+
+    def ready_labels(self, factory: str) -> tuple[str, ...]:
+        """spaCy asks for labels while it loads a pipeline, before that one's own weights."""
+        folder = self.ready_folder(factory)
+        return tuple(srsly.read_json(folder.parent / "meta.json")["labels"].get(folder.name, ()))
+
     def load_default_weights(self) -> None:
-        if self.runs_bundle and self.shim.network is None:
-            self.from_disk(BUNDLED / "fog_parser")
+        if self.runs_bundle and self.shim.description is None:
+            self.from_disk(self.ready_folder(self.factory))
             self.runs_bundle = True
 
     @property
     def labels(self) -> tuple[str, ...]:
-        if self.runs_bundle and self.shim.network is None:
-            # spaCy asks for labels while it loads a pipeline, before that one's own weights.
-            return tuple(srsly.read_json(BUNDLED / "meta.json")["labels"]["fog_parser"])
-        return tuple(self.network.description["labels"]) if self.has_weights else ()
+        if self.runs_bundle and self.shim.description is None:
+            return self.ready_labels(self.factory)
+        return tuple(self.description.vocabulary.labels) if self.has_weights else ()
 
     @property
     def device(self) -> str:
@@ -144,41 +168,77 @@ class FogParser(TorchPipe):
     def engine(self) -> Engine:
         """What runs the network. `engine.name` says which path that is."""
         if self._engine is None:
-            self._engine = choose_engine(self.network, fast=self.fast)
+            self.description  # noqa: B018 (raises if there is none)
+            model = None if self.shim.is_in_torch or self.device != "cpu" else self.shim.saved
+            if self.fast and model is not None and obstacle(model) is None:
+                self._engine = FastEngine(model)
+            else:
+                self._engine = choose_engine(self.network, fast=self.fast)
         return self._engine
 
     @property
     def settings(self) -> Settings:
-        description = self.network.description
+        description = self.description
         return Settings(
             decoder_for(description, self.decoder),
-            Temperatures(*description["temperatures"]),
+            Temperatures(*description.calibration.temperatures),
             self.batch_words,
             self.max_sentence_length,
             self.confidence,
             self.marginals,
-            summaries=bool(self.readers),
-            boundary_bias=description.get("boundary_bias", 0.0),
+            boundary_bias=description.calibration.boundary_bias,
         )
+
+    @property
+    def parser(self) -> Parser:
+        """The parser below spaCy, as it is set up now. See `apply` for its input."""
+        return Parser(self.engine, self.settings)
+
+    def pack(self, docs: Sequence[Doc]) -> PackedDocs:
+        """The Docs as this parser reads them."""
+        packed = pack_docs(docs, skip_invisible=True)
+        if len(packed.words):
+            break_at_lines(packed, self.line_ends or usual_line_ends(self.description))
+        return packed
+
+    def apply(self, packed: PackedDocs, use: Callable[[Words], Result]) -> Result:
+        """Call `use` with the packed words, which have their vectors if the model reads any."""
+        if not self.model.layers:
+            return use(packed.words)
+        task = Task(list(packed.docs), lambda vectors: use(packed.with_vectors(vectors)))
+        return self.model.predict(task)
 
     def predict(self, docs: Sequence[Doc]) -> Prediction:
         """Parse without changing the Docs."""
-        settings = self.settings
-        packed = pack_docs(docs, skip_invisible=True)
+        parser, packed = self.parser, self.pack(docs)
         if not len(packed.words):
             return Prediction(packed, None)
-        break_at_lines(packed, self.line_ends or usual_line_ends(self.network.description))
         kept = None if self.overwrite else DocArcs(packed)
-        given = read_given(packed, kept, self.spans, self.labels)
+        given = read_given(packed, kept, self.spans, self.description.vocabulary.labels)
         arc_filter = word_filter(docs, packed.tokens, self.filter_min_length)
+        last = self.summaries.encoding
+        if given is None and arc_filter is None and last and last.answers(parser, packed):
+            return Prediction(packed, last.parse)
 
-        def run(vectors: torch.Tensor | None) -> Parse:
-            words = packed.with_vectors(vectors)
-            return parse(
-                self.engine, words, packed.preset, settings, given=given, arc_filter=arc_filter
-            )
+        def parse(words: Words) -> Parse:
+            return parser.parse(words, packed.preset, given=given, arc_filter=arc_filter)
 
-        return Prediction(packed, self.model.predict(Task(list(docs), run)), kept)
+        return Prediction(packed, self.apply(packed, parse), kept)
+
+    def encode(self, docs: Sequence[Doc], orths: np.ndarray) -> Encoding | None:
+        """For a head: the parse of Docs with these tokens, or None if they hold no word.
+
+        If the parser has not just made it, the head's call spares the parser its own.
+        """
+        last = self.summaries.encoding
+        if last is not None and last.is_of(docs, orths):
+            return last
+        parser, packed = self.parser, self.pack(docs)
+        if not len(packed.words):
+            return None
+        parse = self.apply(packed, lambda words: parser.parse(words, packed.preset))
+        self.summaries.encoding = Encoding(packed, parse, parser)
+        return self.summaries.encoding
 
     def kbest(self, sent: Span | Doc, k: int = 5) -> list[Tree]:
         """The exact `k` best trees of a sentence, best first, or all if it has fewer.
@@ -189,6 +249,8 @@ class FogParser(TorchPipe):
 
     def set_annotations(self, docs: Sequence[Doc], prediction: Prediction) -> None:
         packed, result, kept = prediction
+        self.summaries.encoding = result and Encoding(packed, result)
+        self.summaries.doc = None
         result = result or Parse.empty(np.empty(0), 0)
         self.filter_counts["sentences"] += result.filtered
         self.filter_counts["rescored"] += result.rescored
@@ -210,21 +272,19 @@ class FogParser(TorchPipe):
             doc.noun_chunks_iterator = chunker
             if not self.confidence:
                 drop_confidence(doc)
-        if self.readers:
-            self.summaries.remember(packed, result.summaries)
 
     def _class_ids(self, vocab: Vocab) -> tuple[np.ndarray, np.ndarray]:
         """The IDs of the labels, with "dep" last, and of the UPOS tags."""
-        description, known = self.network.description, self._known_ids
-        if known and known[0] is vocab and known[1] is description:
+        vocabulary, known = self.description.vocabulary, self._known_ids
+        if known and known[0] is vocab and known[1] is vocabulary:
             return known[2]
-        names = [*description["labels"], "dep"]
+        names = [*vocabulary.labels, "dep"]
         ids = (
             np.array([vocab.strings.add(n, allow_transient=False) for n in names], np.uint64),
-            np.array([POS_IDS[tag] for tag in description["upos"]], dtype=np.uint64),
+            np.array([POS_IDS[tag] for tag in vocabulary.upos], dtype=np.uint64),
         )
         if not vocab.in_memory_zone:  # A label that the zone's text had first dies with it.
-            self._known_ids = vocab, description, ids
+            self._known_ids = vocab, vocabulary, ids
         return ids
 
     def update(
@@ -235,15 +295,20 @@ class FogParser(TorchPipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
+        self.network  # noqa: B018 (raises without weights, or without torch)
+        import torch
+
+        from ..training.objective import parser_loss
+
         examples = list(examples)
         validate_examples(examples, "FogParser.update")
+        losses = {} if losses is None else losses
 
         def compute_loss(vectors: torch.Tensor | None) -> torch.Tensor:
             annotated = Annotated.read(examples)
             if not len(annotated.packed.words):
                 return torch.zeros((), requires_grad=True)
-            description = self.network.description
-            words, targets, places = training_arrays(examples, annotated, description, vectors)
+            words, targets, places = training_arrays(examples, annotated, self.description, vectors)
             packed = annotated.packed
             arc_filter = word_filter(packed.docs, packed.tokens, self.filter_min_length)
             loss, summaries = parser_loss(
@@ -257,7 +322,9 @@ class FogParser(TorchPipe):
                 mixed_precision=self.mixed_precision,
             )
             summaries = summaries.index_select(0, torch.as_tensor(places, device=loss.device))
-            return sum((reader.shared_loss(annotated, summaries) for reader in self.readers), loss)
+            shared = (reader.shared_loss(annotated, summaries) for reader in list(self.readers))
+            # The heads report their own losses, so only their gradients count here.
+            return sum((each - each.detach() for each in shared), loss)
 
         return self.backpropagate(examples, compute_loss, drop=drop, sgd=sgd, losses=losses)
 
@@ -266,9 +333,12 @@ class FogParser(TorchPipe):
             raise DistparseError(NEW_LABELS.format(labels=[label]))
         return 0
 
-    def finish_update(self, sgd: Optimizer) -> None:
-        super().finish_update(sgd)
+    def _weights_changed(self) -> None:
         self._engine = None
+        self.summaries = Summaries()
+
+    def _check_weights(self) -> None:
+        self.parser  # noqa: B018
 
     def initialize(
         self,
@@ -284,24 +354,33 @@ class FogParser(TorchPipe):
         Without annotated examples, any weights that the parser has are kept.
         """
         validate_get_examples(get_examples, "FogParser.initialize")
+        waiting, self.after_initialize = self.after_initialize, []
         found = Inventory.count(corpus(nlp) if corpus and nlp else get_examples())
-        if start_from and (found.arcs or self.shim.network is None):
-            folder = saved_component(start_from, "fog_parser")
+        if start_from and (found.arcs or self.shim.description is None):
+            folder = saved_component(start_from, self.factory)
             if folder is None:
                 raise DistparseError(f"start_from = {start_from!r} has no fog_parser.")
             self.from_disk(folder)
-        if not found.arcs:
-            if self.has_weights:
-                return
+        if found.arcs:
+            self._start_network(get_examples, found, self.network if start_from else None)
+        elif not self.has_weights:
             raise DistparseError(
                 f"{self.name!r} has no weights, and the examples have no heads to learn from. "
                 "Pass nlp.initialize a function that returns annotated Examples."
             )
-        start = self.network if start_from else None
-        width = start.description["vector_input"] if start else self._start_tok2vec(get_examples)
+        for initialize_head in waiting:
+            initialize_head()
+
+    def _start_network(
+        self, get_examples: Callable[[], Iterable[Example]], found: Inventory, start: Any
+    ) -> None:
+        needs_train("Training")
+        from ..training.new_network import new_network
+
+        width = start.description.vector_input if start else self._start_tok2vec(get_examples)
         self.shim.network = new_network(self.model.attrs["architecture"], width, found, start)
         self.runs_bundle = False
-        self._engine = None
+        self._weights_changed()
 
     def _start_tok2vec(self, get_examples: Callable[[], Iterable[Example]]) -> int:
         """Initialise the model's Thinc layer, if it has one, and return its width."""
@@ -313,16 +392,20 @@ class FogParser(TorchPipe):
 
     def calibrate(self, examples: Iterable[Example]) -> None:
         """Fit confidence and sentence boundaries to examples that it was not trained on."""
-        self.network.description.update(fit_calibration(self, examples))
+        self.description.calibration = Calibration(**fit_calibration(self, examples))
 
     def _restore(self, contents: list[bytes], source: str) -> None:
-        super()._restore(contents, source)
         self.runs_bundle = False
-        self._engine = None
+        super()._restore(contents, source)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        super().to_disk(path, exclude=exclude)
+        if self.has_weights:
+            remove_copies(Path(path), self.description.identity)
 
     def __reduce__(self) -> tuple:
         self.load_default_weights()
-        state = self.__dict__ | {"_engine": None, "_known_ids": None, "summaries": Summaries()}
+        state = self.__dict__ | {"_engine": None, "_known_ids": None}
         return _unpickle, (self.vocab, self.model, self.name, self.scorer), state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -341,87 +424,3 @@ def _confidence_table(packed: PackedDocs, result: Parse) -> np.ndarray:
     table[:, :2] = np.nan
     table[packed.tokens] = rows
     return table
-
-
-@Language.factory(
-    "fog_parser",
-    assigns=["token.head", "token.dep", "token.pos", "token.is_sent_start", "doc.sents"],
-    default_config={
-        "model": None,
-        "decoder": None,
-        "loss": None,
-        "overwrite": True,
-        "spans": None,
-        "line_ends": None,
-        "confidence": True,
-        "marginals": False,
-        "fast": True,
-        "device": None,
-        "batch_words": 4000,
-        "max_sentence_length": 2000,
-        "filter_min_length": 0,
-        "mixed_precision": False,
-        "scorer": {"@scorers": "distparse.AttachmentScorer.v1"},
-    },
-    default_score_weights={"dep_uas": 0.0, "dep_las": 1.0, "sents_f": 0.0, "pos_acc": 0.0},
-)
-def make_fog_parser(
-    nlp: Language,
-    name: str,
-    model: Model | None,
-    decoder: Any,
-    loss: Callable | None,
-    overwrite: bool,
-    spans: str | None,
-    line_ends: Literal["layout", "space", "boundary"] | None,
-    confidence: bool,
-    marginals: bool,
-    fast: bool,
-    device: str | None,
-    batch_words: int,
-    max_sentence_length: int,
-    filter_min_length: int,
-    mixed_precision: bool,
-    scorer: Callable | None,
-) -> FogParser:
-    """Build the component.
-
-    model: None is the bundled model in English, and the default architecture elsewhere.
-    decoder: None follows the share of crossing arcs in the training data.
-    loss: the loss on arcs; None is cross-entropy.
-    overwrite: False keeps the arcs that a Doc already has.
-    spans: "ents" or a key of doc.spans. Each such span gets exactly one word headed outside it.
-    line_ends: "layout" ends a sentence after headings and list items, "space" at no line end and
-        "boundary" at each. None is "layout", or "space" for a model with `Segmenter.v1`.
-    confidence: False skips the confidence attributes.
-    marginals: True takes confidence from exact tree marginals, in cubic time.
-    fast: False runs plain torch even where the int8 path covers the model.
-    batch_words: the words that go through the network at once.
-    max_sentence_length: the longest preset sentence that is accepted, in words.
-    filter_min_length: shorter sentences ignore an earlier `arc_filter`.
-    mixed_precision: True trains the encoder with bfloat16 products, where the hardware has them.
-    """
-    # spaCy's tokenizer stops caching after about 50,000 words, and its misses then take nearly as
-    # long as parsing. A larger cache changes no token. A size that the user chose is kept.
-    tokenizer: Any = nlp.tokenizer
-    if getattr(tokenizer, "max_cache_size", None) == _SPACY_CACHED_CHUNKS:
-        tokenizer.max_cache_size = _CACHED_CHUNKS
-    return FogParser(
-        nlp.vocab,
-        model,
-        name,
-        decoder=decoder,
-        loss=loss,
-        overwrite=overwrite,
-        spans=spans,
-        line_ends=line_ends,
-        confidence=confidence,
-        marginals=marginals,
-        fast=fast,
-        device=device,
-        batch_words=batch_words,
-        max_sentence_length=max_sentence_length,
-        filter_min_length=filter_min_length,
-        mixed_precision=mixed_precision,
-        scorer=scorer,
-    )

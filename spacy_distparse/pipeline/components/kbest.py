@@ -1,22 +1,18 @@
 """The k best labelled trees of a sentence in a Doc."""
 
-from typing import TYPE_CHECKING, NamedTuple
+import weakref
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
+from spacy.attrs import DEP, ENT_IOB, HEAD, ORTH, SENT_START, TAG
 from spacy.tokens import Doc, Span
 
 from ...errors import DistparseError
-from ...model.inputs import Batch
-from ...parsing.driver import score_batches, score_labels
-from ...parsing.sentences import refuse_long_sentences
 from ..doc_io.arc_mask import word_filter
 from ..doc_io.given_arcs import DocArcs, read_given
-from ..doc_io.packing import pack_docs
-from ..training.torch_model import Task
 
-if TYPE_CHECKING:
-    from .fog_parser import FogParser
+_WATCHED = [ORTH, SENT_START, HEAD, DEP, TAG, ENT_IOB]
 
 
 class Tree(NamedTuple):
@@ -27,38 +23,63 @@ class Tree(NamedTuple):
     probability: float  # of these heads, among all allowed trees
 
 
-def best_parses(parser: "FogParser", sentence: Span | Doc, k: int) -> list[Tree]:
+class ReadDoc:
+    """What a parser has read from a whole Doc, kept for the Doc's next sentence."""
+
+    def __init__(self, parser: Any, doc: Doc) -> None:
+        packed = parser.pack([doc])
+        arcs = None if parser.overwrite else DocArcs(packed, reopen=True)
+        self.given = read_given(packed, arcs, parser.spans, parser.labels)
+        self.kept_labels = arcs.labels if arcs else np.zeros(len(packed.words), dtype=np.uint64)
+        self.arc_filter = word_filter([doc], packed.tokens, parser.filter_min_length)
+        self.embedded = len(packed.words) and parser.apply(packed, parser.engine.embed)
+        self.packed = replace(packed, docs=())
+        self._doc = weakref.ref(doc)
+        self._tokens = doc.to_array(_WATCHED)
+        self._circumstances = _circumstances(parser, doc)
+
+    def still_holds(self, parser: Any, span: Span) -> bool:
+        """Looks at the span's tokens alone, or a walk over all sentences would be quadratic."""
+        return (
+            self._doc() is span.doc
+            and self._circumstances == _circumstances(parser, span.doc)
+            and np.array_equal(self._tokens[span.start : span.end], span.to_array(_WATCHED))
+        )
+
+
+def _circumstances(parser: Any, doc: Doc) -> tuple:
+    group = doc.spans.get(parser.spans)
+    settings = parser.overwrite, parser.spans, parser.filter_min_length
+    return parser.engine, settings, len(doc), len(doc.user_data), group, len(group or ())
+
+
+def best_parses(parser: Any, sentence: Span | Doc, k: int) -> list[Tree]:
     """See `FogParser.kbest`."""
     if k < 1:
         raise DistparseError(f"k must be at least 1, not {k}.")
-    span, settings, names = sentence[:], parser.settings, parser.labels
-    packed = pack_docs([span.doc], skip_invisible=True)
-    start, end = packed.tokens.searchsorted([span.start, span.end]).tolist()
+    span, read = sentence[:], parser.summaries.doc
+    if read is None or not read.still_holds(parser, span):
+        read = parser.summaries.doc = ReadDoc(parser, span.doc)
+    start, end = read.packed.tokens.searchsorted([span.start, span.end]).tolist()
     if start == end:
         return []
-    if (packed.preset[start + 1 : end] > 0).any():
+    if (read.packed.preset[start + 1 : end] > 0).any():
         raise DistparseError(
             f"kbest takes one sentence, and {span.text[:60]!r} holds several. "
             "Call it on each of doc.sents."
         )
-    batch = Batch(np.array([start]), np.array([end - start], dtype=np.int32))
-    refuse_long_sentences(batch, packed.words, settings.max_sentence_length)
-    arcs = None if parser.overwrite else DocArcs(packed, reopen=True)
-    given = read_given(packed, arcs, parser.spans, names)
-    if given is not None:
-        given.refuse_crossed_edges(start, end)
-    kept = arcs.labels[start:end].tolist() if arcs else [0] * (end - start)
-    arc_filter = word_filter([span.doc], packed.tokens, parser.filter_min_length)
+    trees = parser.parser.kbest(
+        read.packed.words,
+        slice(start, end),
+        k,
+        given=read.given,
+        arc_filter=read.arc_filter,
+        embedded=read.embedded,
+    )
+    names, kept = parser.labels, read.kept_labels[start:end].tolist()
 
-    def run(vectors: torch.Tensor | None) -> list[Tree]:
-        embedded = parser.engine.embed(packed.with_vectors(vectors))
-        (scored,) = score_batches(embedded, batch, settings, given=given, arc_filter=arc_filter)
-        trees, temperature = [], settings.temperatures.heads * settings.temperatures.trees
-        for heads, probability in scored.allowed(0, settings).best(k, temperature):
-            scores = score_labels(scored.encoded, batch, np.insert(heads, 0, 0)[None], given)
-            labels = zip(kept, scores.argmax(axis=1), strict=True)
-            deps = [span.vocab.strings[own] if own else names[best] for own, best in labels]
-            trees.append(Tree(heads.tolist(), deps, probability))
-        return trees
+    def deps(labels: np.ndarray) -> list[str]:
+        pairs = zip(kept, labels, strict=True)
+        return [span.vocab.strings[own] if own else names[best] for own, best in pairs]
 
-    return parser.model.predict(Task([span.doc], run))
+    return [Tree(heads.tolist(), deps(labels), share) for heads, labels, share in trees]

@@ -9,12 +9,12 @@ from spacy.attrs import LEMMA, ORTH, POS
 from spacy.strings import StringStore
 from spacy.tokens import Doc
 
+from ...model.inputs import UNKNOWN
 from ...model.spelling import plain_typography
 from ..doc_io.multiwords import packed_word_ids
-from ..training.objective import UNKNOWN
 from ..training.targets import Annotated
 from .lemmas import LemmaRules, build_lexicon, lexicon_key
-from .word_columns import WordColumn, register_column
+from .word_columns import WordColumn
 
 _REMEMBERED = 50_000
 _RULES_TRIED = 10
@@ -31,8 +31,8 @@ class Lemmatizer(WordColumn):
 
     @property
     def memory(self) -> "_Memory":
-        if self._memory is None or self._memory.description is not self.network.description:
-            self._memory = _Memory(self.network.description)
+        if self._memory is None or self._memory.description is not self.description:
+            self._memory = _Memory(self.description)
         return self._memory
 
     def gold_classes(self, annotated: Annotated) -> np.ndarray:
@@ -154,6 +154,3 @@ def _by_pair(
         for pair, key, word, label in zip(new, *columns, strict=True):
             lemmas[pair] = cache[key] = lemma_of(strings[word], label)
     return np.fromiter(map(strings.add, lemmas), np.uint64, len(lemmas))[pair_of]
-
-
-register_column(Lemmatizer)

@@ -19,6 +19,7 @@ from spacy.vocab import Vocab
 from ...atomic import atomic_path
 from ...errors import DistparseError
 from ...model.inputs import Batch
+from ...moves import moved_names
 from ...parsing.sentences import refuse_long_sentences, sentences_at, split_sentences
 from ...trees.decoders import CHU_LIU_EDMONDS, Decoder
 from ...votes.consensus import FALLBACK, Ballot, Tally
@@ -29,6 +30,8 @@ from ..doc_io.noun_chunks import follow_label_scheme
 from ..doc_io.packing import PackedDocs, pack_docs, token_trees, write_trees
 from ..training.attachment_scores import attachment_scores
 from .doc_groups import annotate_in_groups
+
+__getattr__ = moved_names(__name__)
 
 FORMAT_VERSION = 1
 _HEADER = "ensemble.json"
@@ -275,38 +278,3 @@ def _labels(member: Language) -> set[str]:
         name for name in member.pipe_names if "token.dep" in member.get_pipe_meta(name).assigns
     ]
     return {label for name in parsers for label in getattr(member.get_pipe(name), "labels", ())}
-
-
-@Language.factory(
-    "mbr_ensemble",
-    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
-    default_config={
-        "members": [],
-        "decoder": None,
-        "probabilities": False,
-        "max_sentence_length": 2000,
-    },
-    default_score_weights={"dep_uas": 0.0, "dep_las": 1.0, "sents_f": 0.0},
-)
-def make_mbr_ensemble(
-    nlp: Language,
-    name: str,
-    members: list[str],
-    decoder: Any,
-    probabilities: bool,
-    max_sentence_length: int,
-) -> MBREnsemble:
-    """Build the component.
-
-    members: folders or installed pipelines that parse.
-    decoder: None is Chu-Liu-Edmonds.
-    probabilities: True lets a member that has confidences divide its vote by them.
-    """
-    return MBREnsemble(
-        nlp.vocab,
-        name,
-        members=members,
-        decoder=decoder,
-        probabilities=probabilities,
-        max_sentence_length=max_sentence_length,
-    )

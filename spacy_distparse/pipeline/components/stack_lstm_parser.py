@@ -12,6 +12,7 @@ from spacy.util import registry
 from thinc.api import Model
 from torch.nn import functional
 
+from ...moves import moved_names
 from ...networks.stack_lstm_inputs import ParserNetwork
 from ...networks.stack_lstm_search import greedy_parse
 from ...trees.transitions import plan
@@ -23,8 +24,9 @@ from ..training.attachment_scores import attachment_scores
 from ..training.inventory import Inventory
 from ..training.targets import Annotated
 from ..training.torch_model import Task, wrap_network
-from . import bilstm_tagger  # noqa: F401 (registers the tagger that this parser's config uses)
 from .sentence_pipe import SentencePipe, punctuated_sentences
+
+__getattr__ = moved_names(__name__)
 
 
 class Trees(NamedTuple):
@@ -35,6 +37,8 @@ class Trees(NamedTuple):
 
 class StackLSTMParser(SentencePipe):
     """Sets heads and labels. It keeps preset sentences, and splits the rest at punctuation."""
+
+    factory = "stack_lstm_parser"
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -117,13 +121,3 @@ def stack_lstm_model(
         },
     }
     return wrap_network("stack_lstm", ParserNetwork, architecture=architecture)
-
-
-@Language.factory(
-    "stack_lstm_parser",
-    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
-    default_config={"model": {"@architectures": "distparse.StackLSTMModel.v1"}},
-    default_score_weights={"dep_uas": 0.0, "dep_las": 1.0},
-)
-def make_stack_lstm_parser(nlp: Language, name: str, model: Model) -> StackLSTMParser:
-    return StackLSTMParser(nlp.vocab, model, name)

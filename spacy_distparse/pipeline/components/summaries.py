@@ -1,42 +1,64 @@
-"""Hands the parser's word summaries to later components, so that text is encoded once."""
+"""What a parser has just worked out, kept so that text is encoded once for all its components."""
 
+import threading
+import weakref
 from collections.abc import Sequence
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
 
+from ...parsing.driver import Parse
 from ..doc_io.packing import PackedDocs
 
 
-class Summaries:
-    """Kept beside the Docs and not in them: they would be saved with a Doc, at 256 bytes a word."""
+class Encoding:
+    """The parse of one group of Docs. It does not keep them alive."""
 
-    def __init__(self) -> None:
-        self._by_doc: WeakKeyDictionary[Doc, tuple[np.ndarray, int, int]] = WeakKeyDictionary()
+    def __init__(self, packed: PackedDocs, parse: Parse, parser: object = None) -> None:
+        self.first = weakref.ref(packed.docs[0])
+        self.count = len(packed.docs)
+        self.orths, self.tokens, self.preset = packed.orths, packed.tokens, packed.preset
+        self.paragraph_starts = packed.words.paragraph_starts
+        self.parse = parse
+        self.parser = parser  # that made it, while the `fog_parser` has yet to write it
+
+    def is_of(self, docs: Sequence[Doc], orths: np.ndarray | None = None) -> bool:
+        """Whether these are its Docs, and their tokens' `orths` are still the same."""
+        is_same = len(docs) == self.count and docs[0] is self.first()
+        return is_same and (orths is None or orths.tobytes() == self.orths.tobytes())
+
+    def answers(self, parser: object, packed: PackedDocs) -> bool:
+        """Whether a head has already made the parse that `parser` would make of `packed`."""
+        return (
+            self.parser == parser
+            and self.is_of(packed.docs, packed.orths)
+            and np.array_equal(self.preset, packed.preset)
+            and np.array_equal(self.paragraph_starts, packed.words.paragraph_starts)
+        )
+
+
+class Summaries(threading.local):
+    """Each thread has its own. A pipeline hands a group of Docs on before it reads the next."""
+
+    encoding: Encoding | None = None
+    doc: Any = None  # the `ReadDoc` of the last call of `kbest`
 
     def __reduce__(self) -> tuple:
         return Summaries, ()
 
     def remember(self, packed: PackedDocs, summaries: np.ndarray) -> None:
-        """Keep each Doc's rows of `summaries` [words, width]."""
-        bounds = packed.word_offsets.tolist()
-        for doc, first, end in zip(packed.docs, bounds, bounds[1:], strict=False):
-            self._by_doc[doc] = summaries, first, end
+        """Keep `summaries` [words, width] without a parse."""
+        parse = Parse.empty(packed.preset > 0, 0)
+        parse.summaries = summaries
+        self.encoding = Encoding(packed, parse)
 
     def recall(self, docs: Sequence[Doc], word_count: int) -> np.ndarray | None:
         """float32 [words, width], or None if the parser has not just seen these words."""
-        runs: list[tuple[np.ndarray, int, int]] = []
-        for array, first, end in filter(None, map(self._by_doc.get, docs)):
-            # Docs mostly come back in the parser's own groups, whose rows need no copying.
-            if runs and runs[-1][0] is array and runs[-1][2] == first:
-                first = runs.pop()[1]
-            runs.append((array, first, end))
-        found = [array[first:end] for array, first, end in runs if first < end]
-        if sum(map(len, found)) != word_count:
-            return None
-        return found[0] if len(found) == 1 else np.concatenate(found)
+        last = self.encoding
+        is_known = last is not None and last.is_of(docs) and len(last.tokens) == word_count
+        return last.parse.summaries if last and is_known else None
 
     def forget(self, docs: Sequence[Doc]) -> None:
-        for doc in docs:
-            self._by_doc.pop(doc, None)
+        if self.encoding is not None and self.encoding.is_of(docs):
+            self.encoding = None

@@ -1,8 +1,8 @@
-"""What the trainable torch components share: weights, updates and saving."""
+"""What the trainable components share: weights, updates and saving."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 import srsly
 from spacy.pipeline import TrainablePipe
@@ -11,17 +11,20 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ...atomic import atomic_path
 from ...errors import DistparseError
+from ...model.saved import FILES, SavedModel, model_format
+from ...store import write_files
 from ..training.optimizer import Progress
 from ..training.torch_model import NetworkShim, Task
 from .doc_groups import annotate_in_groups
 
-_FILES = ("model.json", "model.safetensors", "tok2vec.msgpack")
+_FILES = (*FILES, "tok2vec.msgpack")
 
 
 class TorchPipe(TrainablePipe):
     """A component over `torch_model.wrap_network`. The saved network decides its own shape."""
+
+    factory: ClassVar[str] = "component"  # Saved with the weights, so that no other takes them.
 
     def __init__(self, vocab: Vocab, model: Model, name: str) -> None:
         self.vocab = vocab
@@ -39,17 +42,40 @@ class TorchPipe(TrainablePipe):
     @property
     def has_weights(self) -> bool:
         self.load_default_weights()
-        return self.shim.network is not None
+        return self.shim.description is not None
 
     @property
-    def network(self) -> Any:
+    def description(self) -> Any:
         if not self.has_weights:
             raise DistparseError(
                 f"The component {self.name!r} is not trained. Train it with `python -m spacy train "
                 "CONFIG --paths.train train.conllu`, or call nlp.initialize(get_examples) with "
                 "annotated examples and then nlp.update."
             )
+        return self.shim.description
+
+    @property
+    def network(self) -> Any:
+        """The weights as a torch module. Parsing on the int8 path never asks for it."""
+        self.description  # noqa: B018 (raises if there is none)
         return self.shim.network
+
+    def round_weights(self) -> None:
+        """For a finished model: keep embedding tables in 8 bits, and other weights in 16."""
+        if self.has_weights and (model := self.shim.saved):
+            self.shim.saved = SavedModel(model.description, model.weights.rounded())
+            self._weights_changed()
+
+    def _weights_changed(self) -> None:
+        """A subclass drops whatever it derived from them."""
+
+    def _check_weights(self) -> None:
+        """Raise if the weights that were just loaded do not fit their description."""
+        self.network  # noqa: B018
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        super().finish_update(sgd)
+        self._weights_changed()
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         return annotate_in_groups(self, stream, batch_size)
@@ -82,12 +108,16 @@ class TorchPipe(TrainablePipe):
 
     def _contents(self) -> list[bytes]:
         self.load_default_weights()
-        return [*self.shim.files(), *(layer.to_bytes() for layer in self.model.layers)]
+        return [*self.shim.files(self.factory), *(layer.to_bytes() for layer in self.model.layers)]
 
     def _restore(self, contents: list[bytes], source: str) -> None:
-        self.shim.restore(contents[0], contents[1], source)
-        for layer, data in zip(self.model.layers, contents[2:], strict=False):
-            layer.from_bytes(data)
+        self.shim.restore(contents[0], contents[1], source, self.factory)
+        self._weights_changed()
+        with model_format(self.factory).reading(source):
+            for layer, data in zip(self.model.layers, contents[2:], strict=False):
+                layer.from_bytes(data)
+            if self.shim.description is not None:
+                self._check_weights()
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._contents())
@@ -102,17 +132,9 @@ class TorchPipe(TrainablePipe):
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        for name, data in zip(_FILES, self._contents(), strict=False):
-            with atomic_path(Path(path) / name) as partial:
-                partial.write_bytes(data)
+        write_files(path, dict(zip(_FILES, self._contents(), strict=False)))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        try:
-            names = _FILES[: 2 + len(self.model.layers)]
-            contents = [(Path(path) / name).read_bytes() for name in names]
-        except FileNotFoundError as error:
-            raise DistparseError(
-                f"{error.filename} is missing, so {path} is not a whole saved {self.name!r}."
-            ) from error
-        self._restore(contents, str(path))
+        names = _FILES[: 2 + len(self.model.layers)]
+        self._restore(model_format(self.factory).read_files(path, *names), str(path))
         return self

@@ -1,86 +1,63 @@
-"""`fog_tagger` and `fog_morphologizer` (XPOS and FEATS), and the base of `fog_lemmatizer`.
-
-Each is one linear layer over the word summaries of the `fog_parser` before it.
-"""
+"""What the per-word heads share: predicting a class for each word, and learning to."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-import srsly
-import torch
-from spacy.attrs import IS_SPACE, MORPH, PREFIX, TAG
+from spacy.attrs import ORTH, POS
 from spacy.language import Language
+from spacy.parts_of_speech import IDS as POS_IDS
+from spacy.scorer import Scorer
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
-from ...errors import DistparseError
-from ...networks.classifier import WordClassifier
+from ...model.saved import SavedModel
+from ...moves import moved_names
 from ...runtime.network import classifier
-from ..doc_io.packing import hide_invisible
 from ..doc_io.references import classes_of
+from ..doc_io.token_columns import read_columns, write_columns
 from ..training.corpus import Reader, distinct
-from ..training.inventory import copy_rows
-from ..training.objective import class_loss
 from ..training.targets import Annotated
-from ..training.torch_model import wrap_network
-from .bundle import BUNDLED, saved_component
+from .bundle import saved_component
+from .fog_parser import FogParser
+from .head_pipe import HeadPipe
+from .summaries import Encoding
 from .torch_pipe import TorchPipe
 
-if TYPE_CHECKING:
-    from .fog_parser import FogParser
-
-_LOSS_WEIGHT = 0.4
+__getattr__ = moved_names(__name__)
 
 
 class _Prepared:
     """What prediction derives from the weights, kept because a short text would wait for it."""
 
-    def __init__(self, network: WordClassifier | None = None) -> None:
-        self.network = network
+    def __init__(self, model: SavedModel | None = None) -> None:
+        self.description = model and model.description
         self.vocab: Vocab | None = None
         self.ids: np.ndarray | None = None
-        if network is not None:
-            self.layer = classifier(network)
+        if model is not None:
+            self.layer = classifier(model)
 
     def __reduce__(self) -> tuple:
         return _Prepared, ()
 
 
-class WordColumn(TorchPipe):
+class WordColumn(HeadPipe):
     """Fills one attribute of every word that lacks it."""
 
     attribute: ClassVar[int]
-    factory: ClassVar[str]
     score_name: ClassVar[str]
     reads: ClassVar[tuple[int, ...]] = ()  # the tokens' attributes that `values` needs
+    loss_weight: ClassVar[float] = 0.4
 
-    def __init__(self, vocab: Vocab, parser: "FogParser", name: str) -> None:
-        super().__init__(vocab, wrap_network("word_classifier", WordClassifier), name)
-        self.parser = parser
+    def __init__(self, vocab: Vocab, parser: FogParser, name: str) -> None:
+        super().__init__(vocab, parser, name)
         self._loss: float | None = None
         self._prepared = _Prepared()
-        parser.readers.append(self)
 
-    @property
-    def labels(self) -> tuple[str, ...]:
-        if self.shim.network is None and self.parser.runs_bundle:
-            # spaCy asks for labels while it loads a pipeline, before that one's own weights.
-            return tuple(srsly.read_json(BUNDLED / "meta.json")["labels"].get(self.factory, ()))
-        return tuple(self.classes) if self.has_weights else ()
-
-    @property
-    def classes(self) -> list[str]:
-        return self.network.description["classes"]
-
-    def load_default_weights(self) -> None:
-        if self.shim.network is None and self.parser.runs_bundle:
-            self.from_disk(saved_component("bundled", self.factory) or "")
-
-    def class_ids(self, vocab: Vocab) -> list[int]:
+    def class_ids(self, vocab: Vocab) -> list:
         """The value that each class writes."""
         return [vocab.strings.add(name, allow_transient=False) for name in self.classes]
 
@@ -99,71 +76,69 @@ class WordColumn(TorchPipe):
         self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list
     ) -> np.ndarray:
         """uint64 [words]: the attribute of the words at `tokens`, given the `reads` columns."""
-        vocab, prepared = docs[0].vocab, self.prepared()
-        ids = prepared.ids if prepared.vocab is vocab else None
-        if ids is None:
-            ids = np.array(self.class_ids(vocab), dtype=np.uint64)
-            if not vocab.in_memory_zone:  # A name that the zone's text had first dies with it.
-                prepared.ids, prepared.vocab = ids, vocab
-        return ids[prepared.layer.best(summaries)]
+        return self.ids_of_classes(docs[0].vocab)[self.prepared().layer.best(summaries)]
 
-    def prepared(self) -> "_Prepared":
-        if self._prepared.network is not self.network:
-            self._prepared = _Prepared(self.network)
+    def ids_of_classes(self, vocab: Vocab) -> np.ndarray:
+        prepared = self.prepared()
+        if prepared.vocab is vocab and prepared.ids is not None:
+            return prepared.ids
+        ids = np.array(self.class_ids(vocab), dtype=np.uint64)
+        if not vocab.in_memory_zone:  # A name that the zone's text had first dies with it.
+            prepared.ids, prepared.vocab = ids, vocab
+        return ids
+
+    def prepared(self) -> _Prepared:
+        if self._prepared.description is not self.description:
+            self._prepared = _Prepared(self.shim.saved)
         return self._prepared
 
-    def finish_update(self, sgd: Optimizer) -> None:
-        super().finish_update(sgd)
+    def _weights_changed(self) -> None:
         self._prepared = _Prepared()
+
+    def _check_weights(self) -> None:
+        layer, description = self.prepared().layer, self.description
+        rows = max(len(description["classes"]), 1)
+        if (layer.outputs, layer.inputs) != (rows, description["width"]) or not description[
+            "parser"
+        ]:
+            raise ValueError("its weights do not fit its description")
 
     def predict(self, docs: Sequence[Doc]) -> np.ndarray | None:
         """uint64 [tokens], or None if there is nothing to write."""
         if not self.classes:
             return None
-        if not self._fits_parser:
-            raise DistparseError(
-                f"{self.name!r} was trained with another fog_parser than {self.parser.name!r}, and "
-                "cannot read this one's encoder. Take both from one pipeline, or train it again."
-            )
-        blocks = [doc.to_array([self.attribute, IS_SPACE, PREFIX, *self.reads]) for doc in docs]
-        values, is_space, prefixes, *columns = np.concatenate(blocks).T.copy()
-        hide_invisible(docs, is_space, prefixes)
-        (tokens,) = (is_space == 0).nonzero()
-        if not len(tokens):
+        orths, values, *columns = read_columns(docs, [ORTH, self.attribute, *self.reads])
+        if (encoding := self.encode(docs, orths)) is None:
             return None
-        summaries = self._summaries(docs, tokens)
+        if POS in self.reads:
+            self._fill_upos(columns[self.reads.index(POS)], encoding)
         predicted = np.zeros(len(values), dtype=np.uint64)
-        predicted[tokens] = self.values(docs, summaries, tokens, columns)
+        tokens = encoding.tokens
+        predicted[tokens] = self.values(docs, encoding.parse.summaries, tokens, columns)
         return np.where(values, values, predicted)
 
-    def _summaries(self, docs: Sequence[Doc], tokens: np.ndarray) -> np.ndarray:
-        """float32 [words, width] for the words at `tokens` among the Docs' tokens."""
-        summaries = self.parser.summaries.recall(docs, len(tokens))
-        if self is self.parser.readers[-1]:
-            self.parser.summaries.forget(docs)
-        if summaries is None:  # The parser is disabled, or the tokens have changed since.
-            packed, parse, _ = self.parser.predict(docs)
-            assert parse is not None
-            # Training counts an invisible token as a word. It borrows its neighbour's summary.
-            summaries = parse.summaries.take(packed.tokens.searchsorted(tokens), 0, mode="clip")
-        return summaries
+    def _fill_upos(self, upos: np.ndarray, encoding: Encoding) -> None:
+        """Whatever would have set UPOS may be switched off, and the encoder knows it anyway."""
+        if not upos.all() and (tags := self.encoder.description.vocabulary.upos):
+            (unset,) = (upos[encoding.tokens] == 0).nonzero()
+            ids = np.array([POS_IDS[tag] for tag in tags], dtype=np.uint64)
+            upos[encoding.tokens[unset]] = ids[encoding.parse.upos[unset]]
 
     def set_annotations(self, docs: Sequence[Doc], values: np.ndarray | None) -> None:
-        if values is None:
-            return
-        first = 0
-        for doc in docs:
-            if len(doc):
-                doc.from_array([self.attribute], values[first : first + len(doc)])
-                first += len(doc)
+        if values is not None:
+            write_columns(docs, [self.attribute], values[None])
 
-    def shared_loss(self, annotated: Annotated, summaries: torch.Tensor) -> torch.Tensor:
+    def shared_loss(self, annotated: Annotated, summaries: Any) -> Any:
         """Called by the parser in its update, so that one backward pass serves all."""
-        if self.shim.network is None or not self._fits_parser:
+        from ..training.objective import class_loss
+
+        if self in self.parser.readers:
+            self.parser.readers.remove(self)
+        if self.shim.description is None or not self._fits(self.encoder):
             return summaries.new_zeros(())
         loss = class_loss(self.network(summaries), self.gold_classes(annotated))
         self._loss = loss.item()
-        return _LOSS_WEIGHT * loss
+        return self.loss_weight * loss
 
     def update(
         self,
@@ -173,20 +148,29 @@ class WordColumn(TorchPipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        examples = list(examples)
+        """Each update asks for a share in the parser's next. So a frozen head never has one."""
         losses = {} if losses is None else losses
-        if self._loss is None and (annotated := self._annotated(examples)):
-            # The parser is frozen, so this layer learns alone.
-            count = len(annotated.packed.words)
-            summaries = self._summaries(annotated.packed.docs, annotated.packed.tokens)
-            inputs = torch.as_tensor(summaries, device=self.shim.device)
-            self.network  # noqa: B018 (raises if there is none)
-            (self.shared_loss(annotated, inputs) / count).backward()
+        self.network  # noqa: B018 (raises without weights, or without torch)
+        if self._loss is None and (annotated := self._annotated(list(examples))):
+            self._learn_alone(annotated)
         losses[self.name] = losses.get(self.name, 0.0) + (self._loss or 0.0)
         self._loss = None
+        if self._fits(self.parser) and self not in self.parser.readers:
+            self.parser.readers.append(self)
         if sgd:
             self.finish_update(sgd)
         return losses
+
+    def _learn_alone(self, annotated: Annotated) -> None:
+        import torch
+
+        packed = annotated.packed
+        if (encoding := self._checked_encoder().encode(packed.docs, packed.orths)) is not None:
+            # Training counts an invisible token as a word. It borrows its neighbour's summary.
+            rows = encoding.tokens.searchsorted(packed.tokens)
+            summaries = encoding.parse.summaries.take(rows, 0, mode="clip")
+            inputs = torch.as_tensor(summaries, device=self.shim.device)
+            (self.shared_loss(annotated, inputs) / len(rows)).backward()
 
     @staticmethod
     def _annotated(examples: list[Example]) -> Annotated | None:
@@ -205,56 +189,48 @@ class WordColumn(TorchPipe):
 
         def describe(old: dict[str, Any]) -> dict[str, Any]:
             examples = distinct(corpus(nlp) if corpus and nlp else get_examples())
-            groups = filter(None, map(self._annotated, minibatch(examples, 1000)))
-            return self.describe(groups, old) | {"parser": parser.description["identity"]}
+            return self.describe(filter(None, map(self._annotated, minibatch(examples, 1000))), old)
 
-        parser = self.parser.network
-        description = describe({"width": parser.summary.out_features, "classes": []})
+        description = describe({"classes": []})
         folder = saved_component(start_from, self.factory) if start_from else None
-        if folder and (description["classes"] or self.shim.network is None):
-            self.from_disk(folder)
-        if description["classes"] and folder:
-            start = self.network
-            self.shim.network = WordClassifier(describe(start.description))
-            copy_rows(start, self.network)
-        elif description["classes"] or not (self.has_weights and self._fits_parser):
-            self.shim.network = WordClassifier(description)
+        if folder and (description["classes"] or self.shim.description is None):
+            TorchPipe.from_disk(self, folder)
+        keeps_rows = bool(folder and description["classes"])
+        if keeps_rows:
+            description = describe(self.description)
 
-    @property
-    def _fits_parser(self) -> bool:
-        return self.network.description["parser"] == self.parser.network.description["identity"]
+        def start_layer() -> None:
+            parser = self._own if self._own and self.parser.stands_in else self.parser
+            trunk = parser.description
+            if description["classes"] or not (self.has_weights and self._fits(self.encoder)):
+                about = {"width": trunk.architecture["summary_width"], "parser": trunk.identity}
+                self.new_layer(description | about, keep_rows=keeps_rows)
+
+        order = [pipe for _, pipe in nlp.pipeline] if nlp else []
+        if self in order and self.parser in order[order.index(self) :]:
+            self.parser.after_initialize.append(start_layer)
+        else:
+            start_layer()
+
+    def new_layer(self, description: dict[str, Any], *, keep_rows: bool) -> None:
+        """With `keep_rows`, the classes that it has now come first, and keep their weights."""
+        old = self.network if keep_rows else None
+        self.shim.network = self.shim.build(description)
+        if old is not None:
+            from ..training.new_network import copy_rows
+
+            copy_rows(old, self.network)
+        self._weights_changed()
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
-        annotated = self._annotated(list(examples))
-        accuracy = None
-        if annotated and (gold := annotated.reference.columns[self.attribute]).any():
-            found = np.concatenate([doc.to_array(self.attribute) for doc in annotated.packed.docs])
-            accuracy = float((found[annotated.packed.tokens] == gold)[gold > 0].mean())
-        return {f"{self.score_name}_acc": accuracy}
-
-
-class Tagger(WordColumn):
-    attribute, factory, score_name = TAG, "fog_tagger", "tag"
-
-
-class Morphologizer(WordColumn):
-    attribute, factory, score_name = MORPH, "fog_morphologizer", "morph"
-
-    def class_ids(self, vocab: Vocab) -> list[int]:
-        return [vocab.morphology.add(name) for name in self.classes]
+        return Scorer.score_token_attr(examples, self.score_name)
 
 
 def register_column(column: type[WordColumn]) -> None:
-    def make(nlp: Language, name: str, parser: str) -> WordColumn:
-        parsers = {key: pipe for key, pipe in nlp.components if hasattr(pipe, "readers")}
-        # A parser may have been renamed, which leaves this setting behind.
-        upstream = parsers.popitem()[1] if len(parsers) == 1 else parsers.get(parser)
-        if upstream is None:
-            raise DistparseError(
-                f"{name!r} reads the encoder of a fog_parser named {parser!r}, and the pipeline "
-                "has none before it. Add the parser first, or give its name as `parser`."
-            )
-        return column(nlp.vocab, upstream, name)
+    """Make a factory of another package's head."""
+
+    def make(nlp: Language, name: str, parser: str | None) -> WordColumn:
+        return column.in_pipeline(nlp, name, parser)
 
     Language.factory(
         column.factory,
@@ -263,7 +239,3 @@ def register_column(column: type[WordColumn]) -> None:
         default_score_weights={f"{column.score_name}_acc": 0.0},
         func=make,
     )
-
-
-register_column(Tagger)
-register_column(Morphologizer)

@@ -133,6 +133,3 @@ def arc_mask(span: Span) -> np.ndarray | None:
     places = np.concatenate([[0], words + 1])
     mask[np.ix_(places, places)] = survivors
     return mask
-
-
-Span.set_extension("arc_mask", getter=arc_mask, force=True)

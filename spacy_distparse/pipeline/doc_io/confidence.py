@@ -166,9 +166,3 @@ def sentence_confidence(span: Span) -> float | None:
     values = [arc_confidence(token) for token in span if not token.is_space]
     known = [value for value in values if value is not None]
     return math.prod(known) if values and len(known) == len(values) else None
-
-
-Token.set_extension("head_confidence", getter=head_confidence, force=True)
-Token.set_extension("arc_confidence", getter=arc_confidence, force=True)
-Token.set_extension("head_candidates", getter=head_candidates, force=True)
-Span.set_extension("sentence_confidence", getter=sentence_confidence, force=True)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import torch
 from spacy.attrs import DEP, HEAD, IDX, IS_SPACE, ORTH, POS, PREFIX, SENT_START, SPACY, TAG
 from spacy.parts_of_speech import SPACE
 from spacy.strings import get_string_id
@@ -40,10 +40,10 @@ class PackedDocs:
         """int [docs + 1]: each Doc's first word."""
         return self.tokens.searchsorted(self.offsets)
 
-    def with_vectors(self, vectors: torch.Tensor | None) -> Words:
-        """The words, with their rows of `vectors` [tokens, width]."""
+    def with_vectors(self, vectors: Any) -> Words:
+        """The words, with their rows of `vectors`, a torch tensor [tokens, width] or None."""
         if vectors is not None:
-            self.words.vectors = vectors[torch.as_tensor(self.tokens)]
+            self.words.vectors = vectors[self.tokens]
         return self.words
 
 

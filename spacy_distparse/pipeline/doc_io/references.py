@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from spacy.attrs import DEP, HEAD, LEMMA, MORPH, ORTH, POS, SENT_START, TAG
+from spacy.attrs import DEP, ENT_IOB, ENT_TYPE, HEAD, LEMMA, MORPH, ORTH, POS, SENT_START, TAG
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..training.objective import UNKNOWN
+from ...model.inputs import UNKNOWN
 from .conllu_docs import CONLLU_STARTS, UNLABELLED
 from .packing import PackedDocs
 
-_COLUMNS = [ORTH, HEAD, SENT_START, DEP, POS, TAG, MORPH, LEMMA]
+_COLUMNS = [ORTH, HEAD, SENT_START, DEP, POS, TAG, MORPH, LEMMA, ENT_IOB, ENT_TYPE]
 _NO_LABEL = 1  # No label's ID. It stands where a head is given without one.
 
 
@@ -23,7 +23,7 @@ class Reference:
     matched: np.ndarray  # bool
     starts: np.ndarray  # 1, -1, or 0 where unknown
     heads: np.ndarray  # an index into the words (a root's own), or UNKNOWN
-    columns: dict[int, np.ndarray]  # uint64 DEP, POS, TAG, MORPH and LEMMA; 0 if unknown
+    columns: dict[int, np.ndarray]  # uint64, by attribute from DEP to ENT_TYPE; 0 if unknown
 
 
 def read_reference(examples: Sequence[Example], packed: PackedDocs) -> Reference:

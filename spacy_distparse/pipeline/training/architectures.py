@@ -4,25 +4,18 @@ A network part returns its settings as plain data, which is saved with the weigh
 """
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
 
 from ...errors import DistparseError
-from ...losses import arcs, costs
-from ...networks.fog import FogNetwork
+from ...model.description import Part
 from ...parsing.arc_search import SIBLING_EISNER
 from ...trees.decoders import CHU_LIU_EDMONDS, EISNER, Decoder
-from . import (
-    mixed_corpus,  # noqa: F401
-    piece_vectors,  # noqa: F401 (they register what student configs name)
-)
+from .deferred import Deferred
 from .torch_model import wrap_network
-
-Part = dict[str, Any]
 
 
 @registry.architectures("distparse.WordEmbedding.v1")
@@ -126,7 +119,8 @@ def fog_model(
         for (name, default), part in zip(_DEFAULT_PARTS.items(), given, strict=True)
     }
     architecture = parts | {"summary_width": summary_width}
-    return wrap_network("fog", FogNetwork, tok2vec, architecture=architecture)
+    build = Deferred("networks.fog:FogNetwork")
+    return wrap_network("fog", build, tok2vec, architecture=architecture)
 
 
 @registry.architectures("distparse.StaticVectors.v1")
@@ -170,38 +164,38 @@ def sibling_eisner() -> Decoder:
 
 @registry.misc("distparse.HammingCost.v1")
 def hamming_cost() -> Callable:
-    return costs.hamming_cost
+    return Deferred("losses.costs:hamming_cost")
 
 
 @registry.misc("distparse.DistillationCost.v1")
 def distillation_cost() -> Callable:
     """Eq. 5 of Kuncoro et al. (2016). The training corpus must carry votes."""
-    return costs.distillation_cost
+    return Deferred("losses.costs:distillation_cost")
 
 
 @registry.misc("distparse.CrossEntropy.v1")
 def cross_entropy() -> Callable:
     """A softmax over each word's heads, against the reference head."""
-    return arcs.cross_entropy
+    return Deferred("losses.arcs:cross_entropy")
 
 
 @registry.misc("distparse.SoftCrossEntropy.v1")
 def soft_cross_entropy() -> Callable:
     """The same softmax, against the votes where a sentence has them."""
-    return arcs.soft_cross_entropy
+    return Deferred("losses.arcs:soft_cross_entropy")
 
 
 @registry.misc("distparse.StructuredHinge.v1")
 def structured_hinge(cost: Callable) -> Callable:
     """Eq. 3 of Kuncoro et al. (2016), with cost-augmented decoding."""
-    return partial(arcs.structured_hinge, cost=cost)
+    return Deferred("losses.arcs:structured_hinge", cost=cost)
 
 
 @registry.misc("distparse.SoftmaxMargin.v1")
 def softmax_margin(cost: Callable) -> Callable:
-    return partial(arcs.softmax_margin, cost=cost)
+    return Deferred("losses.arcs:softmax_margin", cost=cost)
 
 
 @registry.misc("distparse.MinimumRisk.v1")
 def minimum_risk(cost: Callable) -> Callable:
-    return partial(arcs.minimum_risk, cost=cost)
+    return Deferred("losses.arcs:minimum_risk", cost=cost)

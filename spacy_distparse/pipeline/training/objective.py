@@ -1,46 +1,23 @@
 """The parser's training loss over packed words."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from ...losses.arcs import ArcBatch
-from ...model.inputs import Batch, Words
+from ...model.inputs import UNKNOWN, Words
 from ...networks.fog import FogNetwork
 from ...networks.precision import bfloat16_products
 from ...parsing.sentences import length_batches
 from ...parsing.word_filter import WordFilter
 from ...trees.decoders import Decoder
 from .arc_training import batch_arc_loss
+from .targets import Targets
 
-UNKNOWN = -1
 _WORDS_A_BATCH = 8000
 _TAG_WEIGHT = 0.5
-
-
-@dataclass
-class Targets:
-    """The right answers for packed words, UNKNOWN where there is none."""
-
-    sentences: Batch  # Words outside these are context for the segmenter.
-    boundaries: np.ndarray  # float32 [n]: the probability that a sentence starts
-    heads: np.ndarray  # int [n], in CoNLL-U numbering
-    labels: np.ndarray  # int [n]
-    upos: np.ndarray  # int [n]
-    votes: dict[int, np.ndarray]  # float32 [length + 1, length + 1], by a sentence's first word
-
-    def padded_votes(self, batch: Batch) -> np.ndarray | None:
-        """float32 [B, N + 1, N + 1], zero for sentences without votes."""
-        if not self.votes:
-            return None
-        padded = np.zeros(batch.possible_arcs.shape, dtype=np.float32)
-        for row, start in zip(padded, batch.starts.tolist(), strict=True):
-            if (votes := self.votes.get(start)) is not None:
-                row[: len(votes), : len(votes)] = votes
-        return padded
 
 
 def class_loss(scores: torch.Tensor, classes: np.ndarray) -> torch.Tensor:

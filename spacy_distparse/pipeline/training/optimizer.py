@@ -10,7 +10,7 @@ from spacy.util import registry
 from thinc.api import Optimizer
 
 from ...errors import DistparseError
-from ...networks.optimizer import UpdateRule
+from ...model.update_rule import UpdateRule
 
 
 class Progress(NamedTuple):

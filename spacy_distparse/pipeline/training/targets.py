@@ -1,28 +1,49 @@
 """Examples to the parser's training arrays."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import torch
 from spacy.attrs import DEP, POS
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.strings import get_string_id
 from spacy.training import Example
 
-from ...model.inputs import Batch, Words
+from ...model.inputs import UNKNOWN, Batch, Words
 from ...parsing.driver import ROOT_LABEL
 from ...parsing.sentences import sentences_at, split_sentences
 from ..doc_io.packing import PackedDocs, pack_docs
 from ..doc_io.references import Reference, classes_of, read_reference
 from .corpus import CONTEXT, VOTES
-from .objective import UNKNOWN, Targets
 
 NEW_LABELS = (
     "The parser has no label {labels}, and cannot learn one in `update`. To add labels, "
     "initialize it on the new examples with `start_from` set to this pipeline."
 )
+
+
+@dataclass
+class Targets:
+    """The right answers for packed words, UNKNOWN where there is none."""
+
+    sentences: Batch  # Words outside these are context for the segmenter.
+    boundaries: np.ndarray  # float32 [n]: the probability that a sentence starts
+    heads: np.ndarray  # int [n], in CoNLL-U numbering
+    labels: np.ndarray  # int [n]
+    upos: np.ndarray  # int [n]
+    votes: dict[int, np.ndarray]  # float32 [length + 1, length + 1], by a sentence's first word
+
+    def padded_votes(self, batch: Batch) -> np.ndarray | None:
+        """float32 [B, N + 1, N + 1], zero for sentences without votes."""
+        if not self.votes:
+            return None
+        padded = np.zeros(batch.possible_arcs.shape, dtype=np.float32)
+        for row, start in zip(padded, batch.starts.tolist(), strict=True):
+            if (votes := self.votes.get(start)) is not None:
+                row[: len(votes), : len(votes)] = votes
+        return padded
 
 
 @dataclass
@@ -58,8 +79,8 @@ class Annotated:
 def training_arrays(
     examples: Sequence[Example],
     annotated: Annotated,
-    description: dict,
-    vectors: torch.Tensor | None,
+    description: Mapping[str, Any],
+    vectors: Any,
 ) -> tuple[Words, Targets, np.ndarray]:
     """The words with their neighbours from the corpus, their targets, and each word's new place.
 
@@ -96,9 +117,8 @@ def training_arrays(
     words.paragraph_starts[firsts] = False
     words.paragraph_starts[firsts - before[sizes > 0]] = True
     if own.vectors is not None:
-        rows = torch.as_tensor(places, device=own.vectors.device)
         words.vectors = own.vectors.new_zeros(total, own.vectors.shape[1])
-        words.vectors = words.vectors.index_copy(0, rows, own.vectors)
+        words.vectors[places] = own.vectors
 
     marks = annotated.reference.starts
     boundaries = np.where(marks == 0, UNKNOWN, marks > 0).astype(np.float32)

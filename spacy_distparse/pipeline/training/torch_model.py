@@ -1,52 +1,91 @@
-"""The Thinc adapter: a torch network, and optionally a Thinc layer that gives it vectors."""
+"""The Thinc adapter: a model, and optionally a Thinc layer that gives it vectors.
 
-import json
+A loaded model is plain arrays. Torch is imported when its network is first asked for.
+"""
+
 import os
+import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import safetensors
-import safetensors.torch
-import torch
 from spacy.tokens import Doc
 from thinc.api import Model, Optimizer, Shim, torch2xp, xp2torch
 
-from ...errors import DistparseError
-from ...networks.optimizer import Updater
+from ...errors import DistparseError, needs_train
+from ...model import saved
+from ...model.saved import SavedModel, dump_model, load_model
 from .optimizer import Progress, current_rule
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = saved.FORMAT_VERSION
 
-# A forked child, as in `nlp.pipe(n_process=2)`, would wait for ever on its parent's torch threads.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+@cache
+def _torch() -> Any:
+    needs_train("Training, and any model outside the int8 path,")
+    import torch
+
+    # A forked child, as in `nlp.pipe(n_process=2)`, would wait for ever on its parent's threads.
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+    return torch
 
 
 class NetworkShim(Shim):
-    """Holds a network that `build` makes from its JSON `description`, once there is one.
+    """Holds a model, either as data or as the torch network that `build` makes of its description.
 
     Thinc's own PyTorchShim saves pickles, and steps torch's weights several times slower.
     """
 
-    def __init__(self, build: Callable[[dict[str, Any]], Any]) -> None:
+    def __init__(self, build: Callable[[Any], Any]) -> None:
         super().__init__(None)
         self.build = build
         self.device = "cpu"
         self.progress: Progress | None = None
-        self._updater: Updater | None = None
+        self._saved: SavedModel | None = None
+        self._updater: Any = None
+
+    @property
+    def description(self) -> Any:
+        """None until there are weights."""
+        held = self._saved if self._model is None else self._model
+        return None if held is None else held.description
+
+    @property
+    def is_in_torch(self) -> bool:
+        return self._model is not None
+
+    @property
+    def saved(self) -> SavedModel | None:
+        """The model as it is now."""
+        return self._saved if self._model is None else SavedModel.of(self._model)
+
+    @saved.setter
+    def saved(self, model: SavedModel | None) -> None:
+        self._saved, self._model, self._updater = model, None, None
 
     @property
     def network(self) -> Any:
+        """The torch network, which holds the weights from then on. None until there are any."""
+        if self._saved is not None:
+            torch = _torch()
+            # Loading must not disturb a seeded program's random numbers.
+            with torch.random.fork_rng(devices=[]):
+                network = self.build(self._saved.description)
+            network.load_state_dict({n: torch.tensor(a) for n, a in self._saved.weights.items()})
+            self.network = network
         return self._model
 
     @network.setter
     def network(self, network: Any) -> None:
-        self._model = network.to(self.device).eval()
-        self._updater = None
+        _torch()
+        self._model, self._saved, self._updater = network.to(self.device).eval(), None, None
 
     def finish_update(self, optimizer: Optimizer) -> None:
         if self._model is not None:
+            from ...networks.optimizer import Updater
+
             rule, scale = current_rule(optimizer, self.progress)
             self._updater = self._updater or Updater(self._model, rule)
             self._updater.step(rule, scale)
@@ -56,51 +95,24 @@ class NetworkShim(Shim):
 
     def move(self, device: str) -> None:
         """Keep the weights on a torch device from now on."""
+        if device == self.device:
+            return
         try:
-            torch.empty(0, device=device)
+            _torch().empty(0, device=device)
         except (RuntimeError, AssertionError) as error:
             raise DistparseError(f"torch cannot use the device {device!r}: {error}") from error
         self.device = device
         if self._model is not None:
             self.network = self._model
 
-    def files(self) -> tuple[bytes, bytes]:
+    def files(self, kind: str = "network") -> tuple[bytes, bytes]:
         """The description as JSON, and the weights as safetensors."""
-        description = None if self._model is None else self._model.description
-        weights = {} if self._model is None else self._model.state_dict()
-        header = {"format_version": FORMAT_VERSION, "network": description}
-        tensors = {name: _compact(weight.cpu()) for name, weight in weights.items()}
-        return json.dumps(header, separators=(",", ":")).encode(), safetensors.torch.save(tensors)
+        return dump_model(self.saved, kind)
 
-    def restore(self, header: bytes, weights: bytes, source: str) -> None:
+    def restore(self, header: bytes, weights: bytes, source: str, kind: str = "network") -> None:
         """Load what `files` gave. `source` names it in errors."""
-        try:
-            fields = json.loads(header)
-            version = fields["format_version"]
-            if version > FORMAT_VERSION:
-                raise DistparseError(
-                    f"{source} has model format {version}, and this release reads up to "
-                    f"{FORMAT_VERSION}. Upgrade spacy-distparse."
-                )
-            if fields["network"] is not None:
-                # Loading must not disturb a seeded program's random numbers.
-                with torch.random.fork_rng(devices=[]):
-                    network = self.build(fields["network"])
-                network.load_state_dict(safetensors.torch.load(weights))
-                self.network = network
-        except DistparseError:
-            raise
-        except (
-            ValueError,
-            KeyError,
-            TypeError,
-            RuntimeError,
-            safetensors.SafetensorError,
-        ) as error:
-            raise DistparseError(
-                f"{source} is truncated, damaged or not a model of this component ({error!r}). "
-                "Copy or train it again."
-            ) from error
+        if (model := load_model(header, weights, kind, source)) is not None:
+            self.saved = model
 
     def to_bytes(self) -> bytes:
         return b"\n".join(self.files())
@@ -111,30 +123,28 @@ class NetworkShim(Shim):
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_updater": None}
+        return self.__dict__ | {"_saved": self.saved, "_model": None, "_updater": None}
 
-
-def _compact(weight: torch.Tensor) -> torch.Tensor:
-    """Weights that were rounded to half precision are stored so. Saving never rounds."""
-    if weight.dtype == torch.float32 and torch.equal(weight.half().float(), weight):
-        return weight.half().contiguous()
-    return weight.clone().contiguous()
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update({"_saved": None} | state)
+        if self._model is not None:  # A pickle of format 1, whose modules may have changed since.
+            self.saved = SavedModel.of(self._model)
 
 
 class Task(NamedTuple):
     """The model's input: Docs, and what to compute from their vectors [tokens, width], if any.
 
-    In training `compute` returns the loss.
+    The vectors are a torch tensor. In training `compute` returns the loss.
     """
 
     docs: list[Doc]
-    compute: Callable[[torch.Tensor | None], Any]
+    compute: Callable[[Any], Any]
 
 
 def wrap_network(
-    name: str, build: Callable[[dict[str, Any]], Any], tok2vec: Model | None = None, **attrs: Any
+    name: str, build: Callable[[Any], Any], tok2vec: Model | None = None, **attrs: Any
 ) -> Model:
-    """A Thinc model over a `NetworkShim`. `build` must be a top-level function or class."""
+    """A Thinc model over a `NetworkShim`. `build` must be something that pickles."""
     model: Model = Model(
         name,
         _forward,
@@ -149,18 +159,20 @@ def wrap_network(
 
 
 def _forward(model: Model, task: Task, is_train: bool) -> tuple[Any, Callable[[Any], list]]:
-    vectors = None
+    shim = model.shims[0]
+    assert isinstance(shim, NetworkShim)
+    if not (is_train or model.layers or shim.is_in_torch):
+        return task.compute(None), lambda _: []
+    network, vectors = shim.network, None
     if model.layers:
         layer = model.layers[0]
         if not is_train and any(node.name == "tok2vec-listener" for node in layer.walk()):
             _require_tensors(task.docs)
         outputs, backprop_layer = layer(task.docs, is_train)
         vectors = xp2torch(model.ops.xp.concatenate(outputs), requires_grad=is_train)
-    shim = model.shims[0]
-    assert isinstance(shim, NetworkShim)
-    if shim.network.training != is_train:
-        shim.network.train(is_train)
-    with torch.set_grad_enabled(is_train):
+    if network.training != is_train:
+        network.train(is_train)
+    with _torch().set_grad_enabled(is_train):
         result = task.compute(vectors)
 
     def backprop(scale: float) -> list:

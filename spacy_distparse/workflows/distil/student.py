@@ -98,7 +98,7 @@ def finish(checkpoint: Path, output: Path) -> None:
     nlp = spacy.load(checkpoint, exclude=["vocab"])
     for _, component in nlp.pipeline:
         if isinstance(component, TorchPipe):
-            component.network.half().float()
+            component.round_weights()
     nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
     nlp.config["initialize"] |= {"tokenizer": {}, "components": {}, "after_init": None}
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,97 @@
+"""All that there is to know of a network but its weights."""
+
+from collections.abc import Iterator, Mapping, MutableMapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+Part = dict[str, Any]
+"""The settings of one part of a network, as its registered architecture gives them."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What the training data had. Each list is in the order of the weights' rows."""
+
+    words: list[str]  # those with an embedding of their own
+    counts: list[int]  # of these words
+    tags: list[str]  # that the network reads
+    labels: list[Any]  # that it predicts; a `fog_parser` has the root's first
+    upos: list[str] = field(default_factory=list)
+
+    def word_counts(self) -> dict[str, int]:
+        return dict(zip(self.words, self.counts, strict=True))
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What is fitted to held-out data."""
+
+    temperatures: list[float] = field(default_factory=lambda: [1.0, 1.0])  # see `Temperatures`
+    boundary_bias: float = 0.0  # added to the log-odds of every sentence boundary
+
+
+@dataclass(eq=False)
+class Description(MutableMapping[str, Any]):
+    """It also reads and writes as the flat dictionary that format 1 stores."""
+
+    architecture: Part
+    vocabulary: Vocabulary
+    calibration: Calibration = field(default_factory=Calibration)
+    vector_input: int = 0  # the width of the outside vectors that it reads
+    decoder: str = "eisner"
+    seen: str = ""  # see `parsing.seen`
+    identity: str = ""  # A per-word head reads only the encoder that it was trained with.
+
+    @classmethod
+    def of(cls, flat: Mapping[str, Any]) -> Self:
+        """From the flat form, in which `words` maps each to its count."""
+        if isinstance(flat, cls):
+            return flat
+
+        def own(kind: type) -> dict[str, Any]:
+            return {each.name: flat[each.name] for each in fields(kind) if each.name in flat}
+
+        words = {"words": list(flat["words"]), "counts": list(flat["words"].values())}
+        parts = {
+            "vocabulary": Vocabulary(**own(Vocabulary) | words),
+            "calibration": Calibration(**own(Calibration)),
+        }
+        return cls(**own(cls) | parts)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        parts = {
+            "vocabulary": Vocabulary(**data["vocabulary"]),
+            "calibration": Calibration(**data["calibration"]),
+        }
+        return cls(**dict(data) | parts)
+
+    def to_json(self) -> dict[str, Any]:
+        parts = {"vocabulary": vars(self.vocabulary), "calibration": vars(self.calibration)}
+        return vars(self) | parts
+
+    def _flat(self) -> dict[str, Any]:
+        flat = vars(self) | vars(self.vocabulary) | vars(self.calibration)
+        return {k: v for k, v in flat.items() if k not in ("vocabulary", "calibration", "counts")}
+
+    def __getitem__(self, key: str) -> Any:
+        return self.vocabulary.word_counts() if key == "words" else self._flat()[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self[key]  # A misspelt key is an error.
+        vars(self).update(vars(self.of(self | {key: value})))
+
+    def __delitem__(self, key: str) -> None:
+        vars(self).update(vars(self.of({k: v for k, v in self.items() if k != key})))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._flat())
+
+    def __len__(self) -> int:
+        return len(self._flat())
+
+    def __or__(self, other: Mapping[str, Any]) -> dict[str, Any]:
+        return {**self, **other}
+
+    def copy(self) -> Self:
+        return replace(self)

@@ -1,0 +1,56 @@
+"""A model as data, from which either engine is built, and its place in the store."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..store import Format
+from .description import Description
+from .weights import Weights
+
+FORMAT_VERSION = 2
+FILES = ("model.json", "model.safetensors")
+
+
+@dataclass
+class SavedModel:
+    description: Any  # a `Description`, or a per-word head's dictionary
+    weights: Weights
+
+    @classmethod
+    def of(cls, network: Any) -> "SavedModel":
+        """A copy of a torch network's weights. A `SavedModel` is returned as it is."""
+        if isinstance(network, SavedModel):
+            return network
+        return cls(_typed(network.description), Weights.of_network(network))
+
+
+def model_format(kind: str) -> Format:
+    return Format(kind, FORMAT_VERSION)
+
+
+def dump_model(model: SavedModel | None, kind: str) -> tuple[bytes, bytes]:
+    """The contents of `FILES`. None is a component that is not trained."""
+    if model is None:
+        return model_format(kind).dump({"network": None}, {})
+    fields = {"network": model.description}
+    if isinstance(model.description, Description):
+        fields = {"description": model.description.to_json()}
+    return model_format(kind).dump(fields, model.weights.stored)
+
+
+def load_model(header: bytes, weights: bytes | None, kind: str, source: str) -> SavedModel | None:
+    """Undo `dump_model`, in any format version. Without `weights`, the model has none."""
+    form = model_format(kind)
+    _, fields, arrays = form.load(header, weights, source)
+    with form.reading(source):
+        if "description" in fields:
+            return SavedModel(Description.from_json(fields["description"]), Weights(arrays))
+        if fields["network"] is None:
+            return None
+        return SavedModel(_typed(fields["network"]), Weights(arrays))
+
+
+def _typed(description: Mapping[str, Any]) -> Any:
+    is_network = all(key in description for key in ("architecture", "words", "tags", "labels"))
+    return Description.of(description) if is_network else description
