@@ -102,6 +102,8 @@ workflows:
   package:
     - wheel
 
+# On Windows, spaCy hands a command its arguments with their quotes. `python -m spacy_distparse`
+# takes those off, so give quoted arguments to no other program.
 commands:
   # No deps: a missing file should get this command's message, which says how to get it.
   - name: check-assets
@@ -128,10 +130,9 @@ commands:
     help: "Train the fast parser on the treebank alone"
     script:
       - >-
-        python -m spacy train configs/fog.cfg --nlp.lang ${vars.lang}
-        --paths.train "output/${vars.name}/data/train.conllu"
-        --paths.dev "output/${vars.name}/data/dev.conllu"
-        --output "output/${vars.name}/fog"
+        python -m spacy_distparse train "output/${vars.name}/data/train.conllu"
+        --dev "output/${vars.name}/data/dev.conllu" --lang ${vars.lang}
+        --config configs/fog.cfg --output "output/${vars.name}/fog/model-best"
     deps:
       - "configs/fog.cfg"
       - "output/${vars.name}/data/train.conllu"
@@ -308,6 +309,7 @@ commands:
     script:
       - >-
         python -m spacy_distparse student "output/${vars.name}/labelled" --passes ${vars.passes}
+        --config configs/student.cfg
         --teacher "output/${vars.name}/teacher/model-last"
         --train "output/${vars.name}/data/train.conllu" --dev "output/${vars.name}/data/dev.conllu"
         --output "output/${vars.name}/model"
@@ -335,6 +337,7 @@ commands:
     script:
       - >-
         python -m spacy_distparse student "output/${vars.name}/labelled" --passes ${vars.passes}
+        --config configs/student.cfg
         --teacher "${vars.teacher}" --output "output/${vars.name}/model"
     deps:
       - "configs/student.cfg"

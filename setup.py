@@ -1,4 +1,4 @@
-"""The parts of the build that pyproject.toml cannot state: Cython modules and the configs."""
+"""The parts of the build that pyproject.toml cannot state: Cython modules and outside files."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.command.build_py import build_py
 
 PACKAGE = "spacy_distparse"
 
@@ -27,6 +28,17 @@ class BuildBesideSources(build_ext):
             self.copy_extensions_to_source()
 
 
+class BuildWithProject(build_py):
+    """Also put in the package what `distparse project` copies out of it."""
+
+    def run(self) -> None:
+        super().run()
+        package = Path(self.build_lib, PACKAGE)
+        self.copy_tree("assets/sample", str(package / "assets/sample"))
+        for name in ("project.yml", "assets/README.md"):
+            self.copy_file(name, str(package / name))
+
+
 def extension(source: Path) -> Extension:
     """Directives and a module's own compiler flags are in the header of each .pyx file."""
     headers = [header.as_posix() for header in sorted(source.parent.glob("*.h"))]
@@ -41,5 +53,5 @@ setup(
     ext_modules=cythonize(
         [extension(source) for source in sorted(Path(PACKAGE).rglob("*.pyx"))], language_level=3
     ),
-    cmdclass={"build_ext": BuildBesideSources},
+    cmdclass={"build_ext": BuildBesideSources, "build_py": BuildWithProject},
 )

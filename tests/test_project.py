@@ -1,12 +1,13 @@
 """project.yml, as spaCy reads it."""
 
+import shlex
 import shutil
 
 import pytest
 from weasel.cli.run import project_run
 from weasel.util import load_project_config, split_command
 
-from spacy_distparse.cli.main import run
+from spacy_distparse.cli.main import run, unquoted
 
 OWN_FILES = {f"vars.{split}": f"my données/{split}.conllu" for split in ("train", "dev", "test")}
 
@@ -56,3 +57,31 @@ def test_prepare_reruns_only_when_a_file_changes(project, capfd):
     project_run(project, "prepare", overrides=OWN_FILES)
     data = project / "output/ewt/data"
     assert (data / "dev.conllu").read_bytes() == (data / "test.conllu").read_bytes()
+
+
+def test_scripts_get_the_same_arguments_on_windows(project):
+    for command in load_project_config(project, overrides=OWN_FILES)["commands"]:
+        for line in command["script"]:
+            words = shlex.split(line, posix=False)  # as Weasel splits there
+            is_ours = words[2] == "spacy_distparse"
+            assert (unquoted(words) if is_ours else words) == shlex.split(line)
+
+
+def test_workflows_run_in_a_copied_project(tmp_path):
+    folder = tmp_path / "new" / "project"
+    assert run(["project", str(folder)]) == 0
+    for command in load_project_config(folder)["commands"]:
+        shipped = [path for path in command.get("deps", []) if path.startswith("configs")]
+        assert all((folder / path).is_file() for path in shipped)
+    files = {f"vars.{split}": f"assets/sample/{split}.conllu" for split in ("train", "dev", "test")}
+    project_run(folder, "prepare", overrides=files)
+    assert (folder / "output/ewt/data/train.conllu").is_file()
+
+
+def test_a_copied_project_never_overwrites_edits(tmp_path, capsys):
+    assert run(["project", str(tmp_path)]) == 0
+    (tmp_path / "configs/fog.cfg").unlink()
+    assert run(["project", str(tmp_path)]) == 0 and (tmp_path / "configs/fog.cfg").is_file()
+    (tmp_path / "project.yml").write_text("mine")
+    assert run(["project", str(tmp_path)]) == 1 and "project.yml" in capsys.readouterr().err
+    assert (tmp_path / "project.yml").read_text() == "mine"

@@ -4,6 +4,7 @@ import importlib
 import io
 import os
 import pkgutil
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -75,6 +76,14 @@ def run(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
+def unquoted(arguments: Sequence[str]) -> list[str]:
+    """On Windows, `spacy project run` passes on the quotes around project.yml's arguments.
+
+    No file name there can hold one.
+    """
+    return [re.sub(r'^"(.*)"$', r"\1", argument) for argument in arguments]
+
+
 def _unwind(number: int, frame: FrameType | None) -> NoReturn:
     raise SystemExit(128 + number)
 
@@ -85,6 +94,8 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _unwind)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Results are UTF-8 whatever the locale.
+    if os.name == "nt":
+        sys.argv[1:] = unquoted(sys.argv[1:])
     code = run()
     try:
         sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""The commands behind project.yml's first and last steps: check-assets, prepare and package."""
+"""`distparse project`, and project.yml's first and last steps: check-assets, prepare, package."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,6 +6,17 @@ from typing import Annotated
 import typer
 
 app = typer.Typer()
+
+
+@app.command("project")
+def project_command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it does not exist.")],
+) -> None:
+    """Copy project.yml, the configs and the sample treebank to a folder, to run workflows there."""
+    from ..workflows.project.folder import copy_project
+
+    copy_project(folder)
+    print(f"{folder} is a spaCy project. In it, `python -m spacy project run` lists the workflows.")
 
 
 @app.command("check-assets")

@@ -6,11 +6,14 @@ import random
 import networkx as nx
 import numpy as np
 import pytest
+from spacy.util import load_config
 
 from spacy_distparse.cli.main import run
+from spacy_distparse.review import jackknife
 from spacy_distparse.review.doubts import Doubts
 from spacy_distparse.review.ranking import Review
 from spacy_distparse.treebank.conllu import Sentence, read_conllu, write_conllu
+from spacy_distparse.workflows.project.configs import config_path
 
 WORDS = ["The", "old", "man", "saw", "a", "dog"]
 HEADS = [3, 3, 4, 0, 6, 4]
@@ -237,7 +240,11 @@ def jackknifed(tmp_path_factory):
     path = tmp_path_factory.mktemp("jackknife") / "a.conllu"
     write_conllu(path, sentences)
     page = path.with_suffix(".html")
-    assert run(["review", str(path), "--jackknife", "2", "--output", str(page)]) == 0
+    config = load_config(config_path("review"), overrides={"training.max_epochs": 1})
+    config.to_disk(path.with_suffix(".cfg"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jackknife, "config_path", lambda name: path.with_suffix(".cfg"))
+        assert run(["review", str(path), "--jackknife", "2", "--output", str(page)]) == 0
     return path, page.read_bytes()
 
 

@@ -1,0 +1,1 @@
+"""Training a pipeline on a treebank, and fine-tuning one on corrections."""

@@ -1,0 +1,42 @@
+"""`distparse train`."""
+
+import shutil
+
+import pytest
+import spacy
+from spacy.util import load_config
+
+from spacy_distparse.cli.main import run
+from spacy_distparse.workflows.project.configs import config_path
+
+
+def test_trains_a_pipeline_from_any_folder(sample, tmp_path, monkeypatch, tiny_model):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(sample / "train.conllu", "my $5 données.conllu")
+    config = load_config(config_path("ud"))
+    config["components"]["fog_parser"]["model"] = tiny_model
+    config["training"]["optimizer"] |= {"warmup_steps": 0, "learn_rate": 0.02}
+    config.to_disk("small.cfg")
+    options = ["--lang", "en", "--config", "small.cfg", "--epochs", "2"]
+    assert run(["train", "my $5 données.conllu", "--output", "out/model", *options]) == 0
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["model"]
+    doc = spacy.load("out/model")("The council closed the road.")
+    assert (doc[0].dep_, doc[0].head.text, doc[0].lemma_) == ("det", "council", "the")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--output", "new", "--lang", "english"], "no language 'english'"),
+        (["--output", "new", "--config", "frog"], "Choose from"),
+        (["--output", "new"], "missing.conllu"),
+        (["--output", "."], "is not a pipeline"),
+        (["--output", "notes.txt"], "is not a pipeline"),
+    ],
+)
+def test_a_refusal_leaves_nothing_behind(tmp_path, monkeypatch, capsys, options, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "notes.txt").write_text("mine")
+    assert run(["train", "missing.conllu", *options]) == 1
+    assert message in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
