@@ -111,6 +111,9 @@ NAMES: dict[str, dict[str, str]] = {
     "pipeline.training.inventory": {
         name: f"pipeline.training.new_network:{name}" for name in ("new_network", "copy_rows")
     },
+    "pipeline.training.mixed_corpus": {
+        "shard_votes": "pipeline.training.labelled_text:shard_votes",
+    },
     "runtime.engine": {"choose_engine": "parsing.engine:choose_engine"},
     "workflows.corpus.reading": {
         name: f"workflows.corpus.sources:{name}"

@@ -1,9 +1,13 @@
 """The bidirectional LSTM encoder."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import torch
 from torch import nn
 
 from ..model.inputs import Batch, Words
+from .packed_lstm import Packing, bilstm_layer
 
 
 def drop_channels(states: torch.Tensor, rate: float) -> torch.Tensor:
@@ -12,6 +16,15 @@ def drop_channels(states: torch.Tensor, rate: float) -> torch.Tensor:
         return states
     keep = torch.rand(len(states), 1, states.shape[2], device=states.device) >= rate
     return states * (keep / (1 - rate)).to(states.dtype)
+
+
+def drop_values(values: torch.Tensor, rate: float) -> torch.Tensor:
+    """Plain dropout. Each random number serves four values, as drawing them is what takes time."""
+    if not rate:
+        return values
+    bits = torch.empty(values.numel() // 4 + 1, dtype=torch.int64, device=values.device)
+    draws = bits.random_(-(2**63), None).view(torch.int16)[: values.numel()].view(values.shape)
+    return values * (draws >= int(2**16 * rate) - 2**15).to(values.dtype).div_(1 - rate)
 
 
 class BiLSTMEncoder(nn.Module):
@@ -49,3 +62,31 @@ class BiLSTMEncoder(nn.Module):
             states = torch.cat([forwards(states)[0], reverse(backwards(reverse(states))[0])], dim=2)
             states = drop_channels(states.transpose(0, 1), dropout).transpose(0, 1)
         return states.transpose(0, 1).contiguous()
+
+    def run_packed(
+        self, inputs: torch.Tensor, batches: Sequence[Batch], dropout: float
+    ) -> list[torch.Tensor]:
+        """What `forward` gives for each batch, from one pass over all. For training on a CPU."""
+        lengths = np.concatenate([batch.lengths for batch in batches])
+        order = np.argsort(-lengths, kind="stable")
+        packing = Packing(lengths[order] + 1)
+        starts = np.concatenate([batch.starts for batch in batches])[order]
+        positions = (starts[packing.sequences] + packing.places - 1)[len(order) :]
+        roots = self.root.expand(len(order), -1)
+        states = torch.cat([roots, inputs.index_select(0, torch.as_tensor(positions))])
+        states = drop_values(states, dropout)
+        sequences = torch.as_tensor(packing.sequences)
+        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
+            states = bilstm_layer(states, packing, forwards, backwards)
+            if dropout:
+                masks = drop_channels(states.new_ones(len(order), 1, states.shape[1]), dropout)
+                states = states * masks[:, 0].index_select(0, sequences)
+        ranks = np.split(order.argsort(), np.cumsum([*map(len, batches)])[:-1])
+        # Padding repeats the root.
+        rows = [
+            packing.starts[np.arange(batch.is_word.shape[1]) * batch.is_word] + rank[:, None]
+            for batch, rank in zip(batches, ranks, strict=True)
+        ]
+        padded = states.index_select(0, torch.as_tensor(np.concatenate(rows, axis=None)))
+        blocks = padded.split([own.size for own in rows])
+        return [block.view(*own.shape, -1) for block, own in zip(blocks, rows, strict=True)]

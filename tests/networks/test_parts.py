@@ -3,10 +3,11 @@ import pytest
 import torch
 
 from spacy_distparse.model.inputs import Batch
-from spacy_distparse.networks.bilstm import BiLSTMEncoder
+from spacy_distparse.networks.bilstm import BiLSTMEncoder, drop_values
 from spacy_distparse.networks.optimizer import Updater, UpdateRule, orthogonalize
 from spacy_distparse.networks.scorers import Arcs, BiaffineScorer, TanhScorer
 from spacy_distparse.networks.transformer import windows
+from spacy_distparse.parsing.sentences import length_batches
 
 
 @pytest.fixture(autouse=True)
@@ -69,3 +70,31 @@ def test_a_row_in_constant_use_moves_as_under_adamw_without_momentum():
         adamw.zero_grad()
     assert torch.allclose(sparse.weight[2], dense.weight[2], atol=1e-5)
     assert torch.equal(sparse.weight[0], unused)
+
+
+@pytest.mark.parametrize("lengths", [[3, 9, 1, 9, 4, 20], [1]])
+def test_the_packed_bilstm_has_the_states_and_gradients_of_torchs(lengths):
+    torch.manual_seed(0)
+    encoder = BiLSTMEncoder(7, width=10, depth=2)
+    inputs = torch.randn(sum(lengths), 7, requires_grad=True)
+    sentences = Batch(np.cumsum([0, *lengths[:-1]]), np.array(lengths, dtype=np.int32))
+    batches = list(length_batches(sentences, 25))
+
+    def results(blocks):
+        states = torch.cat([b[batch.is_word] for b, batch in zip(blocks, batches, strict=True)])
+        loss = (states * torch.linspace(-1, 1, 20)).sum() + sum(b[:, 0].sum() for b in blocks)
+        return [states, *torch.autograd.grad(loss, [inputs, *encoder.parameters()])]
+
+    expected = results([encoder(None, inputs, batch) for batch in batches])
+    found = results(encoder.run_packed(inputs, batches, 0.0))
+    torch.testing.assert_close(found, expected, atol=2e-4, rtol=1e-3)
+    with torch.autocast("cpu", torch.bfloat16):
+        blocks = encoder.run_packed(inputs, batches, 0.0)
+    torch.testing.assert_close(results(blocks), expected, atol=0.05, rtol=0.05)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = drop_values(torch.ones(301, 333), 0.1)
+    assert (dropped == 0).float().mean() == pytest.approx(0.1, abs=0.005)
+    assert dropped.mean() == pytest.approx(1, abs=0.01)

@@ -1,5 +1,6 @@
 """CoNLL-U sentences as spaCy Docs."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate
 
@@ -12,7 +13,7 @@ from ...errors import DistparseError
 from ...treebank.sentence import Sentence, word_on_cycle
 from .multiwords import mark_multiwords, split_surface
 
-ANNOTATIONS = ("POS", "TAG", "MORPH", "LEMMA", "HEAD", "DEP", "SENT_START")
+ANNOTATIONS = ("POS", "TAG", "MORPH", "LEMMA", "HEAD", "DEP", "SENT_START", "ENT_IOB")
 
 CONLLU_STARTS = "distparse.conllu_starts"
 """The key in `Doc.user_data` of the tokens that start sentences, where only some heads are given.
@@ -23,6 +24,9 @@ spaCy reports "no boundary" all over a partly parsed Doc. This says that it is m
 UNLABELLED = "distparse.unlabelled"
 """The key in `Doc.user_data` of the tokens whose "dep" only stands in for a missing label."""
 
+_ENTITY_TAG = re.compile(r"(?:^|\|)NE=(?:O|([BILUES])-([^|]+))(?=\||$)")
+_INSIDE, _OUTSIDE, _BEGINS = 1, 2, 3  # spaCy's values of ENT_IOB
+
 
 def sentences_to_doc(
     vocab: Vocab, sentences: Sequence[Sentence], *, annotations: Collection[str] = ANNOTATIONS
@@ -31,6 +35,7 @@ def sentences_to_doc(
 
     "_" leaves an attribute unset, except that in FEATS it means no features. So does a value
     that spaCy cannot hold, such as a tag outside UPOS. A head without a label gets "dep".
+    "ENT_IOB" is the entities that `NE=` gives in MISC, as IOB or BILUO tags.
     """
     if unknown := set(annotations) - set(ANNOTATIONS):
         raise DistparseError(f"Unknown annotations {sorted(unknown)}; choose from {ANNOTATIONS}.")
@@ -60,6 +65,8 @@ def sentences_to_doc(
         arcs = (arc for s in sentences for arc in zip(s.heads, s.deprels, strict=True))
         if unlabelled := [i for i, (head, label) in enumerate(arcs) if label == "_" and head > 0]:
             doc.user_data[UNLABELLED] = unlabelled
+    if "ENT_IOB" in annotations and any("NE=" in "".join(s.misc) for s in sentences):
+        columns |= _entity_columns(vocab, sentences)
     if columns:
         doc.from_array(list(columns), np.array(list(columns.values()), dtype=np.uint64).T)
     if "SENT_START" in annotations:
@@ -89,7 +96,7 @@ def _tag_columns(
     columns = {}
     if "POS" in annotations:
         tags = [tag for sentence in sentences for tag in sentence.upos]
-        columns["POS"] = _encode(tags, lambda tag: int(POS_IDS.get(tag, 0)))
+        columns["POS"] = _encode(tags, lambda tag: int(POS_IDS.get(tag.upper(), 0)))
     if "TAG" in annotations:
         tags = ["" if tag == "_" else tag for sentence in sentences for tag in sentence.xpos]
         columns["TAG"] = _encode(tags, vocab.strings.add)
@@ -103,6 +110,22 @@ def _tag_columns(
         ]
         columns["LEMMA"] = _encode(lemmas, vocab.strings.add)
     return columns
+
+
+def _entity_columns(vocab: Vocab, sentences: Sequence[Sentence]) -> dict[str, list[int]]:
+    """A word without a tag stays unknown. One that continues no entity begins one."""
+    states, kinds = [], []
+    for sentence in sentences:
+        open_kind = ""
+        for tag in map(_ENTITY_TAG.search, sentence.misc):
+            place, kind = tag.groups("") if tag else ("", "")
+            if kind:
+                states.append(_INSIDE if kind == open_kind and place in "ILE" else _BEGINS)
+            else:
+                states.append(_OUTSIDE if tag else 0)
+            kinds.append(kind)
+            open_kind = kind if place in "BI" else ""
+    return {"ENT_IOB": states, "ENT_TYPE": _encode(kinds, vocab.strings.add)}
 
 
 def _tree_columns(

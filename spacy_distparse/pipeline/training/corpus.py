@@ -237,7 +237,19 @@ def length_batcher(
     """Batches of about `size` words with padding, from Examples of like length, in random order.
 
     The count follows from the longest Example, so few shapes recur. oneDNN compiles each one.
+    With `buffer = 0`, Examples are taken as they come, which suits shuffled paragraphs.
     """
+
+    def in_order(examples: Iterable[Example]) -> Iterator[list[Example]]:
+        batch, words = [], 0
+        for example in examples:
+            batch.append(example)
+            words += len(example)
+            if words >= size:
+                yield batch
+                batch, words = [], 0
+        if batch:
+            yield batch
 
     def batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
         for pool in minibatch(examples, buffer):
@@ -254,4 +266,4 @@ def length_batcher(
             random.shuffle(groups)
             yield from groups
 
-    return batches
+    return batches if buffer else in_order

@@ -1,4 +1,4 @@
-"""Readers for a student: a treebank and teacher-labelled text, streamed a shard at a time."""
+"""Readers for a student: a treebank and labelled text, mixed in an endless stream."""
 
 import random
 from collections.abc import Iterator
@@ -6,53 +6,49 @@ from pathlib import Path
 
 from spacy.language import Language
 from spacy.training import Example
-from spacy.util import registry
+from spacy.util import minibatch, registry
 
 from ...errors import DistparseError
-from .corpus import Reader, Voted, make_example, read_passages, sentence_examples
+from ...moves import moved_names
+from .corpus import Reader, Unit, make_example, read_passages, sentence_examples
+from .labelled_text import Piece, cut_into_pieces, find_shards, read_pieces
 from .noise import add_noise
 
+__getattr__ = moved_names(__name__)
+
 _LAST_STRETCH = 0.8
-_LONGEST_SENTENCE = 120
-_SENTENCES_A_PIECE = 30
+_PIECES_A_SHUFFLE = 20_000
 
 
-def shard_votes(shard: Path) -> Path:
-    """The votes file that goes with a shard of labelled text."""
-    return shard.with_name(shard.name.removesuffix(".conllu.gz") + ".votes")
+def _gold(nlp: Language, treebank: str | None, dev: str | None) -> list[Piece]:
+    held_out = False if dev is None else None
+    passages = read_passages(Path(treebank), held_out=held_out) if treebank else []
+    return list(cut_into_pieces(nlp.vocab, passages))
 
 
-def find_shards(folder: str | None, limit: int = 0) -> list[Path]:
-    """The finished shards in a folder that `distparse label` wrote; the first `limit` if not 0."""
-    found = sorted(Path(folder).glob("shard-*.conllu.gz")) if folder else []
-    shards = [shard for shard in found if shard_votes(shard).exists()]
+def training_shards(labelled: str | None, dev: str | None, limit: int = 0) -> list[Path]:
+    """The files of `find_shards`, without `dev` if that is one of them."""
+    held_out = Path(dev).resolve() if dev else None
+    shards = [shard for shard in find_shards(labelled) if shard.resolve() != held_out]
     if not shards:
-        raise DistparseError(
-            f"There is no labelled text in {folder}. Make it with `distparse label`, "
-            "and give its folder as --paths.labelled."
-        )
+        raise DistparseError(f"{labelled} holds nothing but the dev data. Give other dev data.")
     return shards[: limit or None]
 
 
-def _size(passage: list[Voted]) -> int:
-    """In words and roots, as the batcher counts."""
-    return sum(len(sentence) + 1 for sentence, _ in passage)
-
-
-def _pieces(passages: list[list[Voted]]) -> list[list[Voted]]:
-    """A treebank without paragraph marks is one passage, which would not mix with others."""
-    step = _SENTENCES_A_PIECE
-    return [whole[at : at + step] for whole in passages for at in range(0, len(whole), step)]
-
-
-def _gold(treebank: str | None, dev: str | None) -> list[list[Voted]]:
-    held_out = False if dev is None else None
-    return _pieces(read_passages(Path(treebank), held_out=held_out)) if treebank else []
-
-
-def _endless(items: list, generator: random.Random) -> Iterator:
+def _endless(pieces: list[Piece], generator: random.Random) -> Iterator[Piece]:
     while True:
-        yield from generator.sample(items, len(items))
+        yield from generator.sample(pieces, len(pieces))
+
+
+def _passes(nlp: Language, shards: list[Path], generator: random.Random) -> Iterator[Piece]:
+    while True:
+        order = generator.sample(shards, len(shards))
+        pieces = (piece for shard in order for piece in read_pieces(nlp, shard))
+        pool = None
+        for pool in minibatch(pieces, _PIECES_A_SHUFFLE):
+            yield from generator.sample(pool, len(pool))
+        if pool is None:
+            raise DistparseError(f"{shards[0]} has no sentence that is short enough to train on.")
 
 
 @registry.readers("distparse.MixedCorpus.v1")
@@ -67,36 +63,43 @@ def mixed_corpus(
     noise: float = 0.1,
     max_shards: int = 0,
     seed: int = 0,
+    unit: Unit = "sentence",
 ) -> Reader:
-    """An endless shuffled stream of sentences. Only the treebank and one shard are in memory.
+    """An endless shuffled stream of sentences or, several times as fast, of paragraphs.
 
     The treebank supplies `gold_share` of the words, and `final_gold_share` in the last fifth of
-    `steps` batches of `batch_words`. `noise` is the share of passages that `add_noise` changes.
+    `steps` batches of `batch_words`. `noise` is the share of paragraphs that `add_noise` changes.
     """
     if not (0 <= gold_share < 1 and 0 <= final_gold_share < 1):
         raise DistparseError("gold_share and final_gold_share must be at least 0 and below 1.")
 
-    def passages(generator: random.Random) -> Iterator[list[Voted]]:
-        gold = _gold(treebank, dev)
+    def pieces(nlp: Language, generator: random.Random) -> Iterator[Piece]:
+        gold = _gold(nlp, treebank, dev)
         next_gold = _endless(gold, generator)
         words, owed = 0, 0.0
-        for shard in _endless(find_shards(labelled, max_shards), generator):
-            for passage in _pieces(read_passages(shard, votes=shard_votes(shard))):
-                yield passage
-                words += _size(passage)
-                last = words > _LAST_STRETCH * steps * batch_words
-                share = final_gold_share if last else gold_share
-                owed += _size(passage) * share / (1 - share)
-                while gold and owed > 0:
-                    yield (passage := next(next_gold))
-                    words += _size(passage)
-                    owed -= _size(passage)
+        for piece in _passes(nlp, training_shards(labelled, dev, max_shards), generator):
+            yield piece
+            words += piece.size
+            last = words > _LAST_STRETCH * steps * batch_words
+            share = final_gold_share if last else gold_share
+            owed += piece.size * share / (1 - share)
+            while gold and owed > 0:
+                yield (piece := next(next_gold))
+                words += piece.size
+                owed -= piece.size
 
     def read(nlp: Language) -> Iterator[Example]:
         generator = random.Random(seed)
-        for passage in passages(generator):
-            examples = sentence_examples(nlp.vocab, add_noise(passage, noise, generator))
-            yield from (example for example in examples if len(example) <= _LONGEST_SENTENCE)
+        for piece in pieces(nlp, generator):
+            if unit == "sentence":
+                yield from sentence_examples(
+                    nlp.vocab, add_noise(piece.passage(), noise, generator)
+                )
+            elif generator.random() < noise:
+                passage = add_noise(piece.passage(), 1.0, generator)
+                yield make_example(nlp.vocab, passage, slice(0, len(passage)), ())
+            else:
+                yield piece.example(nlp.vocab)
 
     return read
 
@@ -111,11 +114,9 @@ def whole_corpus(
     """
 
     def read(nlp: Language) -> Iterator[Example]:
-        for passage in _gold(treebank, dev):
-            yield make_example(nlp.vocab, passage, slice(0, len(passage)), ())
+        yield from (piece.example(nlp.vocab) for piece in _gold(nlp, treebank, dev))
         if max_shards >= 0 or not treebank:
-            for shard in find_shards(labelled, max(max_shards, 0)):
-                for passage in _pieces([[item for p in read_passages(shard) for item in p]]):
-                    yield make_example(nlp.vocab, passage, slice(0, len(passage)), ())
+            for shard in training_shards(labelled, dev, max(max_shards, 0)):
+                yield from (piece.example(nlp.vocab) for piece in read_pieces(nlp, shard))
 
     return read

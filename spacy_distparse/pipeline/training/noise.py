@@ -1,6 +1,6 @@
 """Carelessly typed versions of a passage, with the same trees.
 
-Quotes, dashes, URLs and emoji need no such copies: `networks.features` folds their variants.
+Quotes, dashes, URLs and emoji need no such copies: `model.spelling` folds their variants.
 """
 
 import dataclasses
@@ -29,6 +29,10 @@ def _recase(sentence: Sentence, case: Callable[[str], str]) -> Sentence:
     return dataclasses.replace(sentence, forms=[*map(case, sentence.forms)], multiwords=multiwords)
 
 
+def _spaced(misc: str) -> str:
+    return "|".join(item for item in misc.split("|") if item != "SpaceAfter=No") or "_"
+
+
 def _drop_full_stop(sentence: Sentence, votes: SentenceVotes | None) -> Voted:
     size = len(sentence)
     in_use = size in sentence.heads or any(token.last == size for token in sentence.multiwords)
@@ -38,7 +42,7 @@ def _drop_full_stop(sentence: Sentence, votes: SentenceVotes | None) -> Voted:
     shorter = dataclasses.replace(
         sentence,
         **{name: getattr(sentence, name)[:-1] for name in columns},
-        misc=[*sentence.misc[:-2], "_"],
+        misc=[*sentence.misc[:-2], _spaced(sentence.misc[-2])],
         multiwords=[t._replace(misc="_") if t.last == size - 1 else t for t in sentence.multiwords],
     )
     if votes is None:

@@ -1,0 +1,142 @@
+"""Finding labelled text, and keeping it in a form that quickly becomes Examples again."""
+
+import glob
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import groupby, repeat
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.attrs import (
+    DEP,
+    ENT_IOB,
+    ENT_TYPE,
+    HEAD,
+    LEMMA,
+    MORPH,
+    ORTH,
+    POS,
+    SENT_START,
+    SPACY,
+    TAG,
+)
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
+from spacy.vocab import Vocab
+
+from ...errors import DistparseError
+from ...treebank.conllu import format_sentence, parse_conllu, read_conllu
+from ..doc_io.conllu_docs import sentences_to_doc
+from .corpus import VOTES, Voted, passages, read_passages
+
+_ENDINGS = (".conllu", ".conllu.gz", ".conll", ".conll.gz")
+_LONGEST_SENTENCE = 120
+_SENTENCES_A_PIECE = 12
+_SENTENCES_AT_ONCE = 5000
+_KEPT_WORDS = 10_000_000  # about 1 GB
+_ANNOTATIONS = [POS, TAG, MORPH, LEMMA, HEAD, DEP, ENT_IOB, ENT_TYPE]
+
+
+def shard_votes(shard: Path) -> Path:
+    """The votes file that goes with a shard of labelled text."""
+    return shard.with_name(shard.name.removesuffix(".conllu.gz") + ".votes")
+
+
+def find_shards(folder: str | Path | None, limit: int = 0) -> list[Path]:
+    """The CoNLL-U files in a folder and below it, or the one file; the first `limit` if not 0.
+
+    Shards that `distparse label` has not finished are left out.
+    """
+    if folder and Path(folder).is_file():
+        return [Path(folder)]
+    # Unlike Path.rglob, this follows links to folders and skips hidden files.
+    names = glob.glob("**", root_dir=folder, recursive=True) if folder else []  # noqa: PTH207
+    found: dict[Path, Path] = {}
+    for path in sorted(Path(folder or "") / name for name in names if name.endswith(_ENDINGS)):
+        found.setdefault(path.resolve(), path)
+    shards = [path for path in found.values() if not _is_unfinished(path)]
+    if not shards:
+        raise DistparseError(
+            f"There is no labelled text in {folder}. Give a CoNLL-U file, a folder of them, or "
+            "what `distparse label` wrote. For `spacy train`, that is --paths.labelled."
+        )
+    return shards[: limit or None]
+
+
+def _is_unfinished(path: Path) -> bool:
+    is_shard = path.match("shard-*.conllu.gz")
+    return is_shard and not shard_votes(path).exists() and any(path.parent.glob("shard-*.votes"))
+
+
+class Piece:
+    """A few sentences of running text, in about 100 bytes a word."""
+
+    __slots__ = ("_notes", "_table", "_text", "size")
+
+    def __init__(self, vocab: Vocab, passage: list[Voted]) -> None:
+        sentences, votes = zip(*passage, strict=True)
+        doc = sentences_to_doc(vocab, sentences)
+        self.size = len(doc)
+        self._notes = doc.user_data | ({} if votes[0] is None else {VOTES: list(votes)})
+        table = doc.to_array([ORTH, SPACY, SENT_START, *_ANNOTATIONS])
+        self._table = zlib.compress(table.T.tobytes(), 1)
+        self._text = zlib.compress("".join(map(format_sentence, sentences)).encode(), 1)
+
+    def passage(self) -> list[Voted]:
+        sentences = parse_conllu(zlib.decompress(self._text).decode())
+        return list(zip(sentences, self._notes.get(VOTES, repeat(None)), strict=False))
+
+    def example(self, vocab: Vocab) -> Example:
+        """All the sentences as one Example. `vocab` is the one that the piece was made with."""
+        table = np.frombuffer(zlib.decompress(self._table), np.uint64).reshape(-1, self.size)
+        words, spaces = table[0].tolist(), (table[1] > 0).tolist()
+        multiwords = {key: value for key, value in self._notes.items() if type(key) is tuple}
+        reference = Doc(vocab, words, spaces, user_data=dict(self._notes))
+        reference.from_array(_ANNOTATIONS, table[3:].T)
+        # After the heads, because writing those rewrites the boundaries.
+        reference.from_array([SENT_START], table[2])
+        return Example(Doc(vocab, words, spaces, user_data=multiwords), reference)
+
+
+def cut_into_pieces(vocab: Vocab, whole: Iterable[list[Voted]]) -> Iterator[Piece]:
+    """Cut passages so that they mix well with others, and leave out very long sentences."""
+    for passage in whole:
+        for is_usable, run in groupby(passage, lambda item: len(item[0]) <= _LONGEST_SENTENCE):
+            if is_usable:
+                yield from (Piece(vocab, part) for part in minibatch(run, _SENTENCES_A_PIECE))
+
+
+def _passages(shard: Path) -> Iterator[list[Voted]]:
+    if shard_votes(shard).exists():
+        yield from read_passages(shard, votes=shard_votes(shard))
+        return
+    # Another parser's output may be one file of any size.
+    for sentences in minibatch(read_conllu(shard, check_trees=True), _SENTENCES_AT_ONCE):
+        yield from ([(sentences[i], None) for i in run] for run in passages(sentences))
+
+
+class _Kept(dict[tuple[Path, int], list[Piece]]):
+    words = 0
+
+
+_KEPT: WeakKeyDictionary[Language, _Kept] = WeakKeyDictionary()
+
+
+def read_pieces(nlp: Language, shard: Path) -> Iterator[Piece]:
+    """The pieces of a file. A pipeline reads its first ten million words only once."""
+    kept, key = _KEPT.setdefault(nlp, _Kept()), (shard, shard.stat().st_mtime_ns)
+    if key in kept:
+        yield from kept[key]
+        return
+    pieces, words = [], 0
+    for piece in cut_into_pieces(nlp.vocab, _passages(shard)):
+        words += piece.size
+        if kept.words + words <= _KEPT_WORDS:
+            pieces.append(piece)
+        yield piece
+    if kept.words + words <= _KEPT_WORDS:
+        kept[key] = pieces
+        kept.words += words
