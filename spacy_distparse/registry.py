@@ -76,7 +76,7 @@ def make_fog_parser(
     batch_words: the words that go through the network at once.
     max_sentence_length: the longest preset sentence that is accepted, in words.
     filter_min_length: shorter sentences ignore an earlier `arc_filter`.
-    mixed_precision: True trains the encoder with bfloat16 products, where the hardware has them.
+    mixed_precision: True trains the encoder with 16-bit products, where the hardware has them.
     """
     from .pipeline.components.fog_parser import FogParser
 

@@ -74,9 +74,12 @@ def label(
 
 @app.command("student")
 def student(
-    labelled: Annotated[Path, typer.Argument(help="The folder that `label` wrote.")],
-    teacher: Annotated[str, typer.Option(help="The pipeline that labelled it.")],
+    labelled: Annotated[
+        Path, typer.Argument(help="What `label` wrote, or any parser's CoNLL-U: a file or folder.")
+    ],
     output: Annotated[Path, typer.Option(help="The folder of the finished pipeline.")],
+    teacher: Annotated[str | None, typer.Option(help="The pipeline that labelled it.")] = None,
+    lang: Annotated[str | None, typer.Option(help="Its language, without --teacher.")] = None,
     train: Annotated[Path | None, typer.Option(help="A treebank to mix in.")] = None,
     dev: Annotated[Path | None, typer.Option(help="For choosing and calibrating.")] = None,
     passes: Annotated[float, typer.Option(min=0.01, help="Over the labelled text.")] = 10,
@@ -87,5 +90,13 @@ def student(
     from ..workflows.distil.student import train_student
 
     train_student(
-        labelled, teacher, output, train=train, dev=dev, passes=passes, config=config, gpu_id=gpu_id
+        labelled,
+        teacher,
+        output,
+        train=train,
+        dev=dev,
+        lang=lang,
+        passes=passes,
+        config=config,
+        gpu_id=gpu_id,
     )

@@ -65,8 +65,11 @@ class BiLSTMEncoder(nn.Module):
 
     def run_packed(
         self, inputs: torch.Tensor, batches: Sequence[Batch], dropout: float
-    ) -> list[torch.Tensor]:
-        """What `forward` gives for each batch, from one pass over all. For training on a CPU."""
+    ) -> tuple[torch.Tensor, list[np.ndarray]]:
+        """Encode all the batches in one pass, without padding. For training on a CPU.
+
+        Returns states [rows, 2 * width], and for each batch its cells' rows [B, N + 1].
+        """
         lengths = np.concatenate([batch.lengths for batch in batches])
         order = np.argsort(-lengths, kind="stable")
         packing = Packing(lengths[order] + 1)
@@ -83,10 +86,7 @@ class BiLSTMEncoder(nn.Module):
                 states = states * masks[:, 0].index_select(0, sequences)
         ranks = np.split(order.argsort(), np.cumsum([*map(len, batches)])[:-1])
         # Padding repeats the root.
-        rows = [
+        return states, [
             packing.starts[np.arange(batch.is_word.shape[1]) * batch.is_word] + rank[:, None]
             for batch, rank in zip(batches, ranks, strict=True)
         ]
-        padded = states.index_select(0, torch.as_tensor(np.concatenate(rows, axis=None)))
-        blocks = padded.split([own.size for own in rows])
-        return [block.view(*own.shape, -1) for block, own in zip(blocks, rows, strict=True)]

@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from .bilstm import drop_channels
+from .bilstm import drop_channels, drop_values
 from .scorers import MAX_DISTANCE, distance_classes
 
 _ACTIVATIONS = {"relu": torch.relu, "tanh": torch.tanh}
@@ -32,3 +32,17 @@ class Labeller(nn.Module):
             + nn.functional.embedding(distance_classes(places, heads), self.distance)
         )
         return self.output(drop_channels(_ACTIVATIONS[self.activation](hidden), dropout))
+
+    def score_rows(
+        self, states: torch.Tensor, heads: torch.Tensor, distances: torch.Tensor, dropout: float
+    ) -> torch.Tensor:
+        """Score [rows, labels] from `states` [rows, width], whatever their sentences.
+
+        `heads` [rows] are rows too, and `distances` [rows] the arcs' `distance_classes`.
+        """
+        hidden = (
+            self.dependent(states)
+            + self.head(states).index_select(0, heads)
+            + self.distance.index_select(0, distances)
+        )
+        return self.output(drop_values(_ACTIVATIONS[self.activation](hidden), dropout))

@@ -4,6 +4,7 @@ torch's LSTM is fast only on a padded batch, which needs sentences of like lengt
 does not have them.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
 from .lstm_kernels import Cells
+from .precision import right_factor
 
 _ROWS_A_SHAPE = 256
 
@@ -24,8 +26,7 @@ class Packing:
 
     def __init__(self, lengths: np.ndarray) -> None:
         self.places, self.sequences = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
-        self.counts: list[int] = np.bincount(self.places).tolist()
-        self.starts = np.cumsum([0, *self.counts])
+        self.starts = np.append(0, np.bincount(self.places).cumsum())
         none = len(self.places)
         has_next = self.places + 1 < lengths[self.sequences]
         self.following = (
@@ -33,12 +34,9 @@ class Packing:
             np.where(self.places > 0, self.starts[self.places - 1] + self.sequences, none),
         )
 
-    def steps(self, backwards: bool, *tables: Tensor) -> list[tuple]:
-        """For each place in a direction's order: its first row, its end, and those of `tables`."""
-        bounds = self.starts.tolist()
-        blocks = (table.split(self.counts) for table in tables)
-        steps = list(zip(bounds[:-1], bounds[1:], *blocks, strict=True))
-        return steps[::-1] if backwards else steps
+    def steps(self, backwards: bool) -> list[tuple[int, int]]:
+        """The first row and the end of each place, in a direction's order."""
+        return list(pairwise(self.starts.tolist()))[:: -1 if backwards else 1]
 
 
 def bilstm_layer(inputs: Tensor, packing: Packing, forwards: nn.LSTM, backwards: nn.LSTM) -> Tensor:
@@ -65,36 +63,33 @@ class _Recurrence(torch.autograd.Function):
     def forward(
         ctx: Any, gates: Tensor, weights: Tensor, biases: Tensor, packing: Packing
     ) -> Tensor:
-        gates, width = gates.detach(), weights.shape[2]
-        hidden = gates.new_empty(len(gates), 2 * width)
-        incoming = gates.new_zeros(2, len(gates) + 1, width)
-        ctx.cells = []
-        sides = zip(gates.chunk(2, 1), hidden.chunk(2, 1), strict=True)
-        for side, (own, states) in enumerate(sides):
-            cells = Cells(own.numpy(), packing.following[side])
-            arrays = biases[side].detach().numpy(), incoming[side].numpy(), states.numpy()
-            weight = weights[side].T.contiguous()
-            for start, end, products, before in packing.steps(side == 1, own, incoming[side, :-1]):
-                products.addmm_(before, weight)
-                cells.forward(start, end, *arrays)
-            ctx.cells.append(cells)
-        ctx.saved = gates, weights.detach(), incoming, packing
-        return hidden
+        rows, width = len(gates), weights.shape[2]
+        sides = np.hsplit(gates.detach().numpy(), 2)
+        hidden = np.empty((rows, 2 * width), dtype=np.float32)
+        incoming = np.zeros((2, rows + 1, width), dtype=np.float32)
+        cells = [*map(Cells, sides, packing.following)]
+        factor, matrices = right_factor(), weights.detach().numpy()
+        for side, states in enumerate(np.hsplit(hidden, 2)):
+            own, before, bias = sides[side], incoming[side], biases[side].detach().numpy()
+            weight = factor(matrices[side].T)
+            for start, end in packing.steps(backwards=side == 1):
+                weight.multiply(before[start:end], own[start:end], adds=True)
+                cells[side].forward(start, end, bias, before, states)
+        ctx.saved = gates.detach(), matrices, incoming, cells, packing, factor
+        return torch.from_numpy(hidden)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_hidden: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
-        gates, weights, incoming, packing = ctx.saved
+        gates, matrices, incoming, cells, packing, factor = ctx.saved
         del ctx.saved  # The activations are used up.
-        d_weights, d_biases = torch.empty_like(weights), weights.new_zeros(weights.shape[:2])
-        d_incoming = torch.empty_like(incoming[0])
-        d_incoming[-1] = 0
-        sides = zip(ctx.cells, gates.chunk(2, 1), d_hidden.contiguous().chunk(2, 1), strict=True)
-        for side, (cells, own, d_states) in enumerate(sides):
-            arrays = d_biases[side].numpy(), d_incoming.numpy(), d_states.numpy()
-            weight = weights[side]
-            for start, end, d_products, d_before in packing.steps(side == 0, own, d_incoming[:-1]):
-                cells.backward(start, end, *arrays)
-                torch.mm(d_products, weight, out=d_before)
-            torch.mm(own.T, incoming[side, :-1], out=d_weights[side])
-        return gates, d_weights, d_biases, None
+        d_weights, d_biases = np.empty_like(matrices), np.zeros_like(matrices[:, :, 0], order="C")
+        d_before = np.zeros_like(incoming[0])
+        sides = np.hsplit(gates.numpy(), 2)
+        for side, d_states in enumerate(np.hsplit(d_hidden.contiguous().numpy(), 2)):
+            own, weight, d_bias = sides[side], factor(matrices[side]), d_biases[side]
+            for start, end in packing.steps(backwards=side == 0):
+                cells[side].backward(start, end, d_bias, d_before, d_states)
+                weight.multiply(own[start:end], d_before[start:end])
+            factor(incoming[side, :-1]).multiply(own.T, d_weights[side])
+        return gates, torch.from_numpy(d_weights), torch.from_numpy(d_biases), None

@@ -1,6 +1,19 @@
-"""Training in bfloat16, on hardware where that is faster than float32."""
+"""Training with 16-bit products, on hardware where they are faster than float32."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
 import torch
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
+
+from . import short_products
+
+_FEWEST_ROWS = 200  # With fewer, rounding the weights takes longer than it saves.
+_IS_SHORT = ContextVar("distparse_short_products", default=False)
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -13,3 +26,74 @@ def has_bfloat16(device: torch.device) -> bool:
 def bfloat16_products(device: torch.device, wanted: bool) -> torch.autocast:
     """A context in which layers multiply in bfloat16, if `wanted` and the hardware does it."""
     return torch.autocast(device.type, torch.bfloat16, enabled=wanted and has_bfloat16(device))
+
+
+@contextmanager
+def narrow_products(device: torch.device, wanted: bool) -> Iterator[None]:
+    """As `bfloat16_products`, with 16-bit integers on a CPU that has AVX2 and no bfloat16.
+
+    Those run on one thread, so they are left out where torch has more.
+    """
+    suits = device.type == "cpu" and short_products.supported() and torch.get_num_threads() == 1
+    if not (wanted and suits) or has_bfloat16(device):
+        with bfloat16_products(device, wanted):
+            yield
+        return
+    token = _IS_SHORT.set(True)
+    try:
+        with _ShortLayers():
+            yield
+    finally:
+        _IS_SHORT.reset(token)
+
+
+class _FloatFactor:
+    """What `short_products.RightFactor` does, without rounding."""
+
+    def __init__(self, matrix: np.ndarray) -> None:
+        self.matrix = torch.from_numpy(matrix)
+
+    def multiply(self, left: np.ndarray, out: np.ndarray, adds: bool = False) -> None:
+        torch.from_numpy(out).addmm_(torch.from_numpy(left), self.matrix, beta=adds)
+
+
+def right_factor() -> Callable[[np.ndarray], Any]:
+    """The class that multiplies by a matrix at the precision of the current context."""
+    return short_products.RightFactor if _IS_SHORT.get() else _FloatFactor
+
+
+def _product(left: Tensor, right: Tensor) -> Tensor:
+    out = left.new_empty(len(left), right.shape[1])
+    short_products.RightFactor(right.detach().numpy()).multiply(left.detach().numpy(), out.numpy())
+    return out
+
+
+class _ShortLinear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(rows, weight)
+        out = _product(rows, weight.T)
+        return out if bias is None else out.add_(bias)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        rows, weight = ctx.saved_tensors
+        gradient, needed = gradient.contiguous(), ctx.needs_input_grad
+        return (
+            _product(gradient, weight) if needed[0] else None,
+            _product(gradient.T, rows) if needed[1] else None,
+            gradient.sum(0) if needed[2] else None,
+        )
+
+
+class _ShortLayers(TorchFunctionMode):
+    """Takes over the linear layers of any module."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.nn.functional.linear and not kwargs:
+            inputs, weight, bias = (*args, None)[:3]
+            if inputs.numel() >= _FEWEST_ROWS * inputs.shape[-1] and weight.dtype == torch.float32:
+                rows = inputs.flatten(0, -2).contiguous()
+                out = _ShortLinear.apply(rows, weight.contiguous(), bias)
+                return out.unflatten(0, inputs.shape[:-1])
+        return func(*args, **kwargs or {})

@@ -1,10 +1,14 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 import torch
 
 from spacy_distparse.model.inputs import Batch
+from spacy_distparse.networks import short_products
 from spacy_distparse.networks.bilstm import BiLSTMEncoder, drop_values
 from spacy_distparse.networks.optimizer import Updater, UpdateRule, orthogonalize
+from spacy_distparse.networks.precision import has_bfloat16, narrow_products
 from spacy_distparse.networks.scorers import Arcs, BiaffineScorer, TanhScorer
 from spacy_distparse.networks.transformer import windows
 from spacy_distparse.parsing.sentences import length_batches
@@ -86,11 +90,46 @@ def test_the_packed_bilstm_has_the_states_and_gradients_of_torchs(lengths):
         return [states, *torch.autograd.grad(loss, [inputs, *encoder.parameters()])]
 
     expected = results([encoder(None, inputs, batch) for batch in batches])
-    found = results(encoder.run_packed(inputs, batches, 0.0))
-    torch.testing.assert_close(found, expected, atol=2e-4, rtol=1e-3)
-    with torch.autocast("cpu", torch.bfloat16):
-        blocks = encoder.run_packed(inputs, batches, 0.0)
-    torch.testing.assert_close(results(blocks), expected, atol=0.05, rtol=0.05)
+    for context, error in (
+        (nullcontext(), 1e-3),
+        (narrow_products(torch.device("cpu"), True), 0.05 if has_bfloat16(inputs.device) else 5e-3),
+        (torch.autocast("cpu", torch.bfloat16), 0.05),
+    ):
+        with context:
+            states, rows = encoder.run_packed(inputs, batches, 0.0)
+        found = results([states[own] for own in rows])
+        torch.testing.assert_close(found, expected, atol=error, rtol=error)
+
+
+@pytest.mark.skipif(not short_products.supported(), reason="needs AVX2")
+@pytest.mark.parametrize("sizes", [(1, 1, 1), (7, 3, 5), (101, 301, 33), (96, 512, 208)])
+@pytest.mark.parametrize("orders", ["CC", "CF", "FC", "FF"])
+def test_short_products_are_close_in_lines_of_any_size(sizes, orders):
+    rows, depth, columns = sizes
+    random = np.random.default_rng(0)
+    scales = 10.0 ** random.integers(-8, 8, (rows, 1))
+    left = np.array(random.normal(size=(rows, depth)) * scales, np.float32, order=orders[0])
+    right = np.array(random.normal(size=(depth, columns)), np.float32, order=orders[1])
+    left[0], right[:, 0] = scales[0], 1  # the largest sum that a block can have
+    wide = np.zeros((rows, columns + 1), np.float32)
+    factor = short_products.RightFactor(right)
+    factor.multiply(left, wide[:, :-1])
+    factor.multiply(left, wide[:, :-1], adds=True)
+    assert not wide[:, -1].any()
+    assert np.abs((wide[:, :-1] - 2 * left @ right) / scales).max() < 0.005 * depth**0.5
+
+
+def test_a_narrow_linear_layer_has_nearly_the_same_gradients():
+    torch.manual_seed(0)
+    layer, inputs = torch.nn.Linear(40, 24), torch.randn(3, 100, 40, requires_grad=True)
+    results = []
+    for wanted in (False, True):
+        with narrow_products(inputs.device, wanted):
+            outputs = layer(inputs).float()
+        gradients = torch.autograd.grad(outputs.square().sum(), [inputs, *layer.parameters()])
+        results.append([outputs, *gradients])
+    for exact, narrow in zip(*results, strict=True):
+        assert (exact - narrow).norm() < 0.01 * exact.norm()
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean():

@@ -43,3 +43,17 @@ def test_partial_and_foreign_annotation():
 def test_a_cycle_never_reaches_a_doc():
     with pytest.raises(DistparseError, match="f, line 3: the heads form a cycle"):
         sentences_to_doc(Vocab(), [Sentence(["a", "b"], heads=[2, 1], source="f", line=3)])
+
+
+@pytest.mark.parametrize(
+    "tags",
+    ["B-ORG I-ORG B-ORG O B-GPE", "B-ORG L-ORG U-ORG O U-GPE", "I-ORG I-ORG B-ORG O I-GPE"],
+)
+def test_entities_come_from_misc(tags):
+    misc = [f"GENE=B-X|NE={tag}|Note=1" for tag in tags.split()]
+    sentences = [Sentence(list("abcde"), misc=misc), Sentence(["f", "g"], misc=["NE=I-GPE", "_"])]
+    doc = sentences_to_doc(Vocab(), sentences)
+    found = [(entity.text, entity.label_) for entity in doc.ents]
+    assert found == [("a b", "ORG"), ("c", "ORG"), ("e", "GPE"), ("f", "GPE")]
+    assert [token.ent_iob_ for token in doc] == ["B", "I", "B", "O", "B", "B", ""]
+    assert not sentences_to_doc(Vocab(), sentences, annotations=["TAG"]).ents

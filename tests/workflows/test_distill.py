@@ -13,8 +13,9 @@ from spacy.util import load_config
 
 from spacy_distparse.cli.main import run
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.pipeline.training.corpus import VOTES, read_passages
-from spacy_distparse.pipeline.training.mixed_corpus import find_shards, mixed_corpus, shard_votes
+from spacy_distparse.pipeline.training.corpus import VOTES, make_example, read_passages
+from spacy_distparse.pipeline.training.labelled_text import find_shards, read_pieces, shard_votes
+from spacy_distparse.pipeline.training.mixed_corpus import mixed_corpus, whole_corpus
 from spacy_distparse.pipeline.training.noise import add_noise
 from spacy_distparse.runtime.matrices import supported_instructions
 from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu
@@ -71,8 +72,36 @@ def test_a_rerun_labels_only_the_missing_shard(text, teacher, labelled, tmp_path
         list(label_text(text, teacher, folder, shard_words=100))
 
 
-def test_the_stream_mixes_in_its_share_of_gold(sample, labelled):
-    read = mixed_corpus(str(labelled), str(sample / "dev.conllu"), "", 10**6, 1, gold_share=0.25)
+def test_a_kept_piece_gives_the_example_that_its_file_does(labelled):
+    nlp, shard = spacy.blank("en"), find_shards(labelled)[0]
+    pieces = list(read_pieces(nlp, shard))
+    assert list(read_pieces(nlp, shard)) == pieces
+    assert [s.forms for p in pieces for s, _ in p.passage()] == [
+        s.forms for s in read_conllu(shard)
+    ]
+    for piece in pieces:
+        passage = piece.passage()
+        expected = make_example(nlp.vocab, passage, slice(0, len(passage)), ())
+        found = piece.example(nlp.vocab)
+        assert found.reference.to_json() == expected.reference.to_json()
+        assert found.predicted.to_json() == expected.predicted.to_json()
+        assert found.reference.user_data[VOTES] == expected.reference.user_data[VOTES]
+
+
+def test_labelled_text_is_found_in_subfolders_and_dev_is_left_out(sample, labelled, tmp_path):
+    shards = find_shards(shutil.copytree(labelled, tmp_path / "a" / "b"))
+    shard_votes(shards.pop()).unlink()
+    plain = shutil.copy(sample / "dev.conllu", tmp_path / "other.conllu")
+    assert find_shards(tmp_path) == [*shards, plain]
+    examples = whole_corpus(str(tmp_path), None, str(shards[0]))(spacy.blank("en"))
+    words = sum(len(s) for path in [*shards[1:], plain] for s in read_conllu(path))
+    assert sum(map(len, examples)) == words
+
+
+@pytest.mark.parametrize("unit", ["sentence", "paragraph"])
+def test_the_stream_mixes_in_its_share_of_gold(sample, labelled, unit):
+    gold = str(sample / "dev.conllu")
+    read = mixed_corpus(str(labelled), gold, "", 10**6, 1, gold_share=0.25, unit=unit)
     examples = list(islice(read(spacy.blank("en")), 400))
     gold = sum(len(example) for example in examples if VOTES not in example.reference.user_data)
     assert gold / sum(map(len, examples)) == pytest.approx(0.25, abs=0.03)
@@ -92,13 +121,29 @@ def test_noise_keeps_trees_and_votes_in_step(labelled):
     assert {(True, False), (False, True)} <= changes
 
 
-def test_a_student_without_a_treebank_keeps_the_teachers_tokenizer(teacher, labelled, tmp_path):
-    quick = {"training.batcher.size": 200, "training.batcher.buffer": 100}
-    quick |= {"training.optimizer.warmup_steps": 2}
+@pytest.fixture
+def quick(tmp_path):
+    quick = {"training.batcher.size": 200, "training.optimizer.warmup_steps": 2}
     quick |= {"training.optimizer.learn_rate": 0.02, "components.fog_parser.model.encoder.depth": 1}
     quick |= {"components.fog_parser.model.encoder.width": 32}
     load_config(config_path("student"), overrides=quick).to_disk(tmp_path / "quick.cfg")
-    options = ["--teacher", teacher, "--config", tmp_path / "quick.cfg", "--passes", 8]
+    return tmp_path / "quick.cfg"
+
+
+def test_a_student_learns_from_another_parsers_file(sample, quick, tmp_path, capsys):
+    command = ["student", sample / "train.conllu", "--config", quick, "--output", tmp_path / "m"]
+    assert run([*map(str, command)]) != 0
+    assert "--lang" in capsys.readouterr().err
+    assert run([*map(str, command), "--lang", "en", "--passes", "6"]) == 0
+    student = spacy.load(tmp_path / "m")
+    assert [token.text for token in student("I don't.")] == ["I", "do", "n't", "."]
+    assert student.meta["performance"]["dep_las"] > 0.25
+
+
+def test_a_student_without_a_treebank_keeps_the_teachers_tokenizer(
+    teacher, labelled, quick, tmp_path
+):
+    options = ["--teacher", teacher, "--config", quick, "--passes", 8]
     assert run([*map(str, ["student", labelled, *options, "--output", tmp_path / "model"])]) == 0
     student = spacy.load(tmp_path / "model")
     assert [token.text for token in student("A zork")] == ["A", "zo", "rk"]

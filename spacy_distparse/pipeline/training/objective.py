@@ -10,7 +10,9 @@ from ...losses.arcs import ArcBatch
 from ...model.inputs import UNKNOWN, Batch, Words
 from ...networks.bilstm import BiLSTMEncoder
 from ...networks.fog import FogNetwork
-from ...networks.precision import bfloat16_products
+from ...networks.labeller import Labeller
+from ...networks.precision import narrow_products
+from ...networks.scorers import distance_classes
 from ...parsing.sentences import length_batches
 from ...parsing.word_filter import WordFilter
 from ...trees.decoders import Decoder
@@ -35,19 +37,53 @@ def _encode(
     inputs: torch.Tensor,
     batches: list[Batch],
     dropout: float,
-) -> list[torch.Tensor]:
+) -> tuple[torch.Tensor, list[np.ndarray]]:
+    """States [rows, width], and for each batch the rows of its cells, int [B, N + 1]."""
     if isinstance(encoder, BiLSTMEncoder) and inputs.is_cpu:
         return encoder.run_packed(inputs, batches, dropout)
-    return [encoder(words, inputs, batch, dropout).float() for batch in batches]
+    blocks = [encoder(words, inputs, batch, dropout).float().flatten(0, 1) for batch in batches]
+    firsts = np.cumsum([0, *map(len, blocks)])
+    return torch.cat(blocks), [
+        first + np.arange(batch.is_word.size).reshape(batch.is_word.shape)
+        for first, batch in zip(firsts, batches, strict=False)
+    ]
 
 
-def _by_word(cells: torch.Tensor, batches: list[Batch], count: int) -> torch.Tensor:
-    """The batches' padded `cells`, end to end, as [count, width]. Other words get a root's."""
-    is_word = np.concatenate([batch.is_word for batch in batches], axis=None)
-    positions = np.concatenate([batch.positions for batch in batches], axis=None)
-    rows = np.zeros(count, dtype=np.int64)
-    rows[positions[is_word]] = np.flatnonzero(is_word)
-    return cells.index_select(0, torch.as_tensor(rows, device=cells.device))
+def _padded(states: torch.Tensor, rows: list[np.ndarray]) -> list[torch.Tensor]:
+    """[B, N + 1, width] for each batch. Picked at once, they have one gradient."""
+    every = torch.as_tensor(np.concatenate(rows, axis=None), device=states.device)
+    blocks = states.index_select(0, every).split([own.size for own in rows])
+    return [block.view(*own.shape, -1) for block, own in zip(blocks, rows, strict=True)]
+
+
+def _label_loss(
+    labeller: Labeller,
+    states: torch.Tensor,
+    batches: list[Batch],
+    rows: list[np.ndarray],
+    targets: Targets,
+    dropout: float,
+) -> torch.Tensor:
+    places, heads, head_rows = np.zeros((3, len(states)), dtype=np.int64)
+    labels = np.full(len(states), UNKNOWN)
+    for batch, own in zip(batches, rows, strict=True):
+        sentences, columns = batch.is_word.nonzero()
+        at, words = own[sentences, columns], batch.positions[sentences, columns]
+        places[at], heads[at] = columns, targets.heads[words].clip(0)
+        head_rows[at], labels[at] = own[sentences, heads[at]], targets.labels[words]
+    tensors = torch.as_tensor(np.stack([head_rows, places, heads]), device=states.device)
+    scores = labeller.score_rows(states, tensors[0], distance_classes(*tensors[1:]), dropout)
+    return class_loss(scores, labels)
+
+
+def _by_word(
+    values: torch.Tensor, batches: list[Batch], rows: list[np.ndarray], count: int
+) -> torch.Tensor:
+    """`values` [rows, width] as [count, width]. Words outside the batches get row 0."""
+    found = np.zeros(count, dtype=np.int64)
+    for batch, own in zip(batches, rows, strict=True):
+        found[batch.positions[batch.is_word]] = own[batch.is_word]
+    return values.index_select(0, torch.as_tensor(found, device=values.device))
 
 
 def parser_loss(
@@ -71,29 +107,23 @@ def parser_loss(
     inputs = network.extra_inputs(words, embedded)
     batches = list(length_batches(targets.sentences, _WORDS_A_BATCH))
     # Only the encoder gains: oneDNN compiles a bfloat16 product anew for each shape.
-    with bfloat16_products(device, mixed_precision):
-        encoded = _encode(network.encoder, words, inputs, batches, dropout)
-    found = []
-    for batch, states in zip(batches, encoded, strict=True):
-        heads, labels = (
-            np.where(batch.is_word, column[batch.positions], UNKNOWN)
-            for column in (targets.heads, targets.labels)
-        )
-        gold = torch.as_tensor(heads, device=device)
+    with narrow_products(device, mixed_precision):
+        states, rows = _encode(network.encoder, words, inputs, batches, dropout)
+    for batch, block in zip(batches, _padded(states, rows), strict=True):
+        heads = np.where(batch.is_word, targets.heads[batch.positions], UNKNOWN)
         padded = targets.padded_votes(batch)
         votes = None if padded is None else torch.as_tensor(padded, device=device)
         loss = loss + batch_arc_loss(
             network.scorer,
-            states,
+            block,
             batch,
-            gold,
+            torch.as_tensor(heads, device=device),
             votes,
             arc_filter.allowed(batch) if arc_filter else None,
             arc_loss=arc_loss,
             decoder=decoder,
             dropout=dropout,
         )
-        loss = loss + class_loss(network.labeller(states, gold.clamp(min=0), dropout), labels)
-        found.append(network.summarize(states).flatten(0, 1))
-    summaries = _by_word(torch.cat(found), batches, len(words))
+    loss = loss + _label_loss(network.labeller, states, batches, rows, targets, dropout)
+    summaries = _by_word(network.summarize(states), batches, rows, len(words))
     return loss + _TAG_WEIGHT * class_loss(network.upos(summaries), targets.upos), summaries

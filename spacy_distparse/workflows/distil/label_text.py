@@ -15,7 +15,7 @@ from ...pipeline.components.bundle import locate
 from ...pipeline.doc_io.confidence import Confidence, read_confidence
 from ...pipeline.doc_io.conllu_export import Exporter
 from ...pipeline.doc_io.presets import preset_certain_boundaries
-from ...pipeline.training.mixed_corpus import shard_votes
+from ...pipeline.training.labelled_text import shard_votes
 from ...treebank.conllu import write_conllu
 from ...treebank.sentence import Sentence
 from ...treebank.textfiles import check_text, read_lines

@@ -5,66 +5,119 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy
+from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as run_training
-from spacy.util import load_config
+from spacy.util import load_config, minibatch
 from thinc.api import Config, require_gpu
 
 from ...errors import DistparseError
 from ...pipeline.components.torch_pipe import TorchPipe
-from ...pipeline.training.mixed_corpus import find_shards
-from ...treebank.conllu import read_conllu
+from ...pipeline.training.labelled_text import find_shards, shard_votes
+from ...pipeline.training.mixed_corpus import training_shards
+from ...treebank.conllu import read_conllu, write_conllu
+from ...treebank.textfiles import read_lines
 from ..corpus.parse_job import load_pipeline
 from ..project.configs import config_path
 
 _FEWEST_EVALUATIONS = 4
+_SENTENCES_A_SHARD = 2500
+_SENTENCES_FOR_WORDS = 15_000
 
 
 def train_student(
     labelled: Path,
-    teacher: str,
+    teacher: str | None,
     output: Path,
     *,
     train: Path | None = None,
     dev: Path | None = None,
+    lang: str | None = None,
     passes: float = 10,
     config: Path | None = None,
     gpu_id: int = -1,
 ) -> None:
     """Train for about `passes` over the labelled text, and save the best model to `output`.
 
-    The student splits words as the teacher does. With no treebank at all, the last shard is held
-    out as dev data, so its scores are agreement with the teacher.
+    The student splits words as the `teacher` does. Without one, it learns that from the treebank or
+    the labelled text. With no treebank at all, the last shard is held out as dev data, so its
+    scores are agreement with the teacher.
     """
     if gpu_id >= 0:
         require_gpu(gpu_id)
-    source = load_pipeline(teacher)
-    shards = find_shards(str(labelled))
-    overrides = {"nlp.lang": source.lang, "paths.labelled": str(labelled)}
-    if train is None and dev is None:
-        if len(shards) < 2:
-            raise DistparseError(
-                f"{labelled} has one shard, and another is needed as dev data. "
-                "Give --dev, or label more text or smaller shards (--shard-words)."
-            )
-        dev = shards.pop()
-        overrides["corpora.train.max_shards"] = len(shards)
-    settings = load_config(config or config_path("student"), overrides=overrides)
-    settings["paths"] |= {"train": train and str(train), "dev": dev and str(dev)}
-    settings["paths"]["transformer"] = _transformer_of(source.config.interpolate())
-    settings["nlp"]["tokenizer"] = source.config.interpolate()["nlp"]["tokenizer"]
+    settings = load_config(config or config_path("student"))
+    with TemporaryDirectory() as folder, _rare_garbage_collection():
+        scratch = Path(folder)
+        if train is None and dev is None:
+            labelled, dev = _hold_out(labelled, scratch / "shards")
+        paths = {"labelled": labelled, "train": train, "dev": dev}
+        settings["paths"] |= {name: path and str(path) for name, path in paths.items()}
+        shards = training_shards(str(labelled), settings["paths"]["dev"])
+        _set_budget(settings, shards, passes)
+        if teacher:
+            nlp = _start_with_teacher(settings, load_pipeline(teacher), lang, gpu_id)
+        else:
+            nlp = _start_alone(settings, train or _opening(shards, scratch), lang, gpu_id)
+        run_training(nlp, scratch, use_gpu=gpu_id, stdout=sys.stderr)
+        finish(scratch / "model-best", output)
+
+
+def _hold_out(labelled: Path, spare: Path) -> tuple[Path, Path]:
+    """The folder of shards, and the one for dev. A lone file is first cut up, into `spare`."""
+    shards = find_shards(labelled)
+    if len(shards) == 1 and not shard_votes(shards[0]).exists():
+        size = min(_count_words(shards) // 200 + 1, _SENTENCES_A_SHARD)
+        spare.mkdir()
+        parts = minibatch(read_conllu(shards[0], check_trees=True), size)
+        for number, sentences in enumerate(parts):
+            write_conllu(spare / f"{number:06d}.conllu", sentences)
+        if len(found := find_shards(spare)) > 1:
+            return spare, found[0]  # The last may be tiny.
+    if len(shards) < 2:
+        raise DistparseError(
+            f"{labelled} has one shard, and another is needed as dev data. "
+            "Give --dev, or label more text or smaller shards (--shard-words)."
+        )
+    return labelled, shards[-1]
+
+
+def _opening(shards: list[Path], folder: Path) -> Path:
+    """A file with enough of the labelled text to learn its words from."""
+    each = math.ceil(_SENTENCES_FOR_WORDS / len(shards))
+    path = folder / "words.conllu"
+    write_conllu(path, (s for shard in shards for s in islice(read_conllu(shard), each)))
+    return path
+
+
+def _start_with_teacher(
+    settings: Config, teacher: Language, lang: str | None, gpu_id: int
+) -> Language:
+    if lang not in (None, teacher.lang):
+        raise DistparseError(f"--lang is {lang}, and the teacher's language is {teacher.lang}.")
+    source = teacher.config.interpolate()
+    settings["nlp"] |= {"lang": teacher.lang, "tokenizer": source["nlp"]["tokenizer"]}
+    settings["paths"]["transformer"] = _transformer_of(source)
     settings["initialize"]["tokenizer"] = {}
-    _set_budget(settings, shards, passes)
     nlp = init_nlp(settings, use_gpu=gpu_id)
-    nlp.tokenizer.from_bytes(source.tokenizer.to_bytes())
-    del source
-    with TemporaryDirectory() as checkpoints, _rare_garbage_collection():
-        run_training(nlp, Path(checkpoints), use_gpu=gpu_id, stdout=sys.stderr)
-        finish(Path(checkpoints) / "model-best", output)
+    nlp.tokenizer.from_bytes(teacher.tokenizer.to_bytes())
+    return nlp
+
+
+def _start_alone(settings: Config, words: Path, lang: str | None, gpu_id: int) -> Language:
+    if lang is None:
+        raise DistparseError(
+            "Give --teacher, the pipeline that labelled the text, or --lang for text that another "
+            "parser labelled."
+        )
+    settings["nlp"]["lang"] = lang
+    if "train" in settings["initialize"].get("tokenizer", {}):
+        settings["initialize"]["tokenizer"]["train"] = str(words)
+    return init_nlp(settings, use_gpu=gpu_id)
 
 
 @contextmanager
@@ -83,11 +136,14 @@ def _transformer_of(config: Config) -> str | None:
     return next(filter(None, ((model.get("encoder") or {}).get("name") for model in models)), None)
 
 
+def _count_words(shards: list[Path]) -> int:
+    return sum(line.partition("\t")[0].isdigit() for shard in shards for line in read_lines(shard))
+
+
 def _set_budget(settings: Config, shards: list[Path], passes: float) -> None:
     """Set the steps so that the last one is evaluated."""
-    first, last = (sum(map(len, read_conllu(shard))) for shard in (shards[0], shards[-1]))
     training = settings["training"]
-    steps = passes * (first * (len(shards) - 1) + last) / training["batcher"]["size"]
+    steps = passes * max(_count_words(shards), 1) / training["batcher"]["size"]
     evaluations = max(math.ceil(steps / training["eval_frequency"]), _FEWEST_EVALUATIONS)
     training["eval_frequency"] = math.ceil(steps / evaluations)
     training["max_steps"] = training["eval_frequency"] * evaluations

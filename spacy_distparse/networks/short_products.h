@@ -1,0 +1,195 @@
+/* Float matrix products through 16-bit integers, of which AVX2 multiplies twice as many.
+ *
+ * The inner dimension is cut into blocks. In a block, each row of the left factor and each column
+ * of the right one (a "line") has its own scale. Two neighbours along the depth share an int32.
+ */
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define BLOCK 256
+#define PAIRS (BLOCK / 2)
+#define LARGEST 2896.f /* BLOCK * LARGEST^2 fits in 31 bits */
+#define PANEL 16       /* columns computed together */
+#define TILE 6         /* rows computed together: 12 sums and 4 operands fill the registers */
+#define LINES 96       /* lines rounded at once: a multiple of both */
+
+/* One of the two strides is 1. */
+typedef struct {
+    const float *values;
+    ptrdiff_t lines, depth, line_stride, depth_stride;
+} Lines;
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#include <immintrin.h>
+
+#define AVX2 __attribute__((target("avx2,fma")))
+#define INLINE AVX2 static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 6")
+
+static int has_short_products(void) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
+INLINE ptrdiff_t at_most(ptrdiff_t x, ptrdiff_t limit) { return x < limit ? x : limit; }
+
+INLINE uint32_t bits_of(float x) {
+    uint32_t bits;
+    memcpy(&bits, &x, 4);
+    return bits;
+}
+
+/* Sizes are compared as bits, so that a NaN wins and reaches the result. */
+INLINE uint32_t larger(uint32_t size, float x) {
+    const uint32_t own = bits_of(x) & 0x7fffffff;
+    return own > size ? own : size;
+}
+
+INLINE float scale_for(uint32_t size) {
+    float largest;
+    memcpy(&largest, &size, 4);
+    return largest / LARGEST + 1e-30f;
+}
+
+/* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
+INLINE uint32_t rounded(float x) { return bits_of(x + 12582912.f) & 0xffff; }
+
+/* Rounds one line whose values are neighbours, and returns its scale. */
+INLINE float round_line(const float *restrict x, int depth, uint32_t *restrict pairs) {
+    uint16_t shorts[BLOCK + 1];
+    uint32_t size = 0;
+    for (int k = 0; k < depth; k++) size = larger(size, x[k]);
+    const float scale = scale_for(size), steps = 1 / scale;
+    for (int k = 0; k < depth; k++) shorts[k] = (uint16_t)rounded(x[k] * steps);
+    shorts[depth] = 0;
+    memcpy(pairs, shorts, (size_t)(depth + 1) / 2 * 4);
+    return scale;
+}
+
+/* Rounds `count` neighbouring lines into `pairs` [PAIRS][LINES]. */
+INLINE void round_across(const float *x, ptrdiff_t stride, int count, int depth,
+                         uint32_t *restrict pairs, float *restrict scales) {
+    uint32_t sizes[LINES] = {0};
+    float steps[LINES];
+    for (int k = 0; k < depth; k++)
+        for (int i = 0; i < count; i++) sizes[i] = larger(sizes[i], x[k * stride + i]);
+    for (int i = 0; i < count; i++) steps[i] = 1 / (scales[i] = scale_for(sizes[i]));
+    for (int k = 0; k < depth; k += 2, pairs += LINES) {
+        const int is_whole = k + 1 < depth;
+        const float *first = x + k * stride, *second = first + is_whole * stride;
+        const uint32_t kept = is_whole ? 0xffffffff : 0xffff;
+        for (int i = 0; i < count; i++)
+            pairs[i] = (rounded(first[i] * steps[i]) | rounded(second[i] * steps[i]) << 16) & kept;
+    }
+}
+
+/* Lays out a right factor as `panels` [blocks][width / PANEL][PAIRS][PANEL] and `scales`
+ * [blocks][width], where `width` is the columns rounded up to whole panels. */
+AVX2 static void round_right(Lines b, uint32_t *panels, float *scales) {
+    const ptrdiff_t width = (b.lines + PANEL - 1) / PANEL * PANEL;
+    uint32_t pairs[PAIRS * LINES] = {0};
+    for (ptrdiff_t k = 0; k < b.depth; k += BLOCK, panels += width * PAIRS, scales += width) {
+        const int depth = (int)at_most(b.depth - k, BLOCK), half = (depth + 1) / 2;
+        for (ptrdiff_t first = 0; first < b.lines; first += LINES) {
+            const int count = (int)at_most(b.lines - first, LINES);
+            const float *x = b.values + first * b.line_stride + k * b.depth_stride;
+            uint32_t *out = panels + first * PAIRS;
+            if (b.depth_stride == 1) {
+                for (int i = 0; i < count; i++) {
+                    scales[first + i] = round_line(x + i * b.line_stride, depth, pairs);
+                    uint32_t *column = out + i / PANEL * PANEL * PAIRS + i % PANEL;
+                    for (int p = 0; p < half; p++) column[p * PANEL] = pairs[p];
+                }
+            } else {
+                round_across(x, b.depth_stride, count, depth, pairs, scales + first);
+                for (int i = 0; i < count; i += PANEL)
+                    for (int p = 0; p < half; p++)
+                        memcpy(out + i * PAIRS + p * PANEL, pairs + p * LINES + i, 4 * PANEL);
+            }
+        }
+    }
+}
+
+/* With intrinsics, GCC keeps each sum as two types, and runs out of registers. */
+INLINE __m256i add_products(__m256i sum, __m256i a, __m256i b) {
+    __m256i products;
+    __asm__("vpmaddwd %3, %2, %1; vpaddd %1, %0, %0" : "+x"(sum), "=&x"(products) : "x"(a), "x"(b));
+    return sum;
+}
+
+/* Writes `rows` x `columns` of one tile to `out`, or adds them. */
+INLINE void tile(const uint32_t *a, int row_stride, int pair_stride, const float *a_scales,
+                 const uint32_t *b, const float *b_scales, int half, int rows, int columns,
+                 float *out, ptrdiff_t out_stride, int adds) {
+    __m256i sums[TILE][2];
+    UNROLLED for (int r = 0; r < TILE; r++) {
+        sums[r][0] = sums[r][1] = _mm256_setzero_si256();
+        __builtin_prefetch(out + r * out_stride + PANEL - 1, 1);
+    }
+    for (int p = 0; p < half; p++, a += pair_stride, b += PANEL) {
+        const __m256i left = _mm256_loadu_si256((const __m256i *)b);
+        const __m256i right = _mm256_loadu_si256((const __m256i *)b + 1);
+        UNROLLED for (int r = 0; r < TILE; r++) {
+            const __m256i pair = _mm256_set1_epi32((int32_t)a[r * row_stride]);
+            sums[r][0] = add_products(sums[r][0], pair, left);
+            sums[r][1] = add_products(sums[r][1], pair, right);
+        }
+    }
+    UNROLLED for (int side = 0; side < 2; side++) {
+        const __m256 scales = _mm256_loadu_ps(b_scales + 8 * side);
+        UNROLLED for (int r = 0; r < TILE; r++) {
+            if (r >= rows) continue;
+            float *o = out + r * out_stride + 8 * side, edge[8];
+            __m256 products = _mm256_mul_ps(_mm256_cvtepi32_ps(sums[r][side]), scales);
+            products = _mm256_mul_ps(products, _mm256_set1_ps(a_scales[r]));
+            if (columns == PANEL) {
+                if (adds) products = _mm256_add_ps(products, _mm256_loadu_ps(o));
+                _mm256_storeu_ps(o, products);
+                continue;
+            }
+            _mm256_storeu_ps(edge, products);
+            for (int c = 0; c < 8 && c < columns - 8 * side; c++) o[c] = edge[c] + (adds ? o[c] : 0);
+        }
+    }
+}
+
+/* out = a @ b, or out += a @ b. `panels` and `scales` are from `round_right`. */
+AVX2 static void multiply(Lines a, const uint32_t *panels, const float *scales, ptrdiff_t columns,
+                          float *out, ptrdiff_t out_stride, int adds) {
+    const ptrdiff_t width = (columns + PANEL - 1) / PANEL * PANEL;
+    const int by_row = a.depth_stride == 1;
+    uint32_t pairs[PAIRS * LINES];
+    float a_scales[LINES];
+    /* A short last tile computes on lines that were not rounded, and stores nothing of them. */
+    memset(pairs, 0, 4 * PAIRS * (by_row ? at_most(a.lines + TILE, LINES) : LINES));
+    for (ptrdiff_t first = 0; first < a.lines; first += LINES) {
+        const int count = (int)at_most(a.lines - first, LINES);
+        for (ptrdiff_t k = 0; k < a.depth; k += BLOCK) {
+            const int depth = (int)at_most(a.depth - k, BLOCK), half = (depth + 1) / 2;
+            const float *x = a.values + first * a.line_stride + k * a.depth_stride;
+            if (by_row)
+                for (int i = 0; i < count; i++)
+                    a_scales[i] = round_line(x + i * a.line_stride, depth, pairs + i * PAIRS);
+            else
+                round_across(x, a.depth_stride, count, depth, pairs, a_scales);
+            for (ptrdiff_t column = 0; column < columns; column += PANEL) {
+                const ptrdiff_t line = k / BLOCK * width + column;
+                for (int r = 0; r < count; r += TILE) {
+#define REST \
+    a_scales + r, panels + line * PAIRS, scales + line, half, count - r, \
+        (int)at_most(columns - column, PANEL), out + (first + r) * out_stride + column, \
+        out_stride, adds || k
+                    if (by_row) tile(pairs + r * PAIRS, PAIRS, 1, REST);
+                    else tile(pairs + r, 1, LINES, REST);
+                }
+            }
+        }
+    }
+}
+
+#else /* Other CPUs gain nothing, and nothing calls these there. */
+static int has_short_products(void) { return 0; }
+static void round_right(Lines b, uint32_t *panels, float *scales) {}
+static void multiply(Lines a, const uint32_t *panels, const float *scales, ptrdiff_t columns,
+                     float *out, ptrdiff_t out_stride, int adds) {}
+#endif
