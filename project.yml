@@ -286,6 +286,7 @@ commands:
         --epochs ${vars.teacher_epochs} --output "output/${vars.name}/teacher"
     deps:
       - "configs/teacher.cfg"
+      - "${vars.text}/"
       - "output/${vars.name}/data/train.conllu"
       - "output/${vars.name}/data/dev.conllu"
     outputs:

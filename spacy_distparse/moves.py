@@ -120,6 +120,7 @@ NAMES: dict[str, dict[str, str]] = {
         for name in ("KINDS", "content_suffix", "find_sources")
     },
     "workflows.corpus.shards": {"LEDGER": "workflows.jobs.ledger:SHARD_LEDGER"},
+    "words.rules": {"Rules": "words.rules:LanguageRules"},
     "workflows.jobs": {
         name: f"workflows.jobs.run:{name}" for name in ("Backend", "Job", "Result", "run_jobs")
     },

@@ -4,6 +4,7 @@ The language's rules give each gap a first score, and a linear model corrects it
 treebank. What the treebank never shows is therefore left as the rules have it.
 """
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -14,10 +15,13 @@ from typing import NamedTuple
 from . import linear
 from .atoms import EMOJI, fold, script, shape
 from .gaps import context_features, gap_features, needs_context, unbreakable
+from .patterns import PATTERNS, regular_gaps, upheld_patterns
 from .rules import RuleSplitter
 from .runs import LONGEST_WORD, jackknife, run_features
 from .scan import CONTEXTS
+from .stops import CUT, OPEN, Stops
 from .templates import atoms_of, template
+from .usage import Usage
 
 Template = tuple[str, ...]
 
@@ -54,8 +58,14 @@ class Cuts:
     openers: set[str] = field(default_factory=set)
     closers: set[str] = field(default_factory=set)
     """Marks that are always cut from a chunk's first or last word or number."""
+    patterns: set[str] = field(default_factory=set)
+    """The names of the regular patterns that hold."""
+    hyphenated: set[str] = field(default_factory=set)
+    """Words that take the hyphen before them wherever the rules say so: French "dit" "-il"."""
 
-    def predict(self, atoms: Template, rules: RuleSplitter) -> tuple[tuple[int, ...], ...]:
+    def predict(
+        self, atoms: Template, rules: RuleSplitter, stops: Stops | None = None
+    ) -> tuple[tuple[int, ...], ...]:
         """The cuts of a template: one answer, or one for each context if that matters.
 
         Only a final full stop depends on the context, which is how the next chunk begins.
@@ -63,24 +73,38 @@ class Cuts:
         gaps, cuts = self._gaps(atoms, rules, self.words.__contains__)
         last: list[bool] = []
         scores = {}
+        certain = {index: cut for _, index, cut in regular_gaps(atoms, self.patterns)}
         for index, features, prior in gaps:
             total = prior + linear.score(self.weights, features)
-            if needs_context(atoms, index):
+            if needs_context(atoms, index) and index not in certain:
                 for context in range(CONTEXTS):
-                    extra = context_features(atoms, prior, context)
-                    last.append(total + linear.score(self.weights, extra) > 0)
+                    extra = linear.score(self.weights, context_features(atoms, prior, context))
+                    verdict = stops.verdict(atoms, index, context) if stops else OPEN
+                    last.append(total + extra > 0 if verdict == OPEN else verdict == CUT)
             else:
                 scores[index] = total
         for index in _inner_hyphens(atoms):
             if atoms[index] in self.symmetric and index in scores and index + 1 in scores:
                 scores[index] = scores[index + 1] = scores[index] + scores[index + 1]
-        cuts += [index for index, total in scores.items() if total > 0]
+        by_rule = {gap.place for gap in gaps if gap.prior > 0}
+        for index in _inner_hyphens(atoms):
+            rest = (atom.lower() for atom in atoms[index + 1 :] if atom.isalnum())
+            if index in by_rule and all(word in self.hyphenated for word in rest):
+                # A single letter only links the two: "a" "-t-il".
+                links = len(atoms[index - 1]) == 1 and index - 2 in certain
+                certain |= {index: not links, index + 1: False}
+        certain.update(stops.inner_gaps(atoms) if stops else ())
+        cuts += [index for index, total in scores.items() if certain.get(index, total > 0)]
         answers = tuple((*sorted(cuts), *[len(atoms) - 1] * cut) for cut in last or [False])
         return answers if len(set(answers)) > 1 else answers[:1]
 
-    def learn(self, chunks: Sequence[GoldChunk], rules: RuleSplitter) -> None:
+    def learn(
+        self, chunks: Sequence[GoldChunk], rules: RuleSplitter, usage: Usage | None = None
+    ) -> None:
         """Fit the treebank's chunks, starting from what is already known."""
         self.telling |= _telling_pairs(chunks)
+        self.hyphenated |= _hyphenated_words(chunks, rules, usage)
+        self.telling |= {f"-{word}" for word in self.hyphenated}
         self.symmetric = _symmetric_marks(chunks)
         self.openers, self.closers = _loose_marks(chunks)
         counts = Counter(
@@ -88,6 +112,7 @@ class Cuts:
             for atoms, cuts, context in chunks
             if len(atoms) > 1
         )
+        self.patterns = upheld_patterns((key[:2] for key in counts), self.patterns or PATTERNS)
         words = [self._unspaced_words(atoms, cuts) for atoms, cuts, _ in counts]
 
         def samples() -> Iterator[linear.Sample]:
@@ -163,8 +188,10 @@ def _telling_pairs(chunks: Sequence[GoldChunk]) -> set[str]:
         votes[shape(left), shape(right)] += count if cut else -count
     return {
         (left + right).lower()
-        for left, right, cut in gaps
+        for (left, right, cut), count in gaps.items()
         if cut != (votes[shape(left), shape(right)] > 0) and 2 < len(left + right) < 20
+        # A rare "company's" that is left whole is a slip.
+        if cut or right != "'" or len(left) < 4 or count > 2
     }
 
 
@@ -201,6 +228,25 @@ def _symmetric_marks(chunks: Sequence[GoldChunk]) -> set[str]:
         for index in _inner_hyphens(atoms)
     )
     return {mark for mark in "-/" if counts[mark, True] >= 20 * counts[mark, False]}
+
+
+def _hyphenated_words(
+    chunks: Sequence[GoldChunk], rules: RuleSplitter, usage: Usage | None
+) -> set[str]:
+    """The suffixes of that kind in the rules and the text, less those that the treebank refutes."""
+    words = set(re.findall(r"[^\W\d_]+", (rules.rules.suffix or "").lower()))
+    words = {word for word in words if rules.cuts(f"xxxx-{word}") == {0, 4, 5 + len(word)}}
+    if words and usage:
+        words |= usage.after_hyphens()
+    margins: Counter[str] = Counter()
+    for atoms, cuts, _ in chunks:
+        for index in _inner_hyphens(atoms):
+            word = atoms[index + 1].lower()
+            if word in words and not any(map(str.isalpha, atoms[index + 2 :])):
+                margins[word] += (
+                    1 if index + 1 not in cuts and {index, index - 2} & set(cuts) else -1
+                )
+    return {word for word in words if margins[word] >= 0} if any(+margins) else set()
 
 
 def _either(first: Callable[[str], bool], second: Callable[[str], bool]) -> Callable[[str], bool]:

@@ -18,6 +18,8 @@ _LONGEST_TOKEN = 80
 _MOST_CLITICS = 3
 # How many observations the estimate from a shorter context is worth in a longer one.
 _SMOOTHING = 2.0
+# A token seen no more often than this does not overrule a clitic that is regular.
+_ODD = 4
 
 
 class Analysis(NamedTuple):
@@ -87,17 +89,18 @@ class Expansions:
         usual: dict[str, Analysis | None] = {}
         for token, analysis in sorted(counts, key=lambda item: (counts[item], item[1] is None)):
             usual[token] = analysis
-        holders = Counter(
-            word
-            for token, analysis in usual.items()
-            for word in (set(analysis.words) if analysis else (token,))
-        )
+        regular = _regular_analyses(usual)
+        usual |= {token: each for token, each in regular.items() if counts[token, None] <= _ODD}
+        holders = _holders(usual)
         evidence = _count_clitics(usual, holders)
         self.listed |= _trusted_exceptions(exceptions, usual, self.words.union(self.listed))
+        analyses = [analysis for analysis in usual.values() if analysis]
+        has_ranges = 2 * sum(analysis.multiword for analysis in analyses) > len(analyses)
         for token, analysis in usual.items():
-            if analysis and (
-                counts[token, analysis] > 1 or not _is_slip(token, analysis, evidence)
-            ):
+            count = counts[token, analysis]
+            # Where multiword tokens have range lines, words without one ran together by mistake.
+            stray = analysis and has_ranges and not analysis.multiword and count <= _ODD
+            if analysis and not stray and not _is_slip(token, analysis, count, evidence):
                 self.listed[token] = analysis
             else:
                 self.listed.pop(token, None)
@@ -168,6 +171,38 @@ def _clitics_of(token: str, analysis: Analysis) -> Iterator[Clitic]:
         yield Clitic(False, token[:-kept], words[-1][:-kept], words[:-1], multiword)
 
 
+def _holders(usual: Mapping[str, Analysis | None]) -> Counter[str]:
+    """How many token types hold each word."""
+    return Counter(
+        word
+        for token, analysis in usual.items()
+        for word in (set(analysis.words) if analysis else (token,))
+    )
+
+
+def _regular_analyses(usual: Mapping[str, Analysis | None]) -> dict[str, Analysis]:
+    """For tokens that the treebank leaves whole, the split of nearly all others like them.
+
+    That is only for a clitic that is set off by a mark, as "'s" is. Any other may be by chance
+    the end of a word, as in Latin "quoque".
+    """
+    evidence = _count_clitics(usual, _holders(usual))
+    affixes = Affixes(
+        [
+            clitic
+            for clitic, table in evidence.items()
+            if not clitic.affix.isalpha() and table[""][0] >= max(5, 0.75 * table[""][1])
+        ]
+    )
+    return {
+        token: clitic.attach((clitic.stem(token),))
+        for token, analysis in usual.items()
+        if analysis is None
+        for clitic in affixes.matching(token)[:1]
+        if clitic.stem(token).isalpha()
+    }
+
+
 def _count_clitics(
     usual: Mapping[str, Analysis | None], holders: Counter[str]
 ) -> dict[Clitic, dict[str, list[int]]]:
@@ -199,10 +234,14 @@ def _is_productive(clitic: Clitic, table: Mapping[str, list[int]]) -> bool:
 
 
 def _is_slip(
-    token: str, analysis: Analysis, evidence: Mapping[Clitic, Mapping[str, list[int]]]
+    token: str, analysis: Analysis, count: int, evidence: Mapping[Clitic, Mapping[str, list[int]]]
 ) -> bool:
-    """Whether a split that was seen once mends a typing slip, as "nights" for "night's"."""
-    tables = (evidence[each][""] for each in _clitics_of(token, analysis) if each in evidence)
+    """Whether a rare split mends a typing slip, as "nights" for "night's"."""
+    tables = (
+        evidence[each][""]
+        for each in _clitics_of(token, analysis)
+        if each in evidence and count <= (_ODD if len(each.affix) == 1 else 1)
+    )
     return "".join(analysis.words) == token and any(split * 20 < total for split, total in tables)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 
 from .atoms import shape
+from .scan import STARTER, UPPER
 
 _URL = re.compile(r"""(?:[a-z]{2,6}://|\bwww\.)\w[^<>"—…，。、）]*""", re.IGNORECASE)
 _HOST = re.compile(
@@ -56,6 +57,8 @@ def gap_features(lower: list[str], shapes: list[str], index: int, cut: bool) -> 
     if left and right:
         features.append(f"{rule}roles {left} {right}")
         features += [f"{rule}beside {role}" for role in (left, right) if role == "break"]
+    if (left, right) == ("digits", "letters"):
+        features.append(f"unit {c}")
     if c == ".":
         features.append(f"{rule}stop {s} {t} {min(len(b), 4)} {v}")
     if len(lower) <= 8:
@@ -71,7 +74,10 @@ def needs_context(atoms: Sequence[str], index: int) -> bool:
 def context_features(atoms: Sequence[str], prior: float, context: int) -> list[str]:
     """For a final full stop, whose `prior` is from the rules."""
     word = atoms[-2]
+    # A starter is a capital too, which is all that a model without starters knows of it.
+    capital = [*context_features(atoms, prior, UPPER), "starter"] if context == STARTER else []
     return [
+        *capital,
         f"then {context} {prior > 0} {shape(word)} {min(len(word), 4)} {len(atoms) > 2}",
         f"then-word {context} {word.lower()}",
     ]

@@ -69,12 +69,12 @@ def unspaced_scripts(passages: Sequence[Passage]) -> set[str]:
 
 
 def training_data(
-    passages: Sequence[Passage], unspaced: set[str]
+    passages: Sequence[Passage], unspaced: set[str], starters: set[str] | None = None
 ) -> tuple[list[GoldChunk], Counter[tuple[str, Analysis | None]]]:
     """Each chunk with its cuts, and how often each token has each analysis."""
     chunks = []
     analyses: Counter[tuple[str, Analysis | None]] = Counter()
-    for tokens, contexts in _chunks(passages):
+    for tokens, contexts in _chunks(passages, starters):
         atoms = atoms_of("".join(token.form for token in tokens), unspaced)
         gaps = {offset: index for index, offset in enumerate(accumulate(map(len, atoms)), 1)}
         cuts, group, offset = [], [], 0
@@ -127,7 +127,9 @@ def _analysis(group: list[Written]) -> tuple[str, Analysis | None]:
     return key, Analysis(tuple(fold(word).lower() for word in words), len(group) == 1)
 
 
-def _chunks(passages: Sequence[Passage]) -> Iterator[tuple[list[Written], set[int]]]:
+def _chunks(
+    passages: Sequence[Passage], starters: set[str] | None
+) -> Iterator[tuple[list[Written], set[int]]]:
     for number, passage in enumerate(passages, 1):
         tokens = list(_without_inner_spaces(passage))
         chunk = []
@@ -136,9 +138,10 @@ def _chunks(passages: Sequence[Passage]) -> Iterator[tuple[list[Written], set[in
             if index == len(tokens):
                 # Passages may be single sentences. Unless each is also taken to run on into the
                 # next, a full stop before a capital would be seen only in abbreviations.
-                yield chunk, {END, context_at(passages[number % len(passages)][0].form, 0)}
+                following = passage_text(passages[number % len(passages)][:2])
+                yield chunk, {END, context_at(following, 0, starters)}
             elif token.space:
-                yield chunk, {context_at(tokens[index].form, 0)}
+                yield chunk, {context_at(passage_text(tokens[index : index + 2]), 0, starters)}
                 chunk = []
 
 

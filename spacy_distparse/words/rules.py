@@ -5,6 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from ..moves import moved_names
+
+__getattr__ = moved_names(__name__)
+
 # No affix or exception is longer, so a search need not look further in from the chunk's ends.
 _REACH = 24
 # The patterns for whole tokens backtrack, so they see only this many characters.
@@ -12,7 +16,7 @@ _MATCH_LIMIT = 200
 
 
 @dataclass
-class Rules:
+class LanguageRules:
     """The regular expressions (None where the language has none) and exceptions, as plain data.
 
     They are saved with the model, whose corrections fit these rules and not a later spaCy's.
@@ -32,7 +36,7 @@ class RuleSplitter:
     spaCy goes on to rejoin exceptions that an infix has cut. Here that is left to the model.
     """
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: LanguageRules) -> None:
         self.rules = rules
         self._prefix, self._suffix, self._infix, self._token, self._url = (
             re.compile(pattern or "(?!)")
@@ -61,6 +65,10 @@ class RuleSplitter:
         cuts.update((start, end))
         cuts.update(start + offset for offset in self._inner_cuts(chunk[start:end]))
         return cuts
+
+    def match_whole(self, token: str) -> bool:
+        """Whether the pattern for whole tokens or that for addresses matches."""
+        return any(each.match(token[:_MATCH_LIMIT]) for each in (self._token, self._url))
 
     def _is_exception(self, chunk: str, start: int, end: int) -> bool:
         return end - start <= _REACH and chunk[start:end] in self.rules.exceptions

@@ -5,14 +5,16 @@ It builds Python lists, so it keeps the GIL.
 """
 
 cdef enum:
-    _END, _UPPER, _LOWER, _DIGIT, _OTHER, _COUNT
+    _END, _UPPER, _LOWER, _DIGIT, _OTHER, _STARTER, _COUNT
 
 # A chunk's context is how the next chunk of its paragraph begins.
-END = _END
+END, UPPER, LOWER, DIGIT, OTHER = _END, _UPPER, _LOWER, _DIGIT, _OTHER
+# With a word whose capital shows that a sentence starts. UPPER is then any other capital.
+STARTER = _STARTER
 CONTEXTS = _COUNT
 
 
-cpdef int context_at(str text, Py_ssize_t end):
+cpdef int context_at(str text, Py_ssize_t end, set starters=None):
     """The context of a chunk that ends at `end`. One line break counts as a space."""
     cdef Py_UCS4 character
     cdef Py_ssize_t index
@@ -20,6 +22,8 @@ cpdef int context_at(str text, Py_ssize_t end):
     for index in range(max(end, 0), len(text)):
         character = text[index]
         if not character.isspace():
+            if starters and _has_starter(text, index, starters):
+                return _STARTER
             if character.isupper():
                 return _UPPER
             if character.islower():
@@ -31,7 +35,22 @@ cpdef int context_at(str text, Py_ssize_t end):
     return _END
 
 
-def scan(str text, dict cache, resolve):
+cdef bint _has_starter(str text, Py_ssize_t start, set starters) except -1:
+    cdef Py_ssize_t end, size = len(text)
+    if start + 1 < size and text[start] in "\"'“‘„«»¿¡":
+        start += 1
+    if not text[start].isupper():
+        return False
+    end = start + 1
+    while end < size and text[end].isalpha():
+        end += 1
+    # "A." and "I." are initials.
+    if end == start + 1 and end < size and text[end] == ".":
+        return False
+    return text[start:end] in starters
+
+
+def scan(str text, dict cache, resolve, set starters=None):
     """Return the tokens' IDs, whether a space follows each, and `(start, end, words)` ranges.
 
     An entry of `cache`, or what `resolve(chunk)` returns for a chunk that it lacks, is one ID, a
@@ -58,7 +77,7 @@ def scan(str text, dict cache, resolve):
             entry = resolve(chunk)
         if type(entry) is list:
             variants = entry
-            entry, inner = variants[context_at(text, end) if len(variants) > 1 else 0]
+            entry, inner = variants[context_at(text, end, starters) if len(variants) > 1 else 0]
             first = len(ids)
             for offset, words in inner:
                 ranges.append((first + offset, first + offset + len(words), words))

@@ -1,30 +1,35 @@
 """A spaCy tokenizer that splits words as a treebank does."""
 
 import logging
+import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
 from spacy import util
-from spacy.attrs import ORTH
-from spacy.lang.lex_attrs import is_punct
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer as RuleTokenizer
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from ...atomic import atomic_path
 from ...errors import DistparseError
-from ...words.gold import Passage, passage_text, words_f1
-from ...words.rules import Rules
+from ...store import write_files
+from ...words.custom import SpecialCases, moved_multiwords
 from ...words.scan import scan
 from ...words.splitter import WordSplitter
-from ..doc_io.multiwords import mark_multiwords
-from ..training.written import example_passages, read_passages, written_tokens
+from ..doc_io.multiwords import mark_multiwords, multiword_ranges
 from .bundle import saved_pipeline
+from .tokenizer_rules import (
+    PATTERN_METHODS,
+    language_rules,
+    pattern_of,
+    read_special_case,
+    write_special_case,
+)
 
 logger = logging.getLogger("spacy")
 
@@ -32,9 +37,6 @@ _NAME = "distparse.Tokenizer.v1"
 # Together these hold the cache to about 50 MB.
 _MOST_CHUNKS = 200_000
 _LONGEST_CACHED_CHUNK = 48
-_POOR_FIT = 90.0
-_HELD_OUT_EVERY = 10
-_FEW_PASSAGES = 10
 
 
 @util.registry.tokenizers(_NAME)
@@ -44,7 +46,30 @@ def create_tokenizer() -> Callable[[Language], "Tokenizer"]:
 
 
 def _for_language(nlp: Language) -> "Tokenizer":
-    return Tokenizer(nlp.vocab, WordSplitter(_language_rules(nlp)))
+    return Tokenizer(nlp.vocab, WordSplitter(language_rules(nlp)))
+
+
+def _pattern_attribute(field: str) -> Any:
+    """An attribute of spaCy's tokenizer, such as `infix_finditer`."""
+    method = PATTERN_METHODS[field]
+
+    def get(self: "Tokenizer") -> Any:
+        pattern = getattr((self.splitter.changed_rules or self.splitter.rules).rules, field)
+        return getattr(re.compile(pattern), method) if pattern else None
+
+    def change(self: "Tokenizer", value: Any) -> None:
+        pattern = pattern_of(field, value)
+        if pattern is None and value is not None:
+            warnings.warn(
+                f"{field}_{method} is unchanged: this tokenizer saves its patterns, so it takes "
+                f"only `re.compile(...).{method}` or None, not {value!r}.",
+                stacklevel=2,
+            )
+            return
+        self.splitter.change_patterns({field: pattern})
+        self._use(self.splitter)
+
+    return property(get, change)
 
 
 class Tokenizer:
@@ -53,6 +78,12 @@ class Tokenizer:
     spaCy builds a Doc several times faster from IDs than from strings.
     """
 
+    prefix_search = _pattern_attribute("prefix")
+    suffix_search = _pattern_attribute("suffix")
+    infix_finditer = _pattern_attribute("infix")
+    token_match = _pattern_attribute("token")
+    url_match = _pattern_attribute("url")
+
     def __init__(self, vocab: Vocab, splitter: WordSplitter) -> None:
         self.vocab = vocab
         self._zone_cache: dict[str, Any] | None = None
@@ -60,16 +91,66 @@ class Tokenizer:
 
     def __call__(self, text: str) -> Doc:
         # A subclass of str, such as NumPy's, is not accepted by the compiled loop.
-        ids, spaces, multiwords = scan(str.__str__(text), self._cache, self._resolve)
+        ids, spaces, multiwords = scan(
+            str.__str__(text), self._cache, self._resolve, self.splitter.stops.starters
+        )
         if self.splitter.joins.pairs:
             ids, spaces, multiwords = self._join(ids, spaces, multiwords)
         doc = Doc(self.vocab, ids, spaces)
         if multiwords:
             mark_multiwords(doc, multiwords)
-        return doc
+        return self._with_special_cases(doc, text) if self.splitter.special_cases else doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         return map(self, texts)
+
+    def add_special_case(self, string: str, substrings: Iterable[Mapping[Any, str]]) -> None:
+        """Split `string` into the given tokens: a dict for each, with ORTH and maybe NORM."""
+        self.splitter.special_cases[string] = read_special_case(string, substrings)
+        self._special_cases = self._rule_tokenizer = None
+
+    @property
+    def rules(self) -> dict[str, list[dict[int, str]]]:
+        """The special cases: the language's, which the treebank may overrule, and the user's."""
+        exceptions = self.splitter.rules.rules.exceptions
+        cases = {text: [(each, None) for each in pieces] for text, pieces in exceptions.items()}
+        every = {**cases, **self.splitter.special_cases}
+        return {text: write_special_case(pieces) for text, pieces in every.items()}
+
+    @rules.setter
+    def rules(self, rules: Mapping[str, Iterable[Mapping[Any, str]]] | None) -> None:
+        exceptions = self.splitter.rules.rules.exceptions
+        cases = {text: read_special_case(text, tokens) for text, tokens in (rules or {}).items()}
+        if removed := sorted(exceptions.keys() - cases.keys()):
+            warnings.warn(
+                f"{len(removed)} of the language's special cases, such as {removed[0]!r}, are part "
+                "of what the tokenizer has learned, and stay. Overrule one with add_special_case.",
+                stacklevel=2,
+            )
+        self.splitter.special_cases = {
+            text: pieces
+            for text, pieces in cases.items()
+            if text in self.splitter.special_cases
+            or pieces != [(each, None) for each in exceptions.get(text, ())]
+        }
+        self._special_cases = self._rule_tokenizer = None
+
+    def explain(self, text: str) -> list[tuple[str, str]]:
+        """`(reason, token)` for each token but whitespace.
+
+        The reason is spaCy's, such as "SUFFIX" or "SPECIAL-1", where the rules give the same
+        token, and "LEARNED" where training overruled them.
+        """
+        if self._rule_tokenizer is None:
+            names = [f"{field}_{method}" for field, method in PATTERN_METHODS.items()]
+            patterns = {name: getattr(self, name) for name in names}
+            self._rule_tokenizer = RuleTokenizer(Vocab(), self.rules, **patterns)
+        reasons, end = {}, 0
+        for reason, token in self._rule_tokenizer.explain(text):
+            start = text.index(token, end)
+            reasons[start, token], end = reason, start + len(token)
+        tokens = (token for token in self(text) if not token.is_space)
+        return [(reasons.get((token.idx, token.text), "LEARNED"), token.text) for token in tokens]
 
     @contextmanager
     def memory_zone(self, mem: object = None) -> Iterator["Tokenizer"]:
@@ -87,8 +168,9 @@ class Tokenizer:
         nlp: Language,
         train: str | None = None,
         dev: str | None = None,
+        text: str | list[str] | None = None,
         start_from: str | None = None,
-        pkuseg_model: None = None,
+        pkuseg_model: str | None = None,
         pkuseg_user_dict: str = "default",
     ) -> None:
         """Learn from the examples, and warn if the result fits held-out text badly.
@@ -99,31 +181,27 @@ class Tokenizer:
             a streamed corpus.
         dev: a treebank to check the fit on. Without one, a tenth of the data is held out for
             the check, and then learned too.
+        text: files of unlabelled text, a paragraph a line, which show the abbreviations and the
+            words that start sentences. Without them, the treebank's own text serves.
         start_from: a saved pipeline, or "bundled", whose tokenizer is corrected in place of the
             language's rules, if it is of this kind and for this language.
         pkuseg_model, pkuseg_user_dict: unused. spaCy adds them to every Chinese config.
         """
+        from ..training.tokenizer_training import read_usage, teach
+        from ..training.written import example_passages, read_passages
+
         if self.splitter.trained and not train:
             return
         start = _starting_point(nlp, start_from)
+        start.special_cases |= self.splitter.special_cases
+        start.change_patterns(self.splitter.changed_patterns)
         passages = read_passages(train, nlp) if train else example_passages(get_examples())
         if not passages:
             self._use(start if start_from else self.splitter)
             return
-        held_out = passages[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY]
-        if held_out and not dev:
-            trial = WordSplitter.from_bytes(start.to_bytes())
-            trial.learn([each for i, each in enumerate(passages, 1) if i % _HELD_OUT_EVERY])
-            _check_fit(trial, held_out, "held-out training text")
-        if not start.learn(passages) and _ends_in_punctuation(passages) > _FEW_PASSAGES:
-            warnings.warn(
-                "The training data has a space after every token, so the tokenizer could not learn "
-                "how it splits punctuation and keeps the rules it started from. To teach it, mark "
-                "tokens with SpaceAfter=No.",
-                stacklevel=2,
-            )
-        if dev:
-            _check_fit(start, read_passages(dev, nlp), dev)
+        usage = read_usage([text] if isinstance(text, str) else text) if text else None
+        held_out = (dev, read_passages(dev, nlp)) if dev else None
+        teach(start, passages, usage, held_out, lambda splitter: Tokenizer(Vocab(), splitter))
         self._use(start)
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
@@ -134,8 +212,7 @@ class Tokenizer:
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
-        with atomic_path(Path(path)) as partial:
-            partial.write_bytes(self.to_bytes())
+        write_files(Path(path).parent, {Path(path).name: self.to_bytes()})
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> "Tokenizer":
         self._use(_read_splitter(Path(path)))
@@ -147,6 +224,8 @@ class Tokenizer:
     def _use(self, splitter: WordSplitter) -> None:
         self.splitter = splitter
         self._shortcut = splitter.shortcut()
+        self._special_cases: SpecialCases | None = None
+        self._rule_tokenizer: RuleTokenizer | None = None
         self._cache: dict[str, Any] = {}
         if self._zone_cache:
             self._zone_cache = {}
@@ -175,6 +254,25 @@ class Tokenizer:
             return [(tuple(map(add, pieces)), multiwords) for pieces, multiwords in splits]
         return tuple(map(add, pieces)) if len(pieces) > 1 else add(chunk)
 
+    def _with_special_cases(self, doc: Doc, text: str) -> Doc:
+        cases = self._special_cases = self._special_cases or SpecialCases(
+            self.splitter.special_cases
+        )
+        if not cases.search(text):
+            return doc
+        old = [(token.idx, token.idx + len(token)) for token in doc]
+        places, norms = cases.apply(text, old)
+        follows = [*(start for start, _ in places[1:]), len(text)]
+        spaces = [end < start for (_, end), start in zip(places, follows, strict=True)]
+        result = Doc(self.vocab, [text[start:end] for start, end in places], spaces)
+        ranges = [(start, words) for start, _, words in multiword_ranges(doc)]
+        kept = moved_multiwords(ranges, old, places)
+        mark_multiwords(result, [(start, start + len(words), words) for start, words in kept])
+        for index, place in enumerate(places):
+            if place in norms:
+                result[index].norm_ = norms[place]
+        return result
+
     def _join(
         self, ids: list[int], spaces: list[bool], multiwords: list[tuple[int, int, Any]]
     ) -> tuple[list[str], list[bool], list[tuple[int, int, Any]]]:
@@ -195,25 +293,6 @@ def _unpickle(vocab: Vocab, content: bytes) -> Tokenizer:
     return Tokenizer(vocab, WordSplitter.from_bytes(content))
 
 
-def _language_rules(nlp: Language) -> Rules:
-    def pattern(match: Any) -> str | None:
-        compiled = getattr(match, "__self__", None)
-        return getattr(compiled, "pattern", None)
-
-    defaults = nlp.Defaults
-    return Rules(
-        prefix=util.compile_prefix_regex(defaults.prefixes).pattern if defaults.prefixes else None,
-        suffix=util.compile_suffix_regex(defaults.suffixes).pattern if defaults.suffixes else None,
-        infix=util.compile_infix_regex(defaults.infixes).pattern if defaults.infixes else None,
-        token=pattern(defaults.token_match),
-        url=pattern(defaults.url_match),
-        exceptions={
-            text: [piece[ORTH] for piece in pieces]
-            for text, pieces in (defaults.tokenizer_exceptions or {}).items()
-        },
-    )
-
-
 def _read_splitter(path: Path) -> WordSplitter:
     if not path.is_file():
         raise DistparseError(f"{path} is missing. Give the whole folder of a saved pipeline.")
@@ -227,25 +306,4 @@ def _starting_point(nlp: Language, start_from: str | None) -> WordSplitter:
         # Another language's abbreviations and clitics would only mislead.
         if settings["lang"] == nlp.lang and settings["tokenizer"]["@tokenizers"] == _NAME:
             return _read_splitter(folder / "tokenizer")
-    return WordSplitter(_language_rules(nlp))
-
-
-def _ends_in_punctuation(passages: list[Passage]) -> int:
-    return sum(is_punct(passage[-1].form) for passage in passages)
-
-
-def _check_fit(splitter: WordSplitter, passages: list[Passage], name: str) -> None:
-    if not passages:
-        return
-    tokenizer = Tokenizer(Vocab(), splitter)
-    found = [written_tokens(tokenizer(passage_text(passage))) for passage in passages]
-    f1, mistakes = words_f1(passages, found)
-    logger.info("The tokenizer's Words F1 on %s is %.1f", name, f1)
-    if f1 < _POOR_FIT:
-        warnings.warn(
-            f"The tokenizer fits {name} badly: Words F1 is {f1:.1f}, which limits every score on "
-            f"raw text. It most often misses {', '.join(map(repr, mistakes[:5]))}. Check that the "
-            "training and dev data split words alike and mark SpaceAfter=No. More training "
-            "sentences help, and words that are already split can be parsed as CoNLL-U.",
-            stacklevel=3,
-        )
+    return WordSplitter(language_rules(nlp))

@@ -40,6 +40,7 @@ def train_teacher(
     small = config["paths"]["transformer"]
     transformer = transformer or (small if lang == "en" else MULTILINGUAL)
     config["paths"] |= {"train": str(train), "dev": str(dev), "transformer": transformer}
+    config["paths"]["text"] = text and str(text)
     config["components"]["fog_parser"]["model"]["encoder"]["layers"] = layers
     if transformer != small:
         config["training"]["optimizer"]["pretrained_rate"] = _BASE_RATE

@@ -1,0 +1,73 @@
+"""Teaching a word splitter from a treebank and plain text, and checking how well it fits."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+
+from spacy.lang.lex_attrs import is_punct
+from spacy.tokens import Doc
+
+from ...treebank.textfiles import check_text, read_lines, source_name
+from ...words.gold import Passage, passage_text, words_f1
+from ...words.splitter import WordSplitter
+from ...words.usage import Usage
+from .written import written_tokens
+
+logger = logging.getLogger("spacy")
+
+_POOR_FIT = 90.0
+_HELD_OUT_EVERY = 10
+_FEW_PASSAGES = 10
+
+
+def read_usage(paths: Sequence[str]) -> Usage:
+    """Count the words of plain text files, which have a paragraph a line."""
+
+    def paragraphs() -> Iterator[str]:
+        for path in paths:
+            for number, line in enumerate(read_lines(path), 1):
+                check_text(line, source_name(path), number)
+                yield line
+
+    return Usage(paragraphs())
+
+
+def teach(
+    splitter: WordSplitter,
+    passages: list[Passage],
+    usage: Usage | None,
+    dev: tuple[str, list[Passage]] | None,
+    tokenizer_of: Callable[[WordSplitter], Callable[[str], Doc]],
+) -> None:
+    """Learn `passages`, and check on `dev` (its name and passages) or else on a tenth of them."""
+    held_out = passages[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY]
+    if held_out and not dev:
+        trial = WordSplitter.from_bytes(splitter.to_bytes())
+        trial.learn([each for i, each in enumerate(passages, 1) if i % _HELD_OUT_EVERY], usage)
+        _check_fit(tokenizer_of(trial), "held-out training text", held_out)
+    shows_cuts = splitter.learn(passages, usage)
+    if not shows_cuts and sum(is_punct(each[-1].form) for each in passages) > _FEW_PASSAGES:
+        warnings.warn(
+            "The training data has a space after every token, so the tokenizer could not learn "
+            "how it splits punctuation and keeps the rules it started from. To teach it, mark "
+            "tokens with SpaceAfter=No.",
+            stacklevel=3,
+        )
+    if dev:
+        _check_fit(tokenizer_of(splitter), *dev)
+
+
+def _check_fit(tokenizer: Callable[[str], Doc], name: str, passages: list[Passage]) -> None:
+    if not passages:
+        return
+    found = [written_tokens(tokenizer(passage_text(passage))) for passage in passages]
+    f1, mistakes = words_f1(passages, found)
+    logger.info("The tokenizer's Words F1 on %s is %.1f", name, f1)
+    if f1 < _POOR_FIT:
+        warnings.warn(
+            f"The tokenizer fits {name} badly: Words F1 is {f1:.1f}, which limits every score on "
+            f"raw text. It most often misses {', '.join(map(repr, mistakes[:5]))}. Check that the "
+            "training and dev data split words alike and mark SpaceAfter=No. More training "
+            "sentences help, and words that are already split can be parsed as CoNLL-U.",
+            stacklevel=4,
+        )
