@@ -36,7 +36,7 @@ MODULES = {
     "pipeline.given_arcs": "pipeline.doc_io.given_arcs",
     "pipeline.inventory": "pipeline.training.inventory",
     "pipeline.kbest": "pipeline.components.kbest",
-    "pipeline.lemmas": "pipeline.components.lemmas",
+    "pipeline.lemmas": "words.lemma_rules",
     "pipeline.lemmatizer": "pipeline.components.lemmatizer",
     "pipeline.mbr_ensemble": "pipeline.components.mbr_ensemble",
     "pipeline.member_docs": "pipeline.doc_io.member_docs",

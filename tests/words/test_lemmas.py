@@ -1,0 +1,175 @@
+import json
+import pickle
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.strings import StringStore
+
+from spacy_distparse.errors import DistparseError
+from spacy_distparse.words.lemma_learning import learn_lemmas, misspelt
+from spacy_distparse.words.lemma_lists import WordList, read_word_list
+from spacy_distparse.words.lemma_rules import IRREGULAR, LemmaRules
+from spacy_distparse.words.lemmas import KnownWords, Lemmas
+
+PLAIN = ["walk", "talk", "jump", "kick", "melt", "pull", "lift", "hunt", "mend", "rest", "work"]
+WITH_E = ["bake", "move", "hope", "save", "note", "vote", "like", "live", "hate", "type", "dine"]
+NEW = ["skate", "fin", "fine", "doubt", "shake", "wind", "wound"]
+ROWS = Counter(
+    (form, "VERB", verb) for verb in PLAIN + WITH_E for form in (verb, verb.rstrip("e") + "ed")
+)
+spelling = st.text("abAB'İß", min_size=1, max_size=6)
+
+
+def word_list(**options):
+    words = WordList(**options)
+    for verb in PLAIN + WITH_E + NEW:
+        words.add(verb, verb, "VERB")
+    for form, lemma in {"shook": "shake", "finned": "fin", "wound": "wind"}.items():
+        words.add(form, lemma, "VERB")
+    words.counts.update({"fin": 5, "fine": 5})
+    return words
+
+
+def lemmas_of(description, words, upos="VERB", favoured=None):
+    """With a classifier that has no opinion, or is sure of one class."""
+    description = json.loads(json.dumps(description))
+    strings = StringStore()
+    scores = 100.0 * (np.array(description["classes"]) == favoured)
+    ids, tags = (np.array([*map(strings.add, row)], "u8") for row in (words, [upos] * len(words)))
+    found = Lemmas(description).lemma_ids(ids, tags, strings, lambda at: [scores] * len(at))
+    return [strings[key] for key in found.tolist()]
+
+
+@given(st.lists(st.tuples(spelling, spelling), min_size=1, max_size=5), spelling)
+def test_rules_are_the_edit_trees_that_released_models_were_trained_with(pairs, word):
+    theirs = pytest.importorskip("spacy.pipeline._edit_tree_internals.edit_trees")
+    trees, rules = theirs.EditTrees(StringStore()), LemmaRules()
+    names = [json.dumps(["keep", *pair], ensure_ascii=False) for pair in pairs]
+    for name, pair in zip(names, pairs, strict=True):
+        expected = trees.apply(trees.add(*pair), word) or None
+        assert LemmaRules([name]).apply(name, word) == expected
+    names = dict(enumerate(rules.rule(*pair) for pair in pairs))
+    for each in (word, *(form for form, _ in pairs)):
+        applied = [(place, rules.apply(name, each)) for place, name in names.items()]
+        assert sorted(rules.index(names).fitting(each)) == [pair for pair in applied if pair[1]]
+
+
+def test_the_word_list_chooses_among_the_rules():
+    description = learn_lemmas(ROWS, word_list())
+    words = ["skated", "doubted", "shook", "Shook", "fined", "finned", "walked", "skate"]
+    expected = ["skate", "doubt", "shake", "shake", "fine", "fin", "walk", "skate"]
+    assert lemmas_of(description, words) == expected
+
+
+def test_context_decides_an_irregular_form_that_is_a_lemma_too():
+    description = learn_lemmas(ROWS, word_list())
+    same = description["classes"][Lemmas(description).target("walk", "walk")]
+    assert lemmas_of(description, ["wound"], favoured=IRREGULAR) == ["wind"]
+    assert lemmas_of(description, ["wound"], favoured=same) == ["wound"]
+
+
+def test_without_a_list_a_text_serves(tmp_path):
+    (tmp_path / "text.txt").write_text("“Skate,” I DOUBT! " * 2 + " ".join((PLAIN + WITH_E) * 2))
+    rows = Counter(row for row in ROWS if row[0] != row[2])
+    description = learn_lemmas(rows, read_word_list(text=tmp_path / "text.txt"))
+    assert lemmas_of(description, ["skated", "doubted"]) == ["skate", "doubt"]
+
+
+def test_words_of_a_text_keep_their_combining_marks(tmp_path):
+    (tmp_path / "text.txt").write_text("मुलगी आली। Cafe\u0301, 3", encoding="utf-8")
+    assert set(read_word_list(text=tmp_path / "text.txt").counts) == {"मुलगी", "आली", "café"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "word", "lemma"),
+    [
+        ({("ann", "VERB", "annsmith@example"): 1}, "ann", "ann"),
+        ({("doubt", "VERB", "melt"): 1}, "doubt", "doubt"),
+        ({("went", "VERB", "go"): 4, ("went", "VERB", "wend"): 1}, "went", "go"),
+        ({("went", "VERB", "go"): 1}, "went", "go"),
+        ({("doubt", "VERB", "melt"): 2}, "doubt", "melt"),
+        ({("'m", "VERB", "be"): 2}, "m", "be"),
+    ],
+)
+def test_one_odd_row_does_not_overrule(rows, word, lemma):
+    assert lemmas_of(learn_lemmas(ROWS + Counter(rows), word_list()), [word]) == [lemma]
+
+
+def test_a_list_overrules_the_rows_only_if_asked():
+    rows = ROWS + Counter({("shook", "VERB", "shoo"): 9, ("doubted", "VERB", "doubte"): 9})
+    words = ["shook", "doubted"]
+    assert lemmas_of(learn_lemmas(rows, word_list()), words) == ["shoo", "doubte"]
+    assert lemmas_of(learn_lemmas(rows, word_list(overrule=True)), words) == ["shake", "doubt"]
+
+
+def test_typos_and_both_parts_of_a_broken_word_are_misspelt():
+    typos, goeswith = np.array([1, 0, 0, 0, 0], bool), np.array([0, 0, 1, 1, 0], bool)
+    found = misspelt(typos, goeswith, np.array([4, 4, 1, -1, 4]))
+    assert found.tolist() == [True, True, True, True, False]
+
+
+def test_fine_tuning_keeps_the_classes_and_the_list():
+    old = learn_lemmas(ROWS, word_list())
+    more = Counter([("cried", "VERB", "cry"), ("tried", "VERB", "try"), ("walked", "VERB", "go")])
+    new = learn_lemmas(more, None, old)
+    assert new["classes"][:-1] == old["classes"]
+    assert lemmas_of(new, ["skated", "shook", "cried", "walked"]) == ["skate", "shake", "cry", "go"]
+
+
+def test_a_full_lexicon_drops_what_the_rules_give(monkeypatch):
+    monkeypatch.setattr("spacy_distparse.words.lemma_learning._MOST_ENTRIES", 1)
+    description = learn_lemmas(ROWS + Counter([("went", "VERB", "go")]), word_list())
+    assert description["lexicon"] == {"VERB went": "go"}
+    assert lemmas_of(description, [row[0] for row in ROWS]) == [row[2] for row in ROWS]
+
+
+def test_a_pickle_leaves_the_table_behind():
+    lemmas = Lemmas(learn_lemmas(ROWS, word_list()))
+    assert pickle.loads(pickle.dumps(lemmas)).look_up("shook", "VERB") == "shake"
+
+
+def test_known_words_tell_tags_and_levels_apart():
+    packed = KnownWords().pack_with([("a", "NOUN"), ("a", "++"), ("b", "*")])
+    known = KnownWords(KnownWords(packed).pack_with([("c", "X")]))
+    asked = [("a", "NOUN"), ("a", "VERB"), ("b", "VERB"), ("c", "X"), ("d", "X")]
+    assert [known.standing(*pair) for pair in asked] == ["=++", "++", "=", "=", ""]
+
+
+def test_a_table_is_read_as_spreadsheets_save_it(tmp_path):
+    lines = ["\ufeff# nouns", "Maus", "Mäuse\tMaus\tnoun\t", "", "ging \tgehen", "ging\tGang"]
+    (tmp_path / "list.tsv").write_bytes("\r\n".join(lines).encode())
+    words = read_word_list(tmp_path / "list.tsv")
+    assert words.forms == {("mäuse", "NOUN"): "maus", ("ging", "*"): "gehen"}
+    assert words.lemmas == {("maus", "*"), ("maus", "NOUN"), ("gehen", "*"), ("gang", "*")}
+
+
+def test_wordnet_gives_a_form_its_commonest_lemma(tmp_path):
+    for part in ("noun", "verb", "adj", "adv"):
+        (tmp_path / f"index.{part}").write_text("  1 The licence\n")
+        (tmp_path / f"{part}.exc").write_text("")
+    (tmp_path / "index.noun").write_text("  1 The licence\nzorf n 1\nzorf_tree n 1\nzorve n 1\n")
+    (tmp_path / "noun.exc").write_text("zorves zorve zorf\nzorf_trees zorf_tree\n")
+    (tmp_path / "cntlist.rev").write_text("zorf%1:20:00:: 1 3\nzorve%2:38:00:: 1 90\n")
+    words = read_word_list(tmp_path)
+    assert words.lemmas == {("zorf", "NOUN"), ("zorve", "NOUN")}
+    assert words.forms == {("zorves", "NOUN"): "zorf"}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "holds no words"),
+        (b"cat\nA line of prose.\n", "line 2.*setting `text`"),
+        (b"cats\tcat\tNNS\n", "line 1.*UPOS"),
+        (b"caf\xe9\n", "not valid UTF-8"),
+    ],
+)
+def test_a_bad_list_names_its_fault(tmp_path, content, message):
+    (tmp_path / "list.txt").write_bytes(content)
+    with pytest.raises(DistparseError, match=message):
+        read_word_list(tmp_path / "list.txt")
+    with pytest.raises(DistparseError, match=r"no index\.noun"):
+        read_word_list(tmp_path)
