@@ -5,20 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..errors import DistparseError
+from ..model.inputs import Words
 from ..parsing.confidence import likeliest, softmax
-from ..parsing.driver import ROOT_LABEL, Scored, score_batches
+from ..parsing.driver import ROOT_LABEL, Scored
 from ..parsing.seen import sentence_hashes
-from ..parsing.sentences import refuse_long_sentences, sentences_at
+from ..parsing.sentences import sentences_at
 from ..pipeline.components.fog_parser import FogParser
 from ..pipeline.doc_io.conllu_docs import sentences_to_doc
 from ..pipeline.doc_io.packing import pack_docs
-from ..pipeline.training.torch_model import Task
 from ..treebank.sentence import Sentence
 
 SLIP_RATE = 0.02
@@ -94,7 +93,7 @@ def find_parser(nlp: Language) -> FogParser:
             return component
     raise DistparseError(
         f"Review needs a pipeline with a fog_parser, and this one has {nlp.pipe_names}. "
-        "Train one with configs/fog.cfg, or use --jackknife."
+        "Train one with `distparse train`, or use --jackknife."
     )
 
 
@@ -110,7 +109,7 @@ class Judge:
     def __init__(self, nlp: Language, sentences: Sequence[Sentence]) -> None:
         self.nlp = nlp
         self.parser = find_parser(nlp)
-        self.scheme = LabelScheme(self.parser.network.description["labels"], sentences)
+        self.scheme = LabelScheme(self.parser.labels, sentences)
         self.hashes: list[np.ndarray] = []
         """Of the sentences judged so far, to compare with the parser's training data."""
 
@@ -127,25 +126,23 @@ class Judge:
             yield from self._judge(group, docs)
 
     def _judge(self, sentences: Sequence[Sentence], docs: list[Doc]) -> list[Doubts]:
-        packed, settings = pack_docs(docs), self.parser.settings
+        packed = pack_docs(docs)
         for sentence, count in zip(sentences, np.diff(packed.word_offsets), strict=True):
             if count != len(sentence):
                 raise DistparseError(f"{sentence.place}: the pipeline merges or splits its words.")
         starts = packed.word_offsets[:-1]
         batch = sentences_at(np.isin(np.arange(len(packed.words)), starts))
-        refuse_long_sentences(batch, packed.words, settings.max_sentence_length)
         self.hashes.append(sentence_hashes(packed.words, batch))
 
-        def run(vectors: torch.Tensor | None) -> list[Doubts]:
-            embedded = self.parser.engine.embed(packed.with_vectors(vectors))
+        def run(words: Words) -> list[Doubts]:
             found: dict[int, Doubts] = {}
-            for scored in score_batches(embedded, batch, settings):
+            for scored in self.parser.parser.score(words, batch):
                 numbers = starts.searchsorted(scored.batch.starts).tolist()
                 doubts = self._doubt(scored, [sentences[number] for number in numbers])
                 found.update(zip(numbers, doubts, strict=True))
             return [found[number] for number in range(len(sentences))]
 
-        return self.parser.model.predict(Task(docs, run))
+        return self.parser.apply(packed, run)
 
     def _doubt(self, scored: Scored, sentences: list[Sentence]) -> Iterable[Doubts]:
         batch, temperatures, scheme = scored.batch, self.parser.settings.temperatures, self.scheme

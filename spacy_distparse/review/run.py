@@ -81,8 +81,7 @@ def review_file(
 
 def _misfit(judge: Judge, review: Review, name: str) -> str | None:
     """Why the model is a poor judge of the file, if it is."""
-    record = judge.parser.network.description.get("seen", "")
-    share = seen_share(record, np.concatenate(judge.hashes))
+    share = seen_share(judge.parser.description.seen, np.concatenate(judge.hashes))
     if share >= _SEEN_ENOUGH_TO_WARN:
         remedy = " Use --jackknife 5, which judges every sentence unseen."
         return (
