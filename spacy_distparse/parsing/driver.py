@@ -1,17 +1,19 @@
 """Parsing packed words: sentences, then trees, labels, tags and confidence."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ..model.engine import Embedded, Encoded, Engine
 from ..model.inputs import Batch, Words
 from ..runtime.choices import best_classes, rank_heads
+from ..runtime.engine import FastEmbedded
 from ..runtime.instructions import best_instructions
 from ..trees.constraints import Constraints
-from ..trees.decoders import Decoder
+from ..trees.decoders import DECODERS, Decoder
 from .arc_search import best_trees
 from .confidence import CANDIDATES, Temperatures, likeliest
 from .given import FREE, Allowed, Given
@@ -170,7 +172,25 @@ def parse(
     starts = split_sentences(boundary_scores, preset, words)
     sentences = sentences_at(starts)
     refuse_long_sentences(sentences, words, settings.max_sentence_length)
-    result = None
+    is_plain = given is None and arc_filter is None and not settings.marginals
+    if is_plain and isinstance(embedded, FastEmbedded) and settings.decoder in DECODERS.values():
+        temperatures = settings.temperatures[:2] if settings.confidence else (0.0, 0.0)
+        arrays: Any = embedded.parse(sentences, settings.decoder.projective, temperatures)
+        result = Parse(starts, *arrays)
+        return result if settings.summaries else replace(result, summaries=result.summaries[:, :0])
+    return parse_in_steps(embedded, starts, settings, given=given, arc_filter=arc_filter)
+
+
+def parse_in_steps(
+    embedded: Embedded,
+    starts: np.ndarray,
+    settings: Settings,
+    *,
+    given: Given | None = None,
+    arc_filter: WordFilter | None = None,
+) -> Parse:
+    """Parse the sentences at `starts`, bool [n], with any engine, decoder and constraints."""
+    sentences, result = sentences_at(starts), None
     for scored in score_batches(embedded, sentences, settings, given=given, arc_filter=arc_filter):
         summaries, upos = scored.encoded.summaries()
         summaries = summaries if settings.summaries else summaries[:, :0]

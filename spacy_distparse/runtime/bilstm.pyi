@@ -2,6 +2,10 @@ import numpy as np
 
 from .matrices import ByteLayer
 
+class Encoder:
+    width: int
+    def __init__(self, layers: list[tuple[ByteLayer | None, ByteLayer]]) -> None: ...
+
 def encode(
     layers: list[tuple[ByteLayer | None, ByteLayer]],
     table: np.ndarray,

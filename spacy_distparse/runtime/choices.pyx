@@ -48,18 +48,21 @@ def rank_heads(
     cdef float[:, ::1] shares = results[2]
     cdef float[::1] scratch = np.empty(in_panels(scores.shape[2]), dtype=np.float32)
     cdef float *row = &scratch[0]
-    cdef float scale
-    cdef int size, rank, place
+    cdef int size
     with nogil:
         for sentence in range(lengths.shape[0]):
             for word in range(1, lengths[sentence] + 1):
                 size = _padded_copy(&scores[sentence, word, 0], lengths[sentence] + 1, row)
-                scale = 1 / kernels.exponentiate(row, size, 1 / temperature)
-                chosen[done] = row[heads[sentence, word]] * scale
-                for rank in range(count):
-                    best[done, rank] = place = kernels.best_place(row, size)
-                    shares[done, rank] = row[place] * scale
-                    row[place] = 0
+                chosen[done] = rank_row(
+                    kernels,
+                    row,
+                    size,
+                    temperature,
+                    heads[sentence, word],
+                    count,
+                    &best[done, 0],
+                    &shares[done, 0],
+                )
                 done += 1
     return results
 
@@ -83,5 +86,5 @@ def best_classes(const float[:, :] scores, float temperature, str instructions):
             size = _padded_copy(&scores[row, 0], scores.shape[1], &scratch[0])
             best[row] = kernels.best_place(&scratch[0], size)
             if temperature:
-                shares[row] = 1 / kernels.exponentiate(&scratch[0], size, 1 / temperature)
+                shares[row] = top_share(kernels, &scratch[0], size, temperature)
     return results

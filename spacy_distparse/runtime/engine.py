@@ -34,6 +34,13 @@ class FastEmbedded:
     def encode(self, batch: Batch) -> "FastEncoded":
         return FastEncoded(self.network, self.network.encode(self.types, batch), batch.lengths)
 
+    def parse(
+        self, sentences: Batch, projective: bool, temperatures: tuple[float, float]
+    ) -> tuple[np.ndarray, ...]:
+        """All the words' sentences in one compiled call. See `BatchParser`."""
+        places = self.types.gates, self.types.slots, sentences.starts, sentences.lengths
+        return self.network.parse_batch(*places, projective, *temperatures)
+
 
 class FastEncoded:
     def __init__(self, network: FastNetwork, states: np.ndarray, lengths: np.ndarray) -> None:

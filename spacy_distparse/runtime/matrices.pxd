@@ -55,3 +55,8 @@ cdef class FloatLayer:
 
 cdef inline Py_ssize_t in_panels(Py_ssize_t size) noexcept nogil:
     return (size + PANEL - 1) & ~(PANEL - 1)
+
+
+cdef inline char *on_line(char *memory) noexcept nogil:
+    """The next start of a cache line."""
+    return <char *>((<size_t>memory + 63) & ~<size_t>63)

@@ -11,13 +11,14 @@ from ..model.saved import SavedModel
 from ..model.table_rows import TableRows
 from ..model.weights import Weights
 from . import readout
-from .bilstm import encode
+from .bilstm import Encoder, encode
 from .instructions import best_instructions
 from .matrices import ByteLayer, FloatLayer
 from .quantise import pad, round_up
 from .segmenter import FastSegmenter
 from .shapes import check_shapes
 from .type_cache import CAPACITY, TypeCache, TypeRows
+from .whole_batch import BatchParser
 from .word_types import embed, embedding_rows, store_products
 
 _NORM_EPSILON = 1e-5  # torch's
@@ -101,18 +102,29 @@ class FastNetwork:
                 inputs, recurrent, bias = _lstm(weights, direction, depth)
                 entry = ByteLayer(_over_states(inputs), bias, kernels) if depth else None
                 self._layers.append((entry, ByteLayer(recurrent, bias * 0, kernels)))
-        self._arc_dependent = byte_layer("scorer.dependent")
-        self._arc_head = byte_layer("scorer.head")
-        self._bilinear = _float_layer(weights, "scorer.bilinear.", kernels)
-        self._arc_distance = weights["scorer.distance"].copy()
-        self._label_dependent = byte_layer("labeller.dependent")
-        self._label_head = byte_layer("labeller.head")
+        self._scorer = (
+            byte_layer("scorer.dependent"),
+            byte_layer("scorer.head"),
+            _float_layer(weights, "scorer.bilinear.", kernels),
+            weights["scorer.distance"].copy(),
+        )
         distance = weights["labeller.distance"]
-        self._label_distance = pad(distance, len(distance), round_up(distance.shape[1]))
-        self._label_output = _float_layer(weights, "labeller.output.", kernels, -np.inf)
+        self._labeller = (
+            byte_layer("labeller.dependent"),
+            byte_layer("labeller.head"),
+            pad(distance, len(distance), round_up(distance.shape[1])),
+            _float_layer(weights, "labeller.output.", kernels, -np.inf),
+        )
         self._summary = byte_layer("summary")
         self._summary_width = len(weights["summary.bias"])
         self.upos = _float_layer(weights, "upos.", kernels, -np.inf)
+        self.parse_batch = BatchParser(
+            Encoder(self._layers),
+            readout.ArcScorer(*self._scorer),
+            readout.Labeller(*self._labeller),
+            self._summary,
+            self.upos,
+        )
         self._types = types = _TypeEncoder(model, kernels)
         self.cache = TypeCache(types.compute, types.root_gates, types.segmenter.outside, capacity)
 
@@ -136,30 +148,15 @@ class FastNetwork:
 
         With `allowed`, a bool array of that shape, no other arc is scored.
         """
-        return readout.score_arcs(
-            states,
-            lengths,
-            self._arc_dependent,
-            self._arc_head,
-            self._bilinear,
-            self._arc_distance,
-            None if allowed is None else np.ascontiguousarray(allowed).view(np.uint8),
-        )
+        mask = None if allowed is None else np.ascontiguousarray(allowed).view(np.uint8)
+        return readout.score_arcs(states, lengths, *self._scorer, mask)
 
     def score_labels(
         self, states: np.ndarray, lengths: np.ndarray, heads: np.ndarray
     ) -> np.ndarray:
         """float32 [words, labels] for the arcs in `heads`, int32 [B, N + 1]."""
-        scores = readout.score_labels(
-            states,
-            lengths,
-            heads,
-            self._label_dependent,
-            self._label_head,
-            self._label_distance,
-            self._label_output,
-        )
-        return scores[:, : self._label_output.outputs]
+        scores = readout.score_labels(states, lengths, heads, *self._labeller)
+        return scores[:, : self._labeller[-1].outputs]
 
     def summarize(self, states: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """[words, summary width], from which tags, features and lemmas are read."""

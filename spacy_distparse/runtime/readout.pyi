@@ -2,6 +2,16 @@ import numpy as np
 
 from .matrices import ByteLayer, FloatLayer
 
+class ArcScorer:
+    def __init__(
+        self, dependent: ByteLayer, head: ByteLayer, bilinear: FloatLayer, distance: np.ndarray
+    ) -> None: ...
+
+class Labeller:
+    def __init__(
+        self, dependent: ByteLayer, head: ByteLayer, distance: np.ndarray, output: FloatLayer
+    ) -> None: ...
+
 def score_arcs(
     states: np.ndarray,
     lengths: np.ndarray,

@@ -8,13 +8,11 @@ for words are packed: sentence after sentence, without roots or padding.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memset
 
-from .matrices cimport PANEL, ByteLayer, FloatLayer, FloatMatrix, Kernels, in_panels
+from .matrices cimport PANEL, ByteLayer, FloatLayer, FloatMatrix, Kernels, in_panels, on_line
 
 import numpy as np
-
-cdef enum:
-    CHUNK = 24  # words whose hidden layers are held at once
 
 
 cdef inline Py_ssize_t _distance_class(
@@ -46,7 +44,7 @@ cdef int _check_heads(const int32_t[:, ::1] heads, const int32_t[::1] lengths) e
     return 0
 
 
-cdef void _project(ByteLayer layer, const uint8_t *states, Py_ssize_t count, float *out) noexcept nogil:
+cdef void project(ByteLayer layer, const uint8_t *states, Py_ssize_t count, float *out) noexcept nogil:
     """ReLU(layer) over `count` consecutive states."""
     cdef const uint8_t *rows[CHUNK]
     cdef Py_ssize_t first = 0, size, row
@@ -86,6 +84,130 @@ cdef void _score_candidates(
             out[column] = (a + b) + (c + d)
 
 
+cdef class ArcScorer:
+    """The biaffine scorer, one sentence at a time."""
+
+    def __init__(
+        self,
+        ByteLayer dependent not None,
+        ByteLayer head not None,
+        FloatLayer bilinear not None,
+        const float[::1] distance not None,
+    ):
+        self.dependent, self.head, self.bilinear, self.distance = dependent, head, bilinear, distance
+
+    cdef Py_ssize_t scratch_bytes(self, Py_ssize_t longest) noexcept nogil:
+        cdef Py_ssize_t padded = in_panels(longest + 1), width = self.head.matrix.width
+        return 64 + sizeof(float) * (2 * (padded + CHUNK) * width + (CHUNK + 3) * padded)
+
+    cdef void score(
+        self,
+        const uint8_t *states,
+        Py_ssize_t length,
+        const uint8_t *allowed,
+        float *scores,
+        Py_ssize_t stride,
+        char *scratch,
+    ) noexcept nogil:
+        """Fill the words' rows of `scores`. It and `allowed`, if given, have rows of `stride`."""
+        cdef Py_ssize_t width = self.head.matrix.width, padded = in_panels(length + 1)
+        cdef Py_ssize_t reach = self.distance.shape[0] // 2 - 1, first = 1, count, row, column, k
+        cdef const Kernels *kernels = self.head.kernels
+        cdef float *heads = <float *>on_line(scratch)
+        cdef float *panels = heads + padded * width
+        cdef float *dependents = panels + padded * width
+        cdef float *queries = dependents + CHUNK * width
+        cdef float *products = queries + CHUNK * width
+        cdef float *zeros = products + CHUNK * padded
+        cdef float *by_offset = zeros + 2 * padded  # indexed by head - dependent
+        cdef const float *source
+        cdef float *target
+        cdef FloatMatrix keys = FloatMatrix(width, padded, panels, zeros)
+        memset(zeros, 0, padded * sizeof(float))
+        # As floats, stale bytes in the last panel's padding could be slow to multiply.
+        memset(panels + (padded - PANEL) * width, 0, PANEL * width * sizeof(float))
+        for k in range(-length, length + 1):
+            by_offset[k] = self.distance[min(max(k, -reach), reach) + reach + 1]
+        project(self.head, states, length + 1, heads)
+        for column in range(length + 1 if allowed == NULL else 0):
+            source = heads + column * width
+            target = panels + column // PANEL * PANEL * width + column % PANEL
+            for k in range(width):
+                target[k * PANEL] = source[k]
+        while first <= length:
+            count = min(length + 1 - first, <Py_ssize_t>CHUNK)
+            project(self.dependent, states + first * self.head.matrix.depth, count, dependents)
+            kernels.multiply(&self.bilinear.matrix, dependents, width, count, queries)
+            if allowed == NULL:
+                kernels.multiply(&keys, queries, width, count, products)
+            else:
+                for row in range(count):
+                    _score_candidates(
+                        queries + row * width,
+                        heads,
+                        allowed + (first + row) * stride,
+                        length + 1,
+                        width,
+                        products + row * padded,
+                    )
+            for row in range(first, first + count):
+                source, target = products + (row - first) * padded, scores + row * stride
+                for column in range(length + 1):
+                    target[column] = source[column] + by_offset[column - row]
+                target[0] = source[0] + self.distance[0]
+                target[row] = -INFINITY
+            first += count
+
+
+cdef class Labeller:
+    """The scores of all labels for chosen arcs, one sentence at a time."""
+
+    def __init__(
+        self,
+        ByteLayer dependent not None,
+        ByteLayer head not None,
+        const float[:, ::1] distance not None,
+        FloatLayer output not None,
+    ):
+        self.dependent, self.head, self.distance, self.output = dependent, head, distance, output
+
+    cdef Py_ssize_t scratch_bytes(self) noexcept nogil:
+        return 64 + sizeof(float) * CHUNK * self.head.matrix.width
+
+    cdef void score(
+        self,
+        const uint8_t *states,
+        Py_ssize_t length,
+        const int32_t *heads,
+        float *scores,
+        char *scratch,
+    ) noexcept nogil:
+        """Fill `scores` [length, padded labels] for `heads` [length + 1]."""
+        cdef Py_ssize_t width = self.head.matrix.width, depth = self.head.matrix.depth
+        cdef Py_ssize_t done = 0, count, row, word, k
+        cdef const Kernels *kernels = self.head.kernels
+        cdef float *hidden = <float *>on_line(scratch)
+        cdef const float *bias = self.dependent.bias
+        cdef const float *offset
+        cdef const uint8_t *dependents[CHUNK]
+        cdef const uint8_t *governors[CHUNK]
+        while done < length:
+            count = min(length - done, <Py_ssize_t>CHUNK)
+            for row in range(count):
+                word = 1 + done + row
+                dependents[row], governors[row] = states + word * depth, states + heads[word] * depth
+                offset = &self.distance[_distance_class(word, heads[word], self.distance.shape[0]), 0]
+                for k in range(width):
+                    hidden[row * width + k] = offset[k] + bias[k]
+            kernels.product(&self.dependent.matrix, dependents, count, hidden, width, hidden)
+            kernels.product(&self.head.matrix, governors, count, hidden, width, hidden)
+            kernels.rectify(hidden, count * width)
+            kernels.multiply(
+                &self.output.matrix, hidden, width, count, scores + done * self.output.matrix.width
+            )
+            done += count
+
+
 def score_arcs(
     const uint8_t[:, :, ::1] states,
     const int32_t[::1] lengths,
@@ -99,68 +221,25 @@ def score_arcs(
 
     With `allowed` [B, N + 1, N + 1], only those arcs are scored, and the rest are -inf too.
     """
-    cdef Py_ssize_t size = states.shape[1], width = head.matrix.width, padded = in_panels(size)
-    cdef Py_ssize_t reach = distance.shape[0] // 2 - 1
-    cdef Py_ssize_t sentence, length, first, count, row, column, k
+    cdef ArcScorer scorer = ArcScorer(dependent, head, bilinear, distance)
+    cdef Py_ssize_t size = states.shape[1], sentence
     _count_words(lengths, states.shape[0], size)
     cdef bint every_arc = allowed is None
     if not every_arc and np.shape(allowed) != (states.shape[0], size, size):
         raise ValueError("The mask of allowed arcs does not fit the batch.")
     result = np.full((states.shape[0], size, size), -np.inf, dtype=np.float32)
     cdef float[:, :, ::1] scores = result
-    cdef float[::1] scratch = np.zeros(
-        2 * (padded + CHUNK) * width + (CHUNK + 3) * padded, dtype=np.float32
-    )
-    cdef float *heads = &scratch[0]
-    cdef float *panels = heads + padded * width
-    cdef float *dependents = panels + padded * width
-    cdef float *queries = dependents + CHUNK * width
-    cdef float *products = queries + CHUNK * width
-    cdef float *zeros = products + CHUNK * padded
-    cdef float *by_offset = zeros + padded + size  # indexed by head - dependent
-    cdef const float *source
-    cdef float *target
-    cdef FloatMatrix keys
-    keys.depth = width
-    keys.weights = panels
-    keys.bias = zeros
+    cdef uint8_t[::1] scratch = np.empty(scorer.scratch_bytes(size - 1), dtype=np.uint8)
     with nogil:
-        for k in range(1 - size, size):
-            by_offset[k] = distance[min(max(k, -reach), reach) + reach + 1]
         for sentence in range(states.shape[0]):
-            length = lengths[sentence]
-            _project(head, &states[sentence, 0, 0], length + 1, heads)
-            keys.width = in_panels(length + 1)
-            for column in range(length + 1 if every_arc else 0):
-                source = heads + column * width
-                target = panels + column // PANEL * PANEL * width + column % PANEL
-                for k in range(width):
-                    target[k * PANEL] = source[k]
-            first = 1
-            while first <= length:
-                count = min(length + 1 - first, <Py_ssize_t>CHUNK)
-                _project(dependent, &states[sentence, first, 0], count, dependents)
-                head.kernels.multiply(&bilinear.matrix, dependents, width, count, queries)
-                if every_arc:
-                    head.kernels.multiply(&keys, queries, width, count, products)
-                else:
-                    for row in range(count):
-                        _score_candidates(
-                            queries + row * width,
-                            heads,
-                            &allowed[sentence, first + row, 0],
-                            length + 1,
-                            width,
-                            products + row * keys.width,
-                        )
-                for row in range(first, first + count):
-                    source = products + (row - first) * keys.width
-                    target = &scores[sentence, row, 0]
-                    for column in range(length + 1):
-                        target[column] = source[column] + by_offset[column - row]
-                    target[0] = source[0] + distance[0]
-                    target[row] = -INFINITY
-                first += count
+            scorer.score(
+                &states[sentence, 0, 0],
+                lengths[sentence],
+                <const uint8_t *>NULL if every_arc else &allowed[sentence, 0, 0],
+                &scores[sentence, 0, 0],
+                size,
+                <char *>&scratch[0],
+            )
     return result
 
 
@@ -178,30 +257,19 @@ def score_labels(
     _check_heads(heads, lengths)
     result = np.empty((words, output.matrix.width), dtype=np.float32)
     cdef float[:, ::1] scores = result
-    cdef Py_ssize_t width = head.matrix.width, sentence, word, chosen, k, count = 0, done = 0
-    cdef float[:, ::1] scratch = np.empty((CHUNK, width), dtype=np.float32)
-    cdef float *hidden = &scratch[0, 0]
-    cdef const float *offset
-    cdef const uint8_t *dependents[CHUNK]
-    cdef const uint8_t *governors[CHUNK]
-    cdef const Kernels *kernels = head.kernels
+    cdef Labeller labeller = Labeller(dependent, head, distance, output)
+    cdef uint8_t[::1] scratch = np.empty(labeller.scratch_bytes(), dtype=np.uint8)
+    cdef Py_ssize_t sentence, done = 0
     with nogil:
         for sentence in range(states.shape[0]):
-            for word in range(1, lengths[sentence] + 1):
-                chosen = heads[sentence, word]
-                dependents[count] = &states[sentence, word, 0]
-                governors[count] = &states[sentence, chosen, 0]
-                offset = &distance[_distance_class(word, chosen, distance.shape[0]), 0]
-                for k in range(width):
-                    hidden[count * width + k] = offset[k] + dependent.bias[k]
-                count += 1
-                if count == CHUNK or done + count == words:
-                    kernels.product(&dependent.matrix, dependents, count, hidden, width, hidden)
-                    kernels.product(&head.matrix, governors, count, hidden, width, hidden)
-                    kernels.rectify(hidden, count * width)
-                    kernels.multiply(&output.matrix, hidden, width, count, &scores[done, 0])
-                    done += count
-                    count = 0
+            labeller.score(
+                &states[sentence, 0, 0],
+                lengths[sentence],
+                &heads[sentence, 0],
+                &scores[done, 0],
+                <char *>&scratch[0],
+            )
+            done += lengths[sentence]
     return result
 
 
@@ -213,6 +281,6 @@ def summarize(const uint8_t[:, :, ::1] states, const int32_t[::1] lengths, ByteL
     cdef Py_ssize_t sentence, done = 0
     with nogil:
         for sentence in range(states.shape[0]):
-            _project(layer, &states[sentence, 1, 0], lengths[sentence], &summaries[done, 0])
+            project(layer, &states[sentence, 1, 0], lengths[sentence], &summaries[done, 0])
             done += lengths[sentence]
     return result

@@ -9,7 +9,7 @@ node. Root arcs carry a penalty above all others, which leaves as few of them as
 import numpy as np
 
 from spacy_distparse.trees._weights cimport (
-    Arcs, Weight, arc_weight, best_heads_form_tree, better, impossible, minus, plus, possible,
+    Arcs, Weight, arc_weight, best_heads_form_tree, decode_rows, better, impossible, minus, plus, possible,
 )
 
 # Above any sum of other penalties, and still exact when they are added to it.
@@ -199,6 +199,28 @@ cdef int doubtful_word(Graph* graph, const int* heads) noexcept nogil:
     return word if possible(cheapest) and cheapest.penalty < ROOT_PENALTY / 2 else 0
 
 
+cdef Py_ssize_t scratch_bytes(Py_ssize_t longest, bint penalised) noexcept nogil:
+    cdef Py_ssize_t size = longest + 1
+    return size * (size * sizeof(Weight) + 2 * sizeof(Node) + sizeof(Word) + sizeof(int))
+
+
+cdef bint decode_one(const Arcs* arcs, int* heads, int* doubtful, char* scratch) noexcept nogil:
+    """One row of `decode`, whose `doubtful` may be NULL. False if there is no tree."""
+    cdef Py_ssize_t size = arcs.length + 1
+    cdef Graph graph
+    graph.arcs = arcs
+    graph.incoming = <Weight*>scratch
+    graph.nodes = <Node*>(graph.incoming + size * size)
+    graph.words = <Word*>(graph.nodes + 2 * size)
+    if doubtful == NULL and best_heads_form_tree(arcs, heads, <int*>(graph.words + size)):
+        return True
+    if not best_tree(&graph, heads):
+        return False
+    if doubtful != NULL:
+        doubtful[0] = doubtful_word(&graph, heads)
+    return True
+
+
 def decode(
     const float[:, :, ::1] scores,
     const int[::1] lengths,
@@ -211,32 +233,5 @@ def decode(
     If `doubtful` is given, it gets for each row a word whose head differs in the second-best
     tree, or 0 where there is no second tree.
     """
-    cdef Py_ssize_t size = np.max(lengths, initial=0) + 1, row
-    cdef bint penalised = penalties is not None, ranking = doubtful is not None
-    cdef unsigned char[::1] incoming = np.empty(size * size * sizeof(Weight), dtype=np.uint8)
-    cdef unsigned char[::1] nodes = np.empty(2 * size * sizeof(Node), dtype=np.uint8)
-    cdef unsigned char[::1] words = np.empty(size * sizeof(Word), dtype=np.uint8)
-    cdef int[::1] seen = np.empty(size, dtype=np.intc)
-    cdef Arcs arcs
-    cdef Graph graph
-    graph.arcs = &arcs
-    graph.incoming = <Weight*>&incoming[0]
-    graph.nodes = <Node*>&nodes[0]
-    graph.words = <Word*>&words[0]
-    cdef int failed = -1
-    with nogil:
-        for row in range(lengths.shape[0]):
-            if lengths[row] == 0:
-                continue
-            arcs.scores = &scores[row, 0, 0]
-            arcs.penalties = &penalties[row, 0, 0] if penalised else NULL
-            arcs.stride = scores.shape[2]
-            arcs.length = lengths[row]
-            if not ranking and best_heads_form_tree(&arcs, &heads[row, 0], &seen[0]):
-                continue
-            if not best_tree(&graph, &heads[row, 0]):
-                failed = row
-                break
-            if ranking:
-                doubtful[row] = doubtful_word(&graph, &heads[row, 0])
-    return failed
+    cdef Py_ssize_t size = scratch_bytes(np.max(lengths, initial=0), penalties is not None)
+    return decode_rows(decode_one, np.empty(size, np.uint8), scores, lengths, penalties, heads, doubtful)

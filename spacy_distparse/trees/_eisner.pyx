@@ -1,4 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+# distutils: extra_compile_args = -O3 -fno-trapping-math -g0
 """The best projective tree with one root (Eisner 1996).
 
 A complete item (head, end) is a head with all its descendants on one side, as far as `end`.
@@ -12,8 +13,13 @@ from libc.math cimport INFINITY
 import numpy as np
 
 from spacy_distparse.trees._weights cimport (
-    Arcs, Weight, arc_weight, best_heads_form_tree, better, impossible, minus, plus, possible,
+    Arcs, Weight, arc_weight, best_heads_form_tree, better, decode_rows, impossible, minus, plus,
+    possible,
 )
+
+
+cdef enum:
+    LANES = 8  # items that are searched side by side
 
 
 cdef enum Kind:
@@ -27,8 +33,8 @@ cdef struct Item:
 
 
 cdef struct Chart:
-    # Three square tables in one block. Complete items are stored twice, once transposed,
-    # so that every search for a split reads two contiguous rows.
+    # Four square tables in one block: complete and incomplete items, headed on the left and on the
+    # right. A row holds the items of one width, so that all of them are searched side by side.
     double* scores
     double* penalties  # NULL where the arcs have none
     Py_ssize_t size
@@ -41,16 +47,14 @@ cdef struct Detour:
     Weight change
 
 
-cdef inline Py_ssize_t by_head(const Chart* chart, int head, int end) noexcept nogil:
-    return head * chart.size + end
-
-
-cdef inline Py_ssize_t by_end(const Chart* chart, int end, int head) noexcept nogil:
-    return (chart.size + end) * chart.size + head
+cdef inline Py_ssize_t complete(const Chart* chart, int head, int end) noexcept nogil:
+    if head <= end:
+        return (end - head) * chart.size + head
+    return (chart.size + head - end) * chart.size + end
 
 
 cdef inline Py_ssize_t incomplete(const Chart* chart, int head, int dependent) noexcept nogil:
-    return (2 * chart.size + head) * chart.size + dependent
+    return 2 * chart.size * chart.size + complete(chart, head, dependent)
 
 
 cdef inline Weight read(const Chart* chart, Py_ssize_t at) noexcept nogil:
@@ -67,53 +71,89 @@ cdef inline double larger(double a, double b) noexcept nogil:
     return a if a > b else b
 
 
-cdef inline Weight best_sum(
-    const Chart* chart, Py_ssize_t first, Py_ssize_t second, int count
+cdef inline void best_sums(
+    Chart* chart, Py_ssize_t out, Py_ssize_t first, Py_ssize_t second, int splits, int count
 ) noexcept nogil:
-    cdef const double* a = chart.scores + first
-    cdef const double* b = chart.scores + second
-    cdef double even = -INFINITY, odd = -INFINITY
-    cdef Weight best = impossible(), weight
-    cdef int i
-    if chart.penalties == NULL:
-        for i in range(0, count - 1, 2):
-            even = larger(even, a[i] + b[i])
-            odd = larger(odd, a[i + 1] + b[i + 1])
-        return Weight(0, larger(larger(even, odd), a[count - 1] + b[count - 1]))
-    for i in range(count):
-        weight = Weight(chart.penalties[first + i] + chart.penalties[second + i], a[i] + b[i])
-        if better(weight, best):
-            best = weight
-    return best
+    """For `count` neighbouring items, the best sum of two parts over their `splits`.
+
+    From one split to the next, the first part is a word wider and the second a word narrower.
+    """
+    cdef Py_ssize_t wider = chart.size, narrower = 1 - chart.size
+    cdef double best[LANES]
+    cdef const double* a
+    cdef const double* b
+    cdef Weight top, weight
+    cdef int item = 0, split, lane
+    while item < count and chart.penalties == NULL:
+        a, b = chart.scores + first + item, chart.scores + second + item
+        for lane in range(LANES):
+            best[lane] = -INFINITY
+        for split in range(splits):
+            for lane in range(LANES):
+                best[lane] = larger(a[lane] + b[lane], best[lane])
+            a, b = a + wider, b + narrower
+        for lane in range(LANES):
+            chart.scores[out + item + lane] = best[lane]
+        item += LANES
+    for item in range(item, count):
+        top = impossible()
+        for split in range(splits):
+            weight = plus(
+                read(chart, first + item + split * wider), read(chart, second + item + split * narrower)
+            )
+            if better(weight, top):
+                top = weight
+        write(chart, out + item, top)
 
 
 cdef void fill(Chart* chart, const Arcs* arcs) noexcept nogil:
-    cdef int left, right, width
+    """Lanes past a row's last item hold sums that nothing reads."""
+    cdef int left, right, width, count
+    cdef Py_ssize_t leftwards = chart.size * chart.size  # from an item to the one headed opposite
     cdef Weight weight
-    for left in range(arcs.length, 0, -1):
-        write(chart, by_head(chart, left, left), Weight(0, 0))
-        write(chart, by_end(chart, left, left), Weight(0, 0))
-        for right in range(left + 1, arcs.length + 1):
-            width = right - left
-            weight = best_sum(
-                chart, by_head(chart, left, left), by_head(chart, right, left + 1), width
+    for left in range(chart.size):
+        write(chart, left, Weight(0, 0))
+        write(chart, leftwards + left, Weight(0, 0))
+    for width in range(1, arcs.length):
+        count, right = arcs.length - width, 1 + width
+        best_sums(
+            chart,
+            incomplete(chart, 1, right),
+            complete(chart, 1, 1),
+            leftwards + complete(chart, 2, right),
+            width,
+            count,
+        )
+        for left in range(1, count + 1):
+            weight = read(chart, incomplete(chart, left, left + width))
+            write(
+                chart,
+                incomplete(chart, left, left + width),
+                plus(weight, arc_weight(arcs, left + width, left)),
             )
             write(
-                chart, incomplete(chart, left, right), plus(weight, arc_weight(arcs, right, left))
+                chart,
+                incomplete(chart, left + width, left),
+                plus(weight, arc_weight(arcs, left, left + width)),
             )
-            write(
-                chart, incomplete(chart, right, left), plus(weight, arc_weight(arcs, left, right))
-            )
-            weight = best_sum(
-                chart, incomplete(chart, left, left + 1), by_end(chart, right, left + 1), width
-            )
-            write(chart, by_head(chart, left, right), weight)
-            write(chart, by_end(chart, right, left), weight)
-            weight = best_sum(
-                chart, incomplete(chart, right, left), by_end(chart, left, left), width
-            )
-            write(chart, by_head(chart, right, left), weight)
-            write(chart, by_end(chart, left, right), weight)
+        for left in range(count + 1, count + LANES):
+            write(chart, incomplete(chart, left + width, left), Weight(0, 0))
+        best_sums(
+            chart,
+            complete(chart, 1, right),
+            incomplete(chart, 1, 2),
+            complete(chart, 2, right),
+            width,
+            count,
+        )
+        best_sums(
+            chart,
+            complete(chart, right, 1),
+            leftwards + complete(chart, 1, 1),
+            incomplete(chart, right, 1),
+            width,
+            count,
+        )
 
 
 cdef inline Weight split_weight(
@@ -122,18 +162,18 @@ cdef inline Weight split_weight(
     cdef Weight weight
     if item.kind == TREE:
         weight = plus(
-            read(chart, by_head(chart, split, 1)), read(chart, by_head(chart, split, arcs.length))
+            read(chart, complete(chart, split, 1)), read(chart, complete(chart, split, arcs.length))
         )
         weight = plus(weight, arc_weight(arcs, split, 0))
     elif item.kind == COMPLETE:
         weight = plus(
             read(chart, incomplete(chart, item.head, split)),
-            read(chart, by_end(chart, item.other, split)),
+            read(chart, complete(chart, split, item.other)),
         )
     else:
         weight = plus(
-            read(chart, by_head(chart, min(item.head, item.other), split)),
-            read(chart, by_head(chart, max(item.head, item.other), split + 1)),
+            read(chart, complete(chart, min(item.head, item.other), split)),
+            read(chart, complete(chart, max(item.head, item.other), split + 1)),
         )
     return weight if possible(weight) else impossible()
 
@@ -196,6 +236,39 @@ cdef bint is_projective(const int* heads, int length) noexcept nogil:
     return True
 
 
+cdef Py_ssize_t scratch_bytes(Py_ssize_t longest, bint penalised) noexcept nogil:
+    cdef Py_ssize_t size = longest + 1 + LANES
+    cdef Py_ssize_t tables = (1 + penalised) * 4 * size * size * sizeof(double)
+    return tables + (2 * size + 2) * sizeof(Item) + size * sizeof(int)
+
+
+cdef bint decode_one(const Arcs* arcs, int* heads, int* doubtful, char* scratch) noexcept nogil:
+    """One row of `decode`, whose `doubtful` may be NULL. False if there is no tree."""
+    cdef Py_ssize_t size = arcs.length + 1 + LANES, cells = 4 * size * size
+    cdef Chart chart = Chart(<double*>scratch, NULL, size)
+    cdef Item* stack = <Item*>(chart.scores + cells)
+    if arcs.penalties != NULL:
+        chart.penalties = chart.scores + cells
+        stack = <Item*>(chart.penalties + cells)
+    cdef int* spare = <int*>(stack + 2 * size + 2)
+    cdef Detour detour
+    cdef int word
+    if doubtful == NULL and best_heads_form_tree(arcs, heads, spare):
+        if is_projective(heads, arcs.length):
+            return True
+    fill(&chart, arcs)
+    detour.change = impossible()
+    if not follow(&chart, arcs, stack, heads, NULL, &detour):
+        return False
+    # Each tree has one derivation, so the second best makes exactly one detour.
+    if doubtful != NULL and possible(detour.change):
+        follow(&chart, arcs, stack, spare, &detour, NULL)
+        for word in range(1, arcs.length + 1):
+            if spare[word] != heads[word]:
+                doubtful[0] = word
+    return True
+
+
 def decode(
     const float[:, :, ::1] scores,
     const int[::1] lengths,
@@ -208,39 +281,5 @@ def decode(
     If `doubtful` is given, it gets for each row a word whose head differs in the second-best
     tree, or 0 where there is no second tree.
     """
-    cdef Py_ssize_t size = np.max(lengths, initial=0) + 1, row
-    cdef bint penalised = penalties is not None, ranking = doubtful is not None
-    cdef double[:, ::1] tables = np.empty((1 + penalised, 3 * size * size))
-    cdef int[::1] spare = np.empty(size, dtype=np.intc)
-    cdef unsigned char[::1] memory = np.empty((2 * size + 2) * sizeof(Item), dtype=np.uint8)
-    cdef Item* stack = <Item*>&memory[0]
-    cdef Chart chart
-    chart.scores = &tables[0, 0]
-    chart.penalties = &tables[1, 0] if penalised else NULL
-    cdef Arcs arcs
-    cdef Detour detour
-    cdef int word, failed = -1
-    with nogil:
-        for row in range(lengths.shape[0]):
-            if lengths[row] == 0:
-                continue
-            arcs.scores = &scores[row, 0, 0]
-            arcs.penalties = &penalties[row, 0, 0] if penalised else NULL
-            arcs.stride = scores.shape[2]
-            arcs.length = lengths[row]
-            if not ranking and best_heads_form_tree(&arcs, &heads[row, 0], &spare[0]):
-                if is_projective(&heads[row, 0], arcs.length):
-                    continue
-            chart.size = arcs.length + 1
-            fill(&chart, &arcs)
-            detour.change = impossible()
-            if not follow(&chart, &arcs, stack, &heads[row, 0], NULL, &detour):
-                failed = row
-                break
-            # Each tree has one derivation, so the second best makes exactly one detour.
-            if ranking and possible(detour.change):
-                follow(&chart, &arcs, stack, &spare[0], &detour, NULL)
-                for word in range(1, arcs.length + 1):
-                    if spare[word] != heads[row, word]:
-                        doubtful[row] = word
-    return failed
+    cdef Py_ssize_t size = scratch_bytes(np.max(lengths, initial=0), penalties is not None)
+    return decode_rows(decode_one, np.empty(size, np.uint8), scores, lengths, penalties, heads, doubtful)

@@ -95,3 +95,31 @@ cdef inline bint best_heads_form_tree(const Arcs* arcs, int* heads, int* seen) n
         if node != 0 and seen[node] == word:
             return False
     return True
+
+
+ctypedef bint (*DecodeOne)(const Arcs*, int*, int*, char*) noexcept nogil
+
+
+cdef inline Py_ssize_t decode_rows(
+    DecodeOne decode_one,
+    unsigned char[::1] scratch,
+    const float[:, :, ::1] scores,
+    const int[::1] lengths,
+    const int[:, :, ::1] penalties,
+    int[:, ::1] heads,
+    int[::1] doubtful,
+):
+    """The body of both decoders' `decode`."""
+    cdef bint penalised = penalties is not None, ranking = doubtful is not None
+    cdef Py_ssize_t row
+    cdef Arcs arcs
+    with nogil:
+        for row in range(lengths.shape[0]):
+            arcs = Arcs(&scores[row, 0, 0], NULL, scores.shape[2], lengths[row])
+            if penalised:
+                arcs.penalties = &penalties[row, 0, 0]
+            if lengths[row] and not decode_one(
+                &arcs, &heads[row, 0], &doubtful[row] if ranking else NULL, <char*>&scratch[0]
+            ):
+                return row
+    return -1

@@ -7,10 +7,13 @@ import torch
 from spacy_distparse.model.inputs import Batch, Words
 from spacy_distparse.networks.engine import TorchEngine
 from spacy_distparse.networks.fog import FogNetwork
+from spacy_distparse.parsing.confidence import Temperatures
+from spacy_distparse.parsing.driver import Settings, parse, parse_in_steps
 from spacy_distparse.parsing.engine import choose_engine
 from spacy_distparse.runtime.engine import FastEngine
 from spacy_distparse.runtime.matrices import supported_instructions
 from spacy_distparse.treebank.conllu import read_conllu
+from spacy_distparse.trees.decoders import DECODERS
 
 LENGTHS = np.array([110, 1, 2, 15, 16, 17, 24, 25, 5, 5, 9, 31, 3, 48, 7], dtype=np.int32)
 STARTS = LENGTHS.cumsum() - LENGTHS
@@ -113,6 +116,21 @@ def test_a_segmenter_that_reads_punctuation_agrees_with_torch(words, instruction
     found = FastEngine(network, instructions=instructions).embed(words).boundary_scores()
     assert (expected < -50).any()
     np.testing.assert_allclose(found, expected, atol=5e-3)
+
+
+@pytest.mark.parametrize("instructions", supported_instructions())
+@pytest.mark.parametrize("decoder", DECODERS.values())
+@pytest.mark.parametrize("confidence", [True, False])
+def test_one_compiled_call_equals_the_steps_to_the_bit(
+    words, instructions, decoder, confidence, monkeypatch
+):
+    monkeypatch.setattr("spacy_distparse.parsing.driver.best_instructions", lambda: instructions)
+    engine = FastEngine(random_network(), instructions=instructions)
+    settings = Settings(decoder, Temperatures(1.3, 0.7), 4000, 2000, confidence)
+    starts = np.isin(np.arange(len(words)), STARTS)
+    at_once = parse(engine, words, np.where(starts, 1, -1), settings)
+    for name, array in vars(parse_in_steps(engine.embed(words), starts, settings)).items():
+        np.testing.assert_array_equal(getattr(at_once, name), array, name)
 
 
 def test_the_fast_path_is_the_default():

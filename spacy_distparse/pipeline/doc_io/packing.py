@@ -14,6 +14,7 @@ from spacy.tokens import Doc
 from ...model.inputs import Words
 from .conllu_docs import CONLLU_STARTS
 from .multiwords import packed_word_ids
+from .token_columns import read_columns, write_columns
 
 _COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX, IDX]
 _INVISIBLE = "\ufeff\u200b"
@@ -67,10 +68,8 @@ def hide_invisible(docs: Sequence[Doc], is_space: np.ndarray, prefixes: np.ndarr
 
 def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDocs:
     """Read at least one Doc. All share a vocabulary. For `skip_invisible`, see `hide_invisible`."""
-    blocks = [doc.to_array(_COLUMNS) for doc in docs]
     offsets = np.array([0, *map(len, docs)]).cumsum()
-    # One transposing copy, as every later pass over a strided column would read the whole table.
-    columns = np.concatenate(blocks).T.copy()
+    columns = read_columns(docs, _COLUMNS)
     orths, is_space, spaced, starts, tags, upos, labels, heads, prefixes, places = columns
     if skip_invisible:
         hide_invisible(docs, is_space, prefixes)
@@ -154,14 +153,12 @@ def write_trees(
         predicted = np.full(len(tags), SPACE, dtype=np.uint64)
         predicted[packed.tokens] = upos
         tags = np.where(tags == 0, predicted, tags)
-    table = np.array([offsets.astype(np.uint64), labels, tags]).T
-    bounds = packed.offsets.tolist()
-    for doc, first, end in zip(packed.docs, bounds, bounds[1:], strict=False):
-        if first == end:
-            continue
-        if labels[first]:
-            doc.from_array([HEAD, DEP, POS], table[first:end])
-        else:
-            # Nothing but whitespace: one sentence, without a tree.
-            marks = np.where(np.arange(end - first) == 0, 1, -1).astype(np.uint64)
-            doc.from_array([SENT_START, POS], np.stack([marks, tags[first:end]], axis=1))
+    write_columns(
+        packed.docs, [HEAD, DEP, POS], np.array([offsets.astype(np.uint64), labels, tags])
+    )
+    if not labels.all():
+        for doc in packed.docs:
+            if len(doc) and not doc[0].dep:
+                # Nothing but whitespace: one sentence, without a tree.
+                marks = np.where(np.arange(len(doc)) == 0, 1, -1).astype(np.uint64)
+                write_columns([doc], [SENT_START], marks[None])

@@ -1,0 +1,32 @@
+import numpy as np
+
+from .bilstm import Encoder
+from .matrices import ByteLayer, FloatLayer
+from .readout import ArcScorer, Labeller
+
+class BatchParser:
+    """Safe to share between threads. Each keeps its own scratch memory from call to call."""
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        scorer: ArcScorer,
+        labeller: Labeller,
+        summary: ByteLayer,
+        upos: FloatLayer,
+    ) -> None: ...
+    def __call__(
+        self,
+        table: np.ndarray,
+        slots: np.ndarray,
+        starts: np.ndarray,
+        lengths: np.ndarray,
+        projective: bool,
+        head_temperature: float,
+        label_temperature: float,
+    ) -> tuple[np.ndarray, ...]:
+        """The arrays of a `Parse`, from `heads` to `candidate_shares`.
+
+        The first four arguments are those of `bilstm.encode`, and the sentences cover the words
+        in order. A head temperature of 0 skips the confidence.
+        """

@@ -1,0 +1,225 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
+# distutils: extra_compile_args = -O3 -fno-trapping-math -g0
+"""One call from the word types of many sentences to their trees, labels, tags and confidence.
+
+It runs the very routines that the step-by-step path runs, one sentence after another while its
+states are in cache, and so gives the same results to the last bit.
+"""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
+from libc.string cimport memcpy
+
+from spacy_distparse.trees cimport _edmonds, _eisner
+from spacy_distparse.trees._weights cimport Arcs
+
+from .bilstm cimport GROUP, Encoder, Group
+from .choices cimport rank_row, top_share
+from .matrices cimport ByteLayer, FloatLayer, Kernels, in_panels, on_line
+from .readout cimport ArcScorer, Labeller, project
+
+import threading
+
+import numpy as np
+
+from ..trees.constraints import NoTreeError
+
+cdef enum:
+    CANDIDATES = 4
+    KEPT_SCRATCH = 1 << 22  # bytes. What a very long sentence needs is given back.
+
+
+cdef struct Job:
+    bint projective
+    float head_temperature  # 0 skips the confidence
+    float label_temperature
+    # The results, over all words.
+    int64_t *heads
+    int64_t *labels
+    int64_t *upos
+    float *summaries
+    float *head_confidence
+    float *arc_confidence
+    int64_t *candidates
+    float *shares
+    # Scratch memory for one sentence.
+    float *scores
+    float *classes
+    float *hidden
+    int32_t *tree
+    char *scratch
+
+
+cdef class BatchParser:
+    """See whole_batch.pyi."""
+
+    cdef Encoder encoder
+    cdef ArcScorer scorer
+    cdef Labeller labeller
+    cdef ByteLayer summary
+    cdef FloatLayer upos
+    cdef const Kernels *kernels
+    cdef object _threads
+
+    def __init__(
+        self,
+        Encoder encoder not None,
+        ArcScorer scorer not None,
+        Labeller labeller not None,
+        ByteLayer summary not None,
+        FloatLayer upos not None,
+    ):
+        self.encoder, self.scorer, self.labeller = encoder, scorer, labeller
+        self.summary, self.upos, self.kernels = summary, upos, summary.kernels
+        self._threads = threading.local()
+
+    cdef bint _tree(self, Job *job, const uint8_t *states, int length) noexcept nogil:
+        cdef Arcs arcs = Arcs(job.scores, NULL, in_panels(length + 1), length)
+        self.scorer.score(states, length, NULL, job.scores, arcs.stride, job.scratch)
+        if job.projective:
+            return _eisner.decode_one(&arcs, <int *>job.tree, NULL, job.scratch)
+        return _edmonds.decode_one(&arcs, <int *>job.tree, NULL, job.scratch)
+
+    cdef void _arcs(self, Job *job, const uint8_t *states, int length, int64_t first) noexcept nogil:
+        """Heads, labels and their confidence."""
+        cdef int size = in_panels(length + 1), classes = self.labeller.output.matrix.width
+        cdef int word, head, k
+        cdef int64_t place
+        cdef int32_t best[CANDIDATES]
+        cdef float sure, share
+        cdef float *row
+        self.labeller.score(states, length, job.tree, job.classes, job.scratch)
+        for word in range(1, length + 1):
+            place, head, row = first + word - 1, job.tree[word], job.classes + (word - 1) * classes
+            job.heads[place] = first + head - 1 if head else place
+            # The root's label goes with the root, and with nothing else.
+            if not head:
+                for k in range(classes):
+                    row[k] = -INFINITY
+            row[0] = -INFINITY if head else 0
+            job.labels[place] = self.kernels.best_place(row, classes)
+            if not job.head_temperature:
+                continue
+            share = top_share(self.kernels, row, classes, job.label_temperature)
+            row = job.scores + word * size
+            for k in range(length + 1, size):
+                row[k] = -INFINITY
+            sure = rank_row(
+                self.kernels,
+                row,
+                size,
+                job.head_temperature,
+                head,
+                CANDIDATES,
+                best,
+                job.shares + place * CANDIDATES,
+            )
+            job.head_confidence[place], job.arc_confidence[place] = sure, sure * share
+            for k in range(CANDIDATES):
+                job.candidates[place * CANDIDATES + k] = first + best[k] - 1 if best[k] else place
+
+    cdef void _tags(self, Job *job, const uint8_t *states, int length, int64_t first) noexcept nogil:
+        """Summaries and UPOS."""
+        cdef Py_ssize_t padded = self.summary.matrix.width, width = self.upos.inputs, word
+        cdef int classes = self.upos.matrix.width
+        project(self.summary, states + self.summary.matrix.depth, length, job.hidden)
+        self.kernels.multiply(&self.upos.matrix, job.hidden, padded, length, job.classes)
+        for word in range(length):
+            memcpy(job.summaries + (first + word) * width, job.hidden + word * padded, 4 * width)
+            job.upos[first + word] = self.kernels.best_place(job.classes + word * classes, classes)
+
+    cdef _memory(self, Py_ssize_t size):
+        memory = getattr(self._threads, "memory", None)
+        if memory is None or len(memory) < size:
+            memory = np.empty(size, dtype=np.uint8)
+            if size <= KEPT_SCRATCH:
+                self._threads.memory = memory
+        return memory
+
+    def __call__(
+        self,
+        const int16_t[:, ::1] table,
+        const int32_t[::1] slots,
+        const int64_t[::1] starts,
+        const int32_t[::1] lengths,
+        bint projective,
+        float head_temperature,
+        float label_temperature,
+    ):
+        cdef Py_ssize_t words = slots.shape[0], count = lengths.shape[0], sentence, covered = 0
+        cdef Py_ssize_t longest = 0, first = 0, failed = -1
+        if starts.shape[0] != count or table.shape[1] != 8 * self.encoder.width:
+            raise ValueError("The arrays do not fit the model, or each other.")
+        for sentence in range(count):
+            if starts[sentence] != covered or lengths[sentence] < 1:
+                raise IndexError(f"Sentence {sentence} does not follow the one before it.")
+            covered += lengths[sentence]
+            longest = max(longest, lengths[sentence])
+        if covered != words or not words:
+            raise IndexError("The sentences do not cover the words.")
+
+        integers = np.zeros((3 + CANDIDATES) * words, dtype=np.int64)
+        floats = np.zeros((2 + CANDIDATES) * words, dtype=np.float32)
+        summaries = np.empty((words, self.upos.inputs), dtype=np.float32)
+        cdef int64_t[::1] integer_view = integers
+        cdef float[::1] float_view = floats
+        cdef float[:, ::1] summary_view = summaries
+        cdef Job job
+        job.projective = projective
+        job.head_temperature, job.label_temperature = head_temperature, label_temperature
+        job.heads, job.labels = &integer_view[0], &integer_view[words]
+        job.upos, job.candidates = &integer_view[2 * words], &integer_view[3 * words]
+        job.head_confidence, job.arc_confidence = &float_view[0], &float_view[words]
+        job.shares, job.summaries = &float_view[2 * words], &summary_view[0, 0]
+
+        cdef Py_ssize_t size = in_panels(longest + 1), state_bytes = size * 2 * self.encoder.width
+        cdef Py_ssize_t classes = max(self.labeller.output.matrix.width, self.upos.matrix.width)
+        cdef Py_ssize_t numbers = size * (size + classes + self.summary.matrix.width + 1)
+        cdef Py_ssize_t spare = max(
+            self.encoder.scratch_bytes(longest),
+            self.scorer.scratch_bytes(longest),
+            self.labeller.scratch_bytes(),
+            (_eisner.scratch_bytes(longest, False) if projective else 0),
+            (0 if projective else _edmonds.scratch_bytes(longest, False)),
+        )
+        cdef uint8_t[::1] memory = self._memory(64 + 4 * numbers + GROUP * state_bytes + spare)
+        job.scores = <float *>on_line(<char *>&memory[0])
+        job.classes = job.scores + size * size
+        job.hidden = job.classes + size * classes
+        job.tree = <int32_t *>(job.hidden + size * self.summary.matrix.width)
+        cdef uint8_t *states = <uint8_t *>(job.tree + size)
+        job.scratch = <char *>states + GROUP * state_bytes
+
+        cdef const int64_t[::1] order = np.argsort(lengths).astype(np.int64, copy=False)
+        cdef Group group
+        cdef int row
+        with nogil:
+            while first < count and failed < 0:
+                group.count = min(count - first, <Py_ssize_t>GROUP)
+                state_bytes = (lengths[order[count - 1 - first]] + 1) * 2 * self.encoder.width
+                for row in range(group.count):
+                    sentence = order[count - 1 - first - row]
+                    group.lengths[row] = lengths[sentence]
+                    group.slots[row] = &slots[starts[sentence]]
+                    group.states[row] = states + row * state_bytes
+                self.encoder.run(&group, &table[0, 0], job.scratch)
+                for row in range(group.count):
+                    sentence = order[count - 1 - first - row]
+                    if not self._tree(&job, group.states[row], lengths[sentence]):
+                        failed = sentence
+                        break
+                    self._arcs(&job, group.states[row], lengths[sentence], starts[sentence])
+                    self._tags(&job, group.states[row], lengths[sentence], starts[sentence])
+                first += group.count
+        if failed >= 0:
+            raise NoTreeError(failed)
+        return (
+            integers[:words],
+            integers[words : 2 * words],
+            integers[2 * words : 3 * words],
+            summaries,
+            floats[:words],
+            floats[words : 2 * words],
+            integers[3 * words :].reshape(words, CANDIDATES),
+            floats[2 * words :].reshape(words, CANDIDATES),
+        )
