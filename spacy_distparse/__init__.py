@@ -24,3 +24,16 @@ def load(**options: Any) -> "Language":
     from .pipeline.components.bundle import BUNDLED
 
     return spacy.load(BUNDLED, **options)
+
+
+def word_rows(docs: Any, *, confidence: bool = False) -> list[dict[str, Any]]:
+    """A dict for each word of a Doc or of many, ready for `pandas.DataFrame`.
+
+    These are the rows of `distparse parse --format table`. What a word lacks is None.
+    A Doc may come with a dict of fields, as from `nlp.pipe(..., as_tuples=True)`, and its rows
+    then hold those too. `doc_id` is the field "id", else `doc.user_data["id"]`, else the Doc's
+    number from 1. `confidence` adds `head_confidence` and `arc_confidence`.
+    """
+    from .pipeline.doc_io.word_rows import rows_of_docs
+
+    return rows_of_docs(docs, confidence=confidence)

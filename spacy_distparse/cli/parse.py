@@ -1,5 +1,6 @@
 """`distparse parse`."""
 
+import re
 import sys
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,6 +12,8 @@ from tqdm import tqdm
 
 from ..errors import DistparseError
 from ..treebank.textfiles import STDIN
+from ..workflows.corpus.arrow import require_pyarrow
+from ..workflows.corpus.binary import BY_SUFFIX
 from ..workflows.corpus.parse_corpus import SHARD_CHARACTERS, CorpusRun
 from ..workflows.corpus.parse_settings import Outcome, ParseSettings
 from ..workflows.corpus.reading import read_passages
@@ -18,12 +21,20 @@ from ..workflows.corpus.sources import Source, content_suffix, find_sources
 
 app = typer.Typer()
 
-Input = StrEnum("Input", ["text", "lines", "jsonl", "conllu"])
-Format = StrEnum("Format", ["conllu", "jsonl", "spacy"])
+Input = StrEnum("Input", "text lines jsonl conllu csv tsv parquet html markdown xml")
+Format = StrEnum("Format", "conllu jsonl spacy table csv parquet vertical")
 LineEnds = StrEnum("LineEnds", ["layout", "space", "boundary"])
 OnError = StrEnum("OnError", ["fail", "skip"])
 
 _STDOUT = Path("/dev/stdout")
+_FORMATS = {
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    **dict.fromkeys((".vrt", ".vert"), "vertical"),
+    ".spacy": "spacy",
+    ".csv": "csv",
+    ".parquet": "parquet",
+}
+_TABLES = ("table", "csv", "parquet")
 
 
 @app.command("parse")
@@ -34,14 +45,14 @@ def parse(
     ] = None,
     model: Annotated[
         str | None,
-        typer.Option("--model", "-m", help="A pipeline's folder or package. Default: English."),
+        typer.Option("--model", "-m", help="en_ud (default), en_core, a folder or a package."),
     ] = None,
     input_kind: Annotated[
         Input | None, typer.Option("--input", help="Default: by each file's extension, else text.")
     ] = None,
     encoding: Annotated[str, typer.Option(help="The encoding of the input.")] = "utf-8",
-    text_field: Annotated[str, typer.Option(help="The JSONL field to parse.")] = "text",
-    id_field: Annotated[str, typer.Option(help="The JSONL field that names a record.")] = "id",
+    text_field: Annotated[str, typer.Option(help="The field or column to parse.")] = "text",
+    id_field: Annotated[str, typer.Option(help="The one that names a record.")] = "id",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A file; .gz works. Default: stdout.")
     ] = None,
@@ -76,44 +87,63 @@ def parse(
         str | None, typer.Option(metavar="ADDRESS", help="Run on every CPU of this Ray cluster.")
     ] = None,
     device: Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")] = "cpu",
+    separator: Annotated[
+        str | None, typer.Option(help="Of CSV or TSV input. Default: the header's.")
+    ] = None,
+    quotes: Annotated[
+        bool, typer.Option(help='Whether " at the start of a CSV or TSV cell quotes it.')
+    ] = True,
+    skip_lines: Annotated[
+        int, typer.Option(min=0, help="Lines to pass over before a CSV or TSV header.")
+    ] = 0,
+    elements: Annotated[
+        str, typer.Option(metavar="NAMES", help="The XML elements to read, such as p,head.")
+    ] = "",
+    keep_field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A field to add to a table's columns; repeatable."),
+    ] = None,
 ) -> None:
-    """Parse text, JSONL or CoNLL-U."""
+    """Parse text, web pages, tables, JSONL or CoNLL-U."""
     if output == STDIN:
         output = None
     if output is not None and output_dir is not None:
         raise DistparseError("Give --output or --output-dir, not both.")
     if output is not None and output.is_dir():
         raise DistparseError(f"{output} is a folder. Name a file, or use --output-dir.")
-    if output_format is None:
-        by_suffix = {".jsonl": Format.jsonl, ".ndjson": Format.jsonl, ".spacy": Format.spacy}
-        output_format = by_suffix.get(content_suffix(output or STDIN), Format.conllu)
+    format_name = _choose_format(output_format, output)
     to_terminal = output is None and output_dir is None and sys.stdout.isatty()
-    if output_format == Format.spacy and to_terminal:
-        raise DistparseError("The spacy format is binary. Give --output FILE.")
+    if format_name in ("spacy", "parquet") and to_terminal:
+        raise DistparseError(f"The {format_name} format is binary. Give --output FILE.")
     kind = input_kind.value if input_kind else None
     problems = _Problems(skip=on_error == OnError.skip)
     exclude = output or output_dir or (_STDOUT if _STDOUT.is_file() else None)
-    sources = find_sources(files or [], kind, exclude=exclude, report=_report, on_error=problems)
-    if keep_heads and all(source.kind != "conllu" for source in sources):
-        raise DistparseError("--keep-heads needs CoNLL-U: a .conllu file, or --input conllu.")
-
+    sources = find_sources(
+        files or [], kind, exclude=exclude, report=_report, on_error=problems, encoding=encoding
+    )
     settings = ParseSettings(
         model=model,
         encoding=encoding,
         text_field=text_field,
         id_field=id_field,
-        format=output_format.value,
+        format=format_name,
         confidence=confidence,
         offsets=offsets,
         keep_heads=keep_heads,
         line_ends=line_ends and line_ends.value,
         skip_errors=on_error == OnError.skip,
         device=device,
+        separator="\t" if separator in ("tab", "\\t") else separator,
+        quotes=quotes,
+        skip_lines=skip_lines,
+        elements=tuple(elements.replace(",", " ").split()),
+        keep_fields=tuple(keep_field or ()),
     )
-    passages = read_passages(sources, settings)
+    _check_options(settings, {source.kind for source in sources})
+    passages = read_passages(sources, settings, _report)
     with _Progress(sources, shown=sys.stderr.isatty() and not to_terminal) as progress:
         run = CorpusRun(settings, workers, ray, progress.advance)
-        if sources[0].path == STDIN and sys.stdin.isatty():
+        if sources and sources[0].path == STDIN and sys.stdin.isatty():
             run.job_characters = 1  # Answer each paragraph as it is typed.
         if output_dir is None:
             run.to_file(passages, output)
@@ -123,6 +153,43 @@ def parse(
             _report(f"{finished} shard(s) in {output_dir} were already finished.")
     if skipped := problems.count + progress.skipped:
         _report(f"{skipped} skipped in all.")
+
+
+def _choose_format(asked: Format | None, output: Path | None) -> str:
+    suffix = content_suffix(output or STDIN)
+    by_suffix = _FORMATS.get(suffix, "conllu")
+    if asked is None and suffix == ".tsv":
+        _report(f"{output} gets CoNLL-U. For a row a word, under a header, give --format table.")
+    if asked is None and suffix in BY_SUFFIX:
+        raise DistparseError(
+            f"{output} would have to be {BY_SUFFIX[suffix][0]}, which cannot be written. "
+            "For a spreadsheet, give a name that ends in .csv."
+        )
+    if asked is None or (asked == "table" and by_suffix in _TABLES):
+        return by_suffix
+    return asked.value
+
+
+def _check_options(settings: ParseSettings, kinds: set[str]) -> None:
+    """Refuse, before any work, what would be ignored or would fail."""
+    if settings.keep_heads and "conllu" not in kinds:
+        raise DistparseError("--keep-heads needs CoNLL-U: a .conllu file, or --input conllu.")
+    if settings.elements and "xml" not in kinds:
+        raise DistparseError("--elements needs XML: a .xml file, or --input xml.")
+    describes_table = settings.separator is not None or settings.skip_lines or not settings.quotes
+    if describes_table and not kinds & {"csv", "tsv"}:
+        raise DistparseError(
+            "--separator, --skip-lines and --no-quotes need CSV or TSV: a .csv or .tsv file, or "
+            "--input csv."
+        )
+    if settings.separator is not None and not re.fullmatch('[^"\r\n]', settings.separator):
+        raise DistparseError("--separator takes one character, such as ';', or the word tab.")
+    if settings.keep_fields and settings.format not in _TABLES:
+        raise DistparseError(
+            "--keep-field needs --format table. The other formats carry every field."
+        )
+    if "parquet" in (settings.format, *kinds):
+        require_pyarrow()
 
 
 def _report(message: str) -> None:

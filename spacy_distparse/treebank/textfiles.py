@@ -36,32 +36,60 @@ def source_name(path: Path | str) -> str:
     return "standard input" if Path(path) == STDIN else str(path)
 
 
-def read_lines(path: Path | str, encoding: str = "utf-8") -> Iterator[str]:
-    """Yield the lines of a file ("-" is standard input), without line ends or byte-order marks.
-
-    Bytes that `encoding` cannot decode become lone surrogates: pass the text to `check_text`.
-    """
+@contextmanager
+def open_input(path: Path | str) -> Iterator[IO[bytes]]:
+    """Open a file ("-" is standard input), unzipped if its name ends in .gz."""
     path, name = Path(path), source_name(path)
     try:
         with ExitStack() as stack:
             raw = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
             if path.suffix.lower() == ".gz":
                 raw = cast("io.BufferedReader", stack.enter_context(gzip.open(raw)))
-            text = io.TextIOWrapper(raw, encoding=encoding, errors="distparse.mark")
-            stack.callback(text.detach)
-            while line := text.readline(MAX_LINE + 1):
-                if len(line) > MAX_LINE:
-                    raise DistparseError(
-                        f"{name}: a line is longer than {MAX_LINE:,} characters. Split it."
-                    )
-                # Files joined by `cat` have marks at the start of later lines too.
-                yield line.removesuffix("\n").removeprefix("\ufeff")
+            yield raw
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise DistparseError(f"{name}: not a whole gzip file ({error}).") from None
     except OSError as error:
         raise DistparseError(f"{name}: cannot be read ({error.strerror or error}).") from None
-    except UnicodeError as error:
-        raise DistparseError(f"{name}: not valid {encoding} ({error}).") from None
+
+
+@contextmanager
+def _open_text(path: Path | str, encoding: str, newline: str | None = None) -> Iterator[IO[str]]:
+    with open_input(path) as raw:
+        text = io.TextIOWrapper(raw, encoding=encoding, errors="distparse.mark", newline=newline)
+        try:
+            yield text
+        except UnicodeError as error:
+            raise DistparseError(f"{source_name(path)}: not valid {encoding} ({error}).") from None
+        finally:
+            text.detach()
+
+
+def read_lines(
+    path: Path | str, encoding: str = "utf-8", *, keep_ends: bool = False
+) -> Iterator[str]:
+    """Yield the lines of a file ("-" is standard input), without line ends or byte-order marks.
+
+    Bytes that `encoding` cannot decode become lone surrogates: pass the text to `check_text`.
+    `keep_ends` leaves each line's end as it is in the file.
+    """
+    end = "" if keep_ends else "\n"
+    with _open_text(path, encoding, "" if keep_ends else None) as text:
+        while line := text.readline(MAX_LINE + 1):
+            if len(line) > MAX_LINE:
+                raise DistparseError(
+                    f"{source_name(path)}: a line is longer than {MAX_LINE:,} characters. Split it."
+                )
+            # Files joined by `cat` have marks at the start of later lines too.
+            yield line.removesuffix(end).removeprefix("\ufeff")
+
+
+def read_text(path: Path | str, encoding: str, size: int) -> Iterator[str]:
+    """As `read_lines`, but `size` characters at a time, with "\\n" for each line end."""
+    with _open_text(path, encoding) as text:
+        chunk = text.read(size).removeprefix("\ufeff")
+        while chunk:
+            yield chunk
+            chunk = text.read(size)
 
 
 def check_encoding(encoding: str) -> None:
@@ -74,26 +102,31 @@ def check_encoding(encoding: str) -> None:
         ) from None
 
 
-def check_text(text: str, source: str, line: int, encoding: str = "utf-8", column: int = 0) -> None:
+def check_text(
+    text: str, source: str, line: int, encoding: str = "utf-8", column: int | None = 0
+) -> None:
     """Refuse text from `read_lines` that held undecodable bytes or NULs.
 
-    The text starts on `line` of `source`, after `column` characters.
+    The text starts on `line` of `source`, after `column` characters. That is None for text
+    that is not as it stands in the file.
     """
     if text.isascii() and "\0" not in text:
         return
     found = _UNREADABLE.search(text)
     if found is None:
         return
-    at = found.start()
-    line += text.count("\n", 0, at)
-    column = at - text.rfind("\n", 0, at) + (0 if "\n" in text[:at] else column)
+    at, place = found.start(), f"line {line}"
+    if column is not None:
+        line += text.count("\n", 0, at)
+        column = at - text.rfind("\n", 0, at) + (0 if "\n" in text[:at] else column)
+        place = f"line {line}, character {column}"
     name = "UTF-8" if encoding == "utf-8" else encoding
     if found.group() == "\0":
         cause = f"a NUL character, so this is not {name} text (it may be UTF-16 or binary)"
     else:
         cause = f"byte 0x{ord(found.group()) & 0xFF:02x} is not valid {name}"
     raise DistparseError(
-        f"{source}, line {line}, character {column}: {cause}. "
+        f"{source}, {place}: {cause}. "
         "Save the file as UTF-8, or give `distparse parse` its --encoding."
     )
 

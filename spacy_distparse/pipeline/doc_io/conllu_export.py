@@ -1,7 +1,7 @@
-"""Docs from any spaCy pipeline as CoNLL-U sentences."""
+"""Docs from any spaCy pipeline as CoNLL-U sentences, or as a table of words."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,29 +14,20 @@ from ...errors import DistparseError
 from ...treebank.sentence import Sentence
 from .confidence import arc_confidences
 from .multiwords import multiword_marks
-from .token_table import ATTRIBUTES, FormFlag, build_sentences
+from .spellings import Spellings
+from .token_table import ATTRIBUTES, WORD_FIELDS, FormFlag, Layout, build_sentences
+from .word_table import STEPS, Strings, WordTable
 
 _COLUMNS = [int(IDS[name]) for name in ATTRIBUTES]
 _ORTH, _HEAD, _DEP = map(ATTRIBUTES.index, ("ORTH", "HEAD", "DEP"))
-_CACHE_SIZE = 50_000
-
-
-class _Spellings(dict[int, Any]):
-    """What to write for each string ID, worked out once. Emptied when full."""
-
-    def __init__(self, vocab: Vocab, spell: Callable[[str], Any]) -> None:
-        self._strings = vocab.strings
-        self._spell = spell
-
-    def __missing__(self, key: int) -> Any:
-        if len(self) >= _CACHE_SIZE:
-            self.clear()
-        value = self[key] = self._spell(self._strings[key])
-        return value
+_STRING_COLUMNS = "form", "lemma", "upos", "xpos", "feats", "deprel", "entity"
+# Past either, an Exporter starts its cache anew. It then takes about 10 MB.
+_MOST_STRINGS = 60_000
+_MOST_CHARACTERS = 2_000_000
 
 
 def _field(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split())) or "_"
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _form(text: str) -> tuple[str, int]:
@@ -49,11 +40,11 @@ def _form(text: str) -> tuple[str, int]:
     # Korean vowels and final consonants are letters, yet NFC joins them too.
     if unicodedata.category(text[0])[0] == "M" or "\u1161" <= text[0] <= "\u11c2":
         flags |= FormFlag.MARK
-    return _field(text), flags
+    return _field(text), flags | FormFlag.INVISIBLE * _is_invisible(text)
 
 
 def _tag(text: str) -> str:
-    return unicodedata.normalize("NFC", "_".join(text.split())) or "_"
+    return unicodedata.normalize("NFC", "_".join(text.split()))
 
 
 def _upos(text: str) -> str:
@@ -62,6 +53,8 @@ def _upos(text: str) -> str:
 
 def _feats(text: str) -> str:
     """UD sorts without regard to case (Number before NumType), and spaCy with it."""
+    if text == "_":
+        return ""
     pairs = (feature.partition("=") for feature in _tag(text).split("|"))
     features = [
         key + sign + ",".join(sorted(v.split(","), key=str.lower)) for key, sign, v in pairs
@@ -78,8 +71,24 @@ class Exporter:
     """Converts the Docs of one vocabulary. Reusing it keeps its caches of strings warm."""
 
     def __init__(self, vocab: Vocab) -> None:
-        spellers = _form, _field, _upos, _tag, _feats, _label
-        self._strings = [_Spellings(vocab, spell) for spell in spellers]
+        self._vocab = vocab
+        self._spellings = self._new_spellings()
+
+    def _new_spellings(self) -> list[Spellings]:
+        """For `_STRING_COLUMNS`. Most lemmas are forms too, and entities' labels are tags."""
+
+        def spellings(spell: Callable[[str], Any], strings: Any = self._vocab.strings) -> Spellings:
+            return Spellings(lambda key: spell(strings[key]))
+
+        forms, upos, tags, feats, labels = map(spellings, (_form, _upos, _tag, _feats, _label))
+        return [forms, forms, upos, tags, feats, labels, tags]
+
+    def _bounded_spellings(self) -> list[Spellings]:
+        for cache in self._spellings:
+            if len(cache.strings) > _MOST_STRINGS or cache.characters > _MOST_CHARACTERS:
+                self._spellings = self._new_spellings()
+                break
+        return self._spellings
 
     def __call__(
         self,
@@ -97,36 +106,50 @@ class Exporter:
         multiwords = multiword_marks(doc)
         table = doc.to_array(_COLUMNS)
         confidences = require_confidence(doc, table) if confidence else None
-        found = build_sentences(table, self._strings, multiwords, confidences, offset, one_sentence)
-        if len(found) == 1 and (only := found[0][0]).heads[0] < 0 and _is_invisible(only.text):
-            # Parsers take zero-width characters for whitespace, but UD needs a tree over them.
-            only.heads = [0] + [1] * (len(only) - 1)
-            only.deprels = ["root"] + ["dep"] * (len(only) - 1)
-        if doc.has_annotation("ENT_IOB"):
-            tags = entity_tags(doc)
-            for sentence, tokens in found:
-                sentence.misc = [
-                    _with_entity(misc, tags[token])
-                    for misc, token in zip(sentence.misc, tokens, strict=True)
-                ]
-        return found
+        strings = self._bounded_spellings()[:-1]
+        return build_sentences(table, strings, multiwords, confidences, offset, one_sentence)
+
+    def table(
+        self, docs: Sequence[Doc], *, confidence: bool = False, one_sentence: bool = False
+    ) -> WordTable:
+        """The same words and sentences for many Docs at once, as arrays."""
+        spellings = self._bounded_spellings()
+        layout = Layout(spellings[:-1], sum(map(len, docs)))
+        doc_bounds = [0]
+        shares = [np.empty((2, 0), dtype=np.float32)]
+        for doc in docs:
+            attributes = doc.to_array(_COLUMNS)
+            doc_bounds.append(layout.add(attributes, multiword_marks(doc), one_sentence))
+            if confidence:
+                found = require_confidence(doc, attributes)
+                shares.append(np.array(found or np.full((2, len(doc)), np.nan), dtype=np.float32))
+        words = dict(zip(WORD_FIELDS, layout.words.T, strict=True))
+        pools = zip(_STRING_COLUMNS, spellings, strict=True)
+        table = WordTable(
+            {name: Strings(pool, words[name]) for name, pool in pools},
+            number=words["number"],
+            head=words["head"],
+            start=words["start"],
+            end=words["end"],
+            space_after=words["space_after"] > 0,
+            starts_paragraph=words["starts_paragraph"] > 0,
+            in_multiword=words["in_multiword"] > 0,
+            confidence=None,
+            multiwords=layout.multiwords,
+            texts=layout.texts,
+            sentence_bounds=layout.bounds,
+            doc_bounds=doc_bounds,
+        )
+        if confidence:
+            tokens = table.by_doc(np.cumsum([0, *map(len, docs)])[:-1]) + words["token"]
+            table.confidence = _in_steps(np.concatenate(shares, axis=1)[:, tokens])
+        return table
 
 
-def entity_tags(doc: Doc) -> list[str]:
-    """Each token's tag, such as "B-ORG", "I-ORG" or "O", and "" where it has none."""
-    tags = ["O" if state else "" for state in doc.to_array("ENT_IOB").tolist()]
-    for entity in doc.ents:
-        # Whitespace is not exported, so the first word opens the entity.
-        words = [token.i for token in entity if not token.is_space]
-        for token in words:
-            tags[token] = f"{'B' if token == words[0] else 'I'}-{_tag(entity.label_)}"
-    return tags
-
-
-def _with_entity(misc: str, tag: str) -> str:
-    if not tag:
-        return misc
-    return f"NE={tag}" if misc == "_" else f"NE={tag}|{misc}"
+def _in_steps(shares: NDArray[np.float32]) -> NDArray[np.int64]:
+    """[2, words]. NaN marks a word without any."""
+    steps = np.floor((shares * np.float32(STEPS)).astype(np.float64) + 0.5)
+    return np.where(((steps >= 0) & (steps <= STEPS)).all(axis=0), steps, -1).astype(np.int64)
 
 
 def _is_invisible(text: str) -> bool:

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...treebank.sentence import Sentence
+from .spellings import Spellings
 
 ATTRIBUTES: tuple[str, ...]
+WORD_FIELDS: tuple[str, ...]
 
 class FormFlag(IntEnum):
     BLANK = 1
@@ -15,10 +17,32 @@ class FormFlag(IntEnum):
     SPACE_AFTER = 4
     BLANK_LINE = 8
     MARK = 16
+    INVISIBLE = 32
+
+class Layout:
+    """The words, trees and sentences of Docs that have at most `tokens` tokens in all.
+
+    `spellings` is as `strings` of `build_sentences`. Entities' tags share those of TAG.
+    """
+
+    words: NDArray[np.int32]
+    """[words, len(WORD_FIELDS)]. Strings are codes of their `Spellings`."""
+    bounds: list[int]
+    texts: list[str]
+    multiwords: list[tuple[int, int, str]]
+
+    def __init__(self, spellings: Sequence[Spellings], tokens: int) -> None: ...
+    def add(
+        self,
+        table: NDArray[np.uint64],
+        marks: dict[int, tuple[int, str | None, Sequence[str]]],
+        one_sentence: bool,
+    ) -> int:
+        """Add a Doc, and return how many sentences there are now."""
 
 def build_sentences(
     table: NDArray[np.uint64],
-    strings: Sequence[Mapping[int, Any]],
+    strings: Sequence[Spellings | Mapping[int, Any]],
     multiwords: dict[int, tuple[int, str | None, Sequence[str]]],
     confidence: tuple[NDArray[np.float32], NDArray[np.float32]] | None,
     offset: int | None,

@@ -21,6 +21,7 @@ from ..jobs.run import gpus_for, run_jobs
 from .parse_settings import Outcome, ParseSettings
 from .passages import Passage, group_passages
 from .shards import ShardFolder
+from .sinks import SUFFIXES, write_file
 
 JOB_CHARACTERS = 100_000
 SHARD_CHARACTERS = 2_000_000
@@ -111,20 +112,13 @@ class CorpusRun:
     def _write(self, outcomes: Iterable[Outcome], file: IO[bytes]) -> list[str]:
         """Returns the failures."""
         failures = []
-        if self.settings.format != "spacy":
-            for outcome in outcomes:
-                failures += outcome.failures
-                file.write(outcome.output)
-                file.flush()
-            return failures
-        from spacy.tokens import DocBin
 
-        # A DocBin is one compressed message, so it cannot be appended to.
-        docs = DocBin(store_user_data=True)
-        for outcome in outcomes:
-            failures += outcome.failures
-            docs.merge(DocBin(store_user_data=True).from_bytes(outcome.output))
-        file.write(docs.to_bytes())
+        def outputs() -> Iterator[bytes]:
+            for outcome in outcomes:
+                failures.extend(outcome.failures)
+                yield outcome.output
+
+        write_file(outputs(), file, self.settings)
         return failures
 
     def _open_shards(self, folder: Path) -> ShardFolder:
@@ -139,7 +133,7 @@ class CorpusRun:
             del options[no_effect]
         return ShardFolder(
             folder,
-            f".{self.settings.format}",
+            SUFFIXES.get(self.settings.format, f".{self.settings.format}"),
             json.dumps(options | {"version": __version__}, sort_keys=True),
             model=content_digest(locate(model or "en_ud")),
             version_1=json.dumps(version_1 | {"version": "0.1.0"}, sort_keys=True),

@@ -3,6 +3,7 @@
 import gc
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +12,7 @@ from spacy.tokens import Doc
 
 import spacy_distparse
 
-from ...errors import DistparseError
+from ...errors import DistparseError, needs_train
 from ...pipeline.components import bundle
 from ...pipeline.doc_io.conllu_docs import ANNOTATIONS, sentences_to_doc
 from ...pipeline.doc_io.conllu_export import Exporter
@@ -59,13 +60,9 @@ def _set_line_ends(nlp: Language, line_ends: str) -> None:
 
 
 def _check_device(name: str) -> None:
-    try:
-        import torch
-    except ImportError:
-        raise DistparseError(
-            f"--device {name} needs PyTorch, which is in the extra spacy-distparse-slim[train]. "
-            "In the checkout: pip install './packages/slim[train]'"
-        ) from None
+    needs_train(f"--device {name}")
+    import torch
+
     try:
         device = torch.device(name)
     except RuntimeError:
@@ -101,16 +98,12 @@ class PassageParser:
     def __call__(self, passages: list[Passage]) -> Outcome:
         parsed: list[Parsed] = []
         failures = []
-        document = None
         for passage, result in zip(passages, self._parse(passages), strict=True):
             if isinstance(result, Parsed):
-                if document is not None and document.file == passage.file and not passage.document:
-                    passage.document, passage.starts_paragraph = document.document, True
                 parsed.append(result)
-                document = None
             elif self.settings.skip_errors:
                 failures.append(passage.skipped(result))
-                document = passage if passage.document else document
+                parsed.append(Parsed(replace(passage, error=result), Doc(self.nlp.vocab)))
             else:
                 raise DistparseError(result)
         output = render(parsed, self.export, self.settings)
@@ -144,7 +137,7 @@ class PassageParser:
                 f"{self.nlp.max_length:,} for a Doc. Split it, or parse it with --input text."
             )
         text = passage.text
-        if self.settings.format == "conllu" and not self.settings.offsets:
+        if self.settings.format in ("conllu", "vertical") and not self.settings.offsets:
             # The output is NFC anyway, and tokenizers' rules do not know decomposed letters.
             text = unicodedata.normalize("NFC", text)
         doc = self.nlp.make_doc(text)

@@ -17,11 +17,16 @@ class ParseSettings:
     confidence: bool = False
     offsets: bool = False
     keep_heads: bool = False
-    line_ends: str | None = None
     skip_errors: bool = False
     device: str = "cpu"
     run: str = field(default_factory=lambda: uuid.uuid4().hex)
     """Keeps a long-lived process from reusing a model that has since been saved again."""
+    line_ends: str | None = None
+    separator: str | None = None
+    quotes: bool = True
+    skip_lines: int = 0
+    elements: tuple[str, ...] = ()
+    keep_fields: tuple[str, ...] = ()
 
 
 class Outcome(NamedTuple):

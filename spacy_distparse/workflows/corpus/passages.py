@@ -10,6 +10,9 @@ from ...treebank.sentence import Sentence
 MAX_PIECE = 100_000
 """A paragraph with more characters than this is cut, so that memory stays bounded."""
 
+PARAGRAPH, DOCUMENT = 1, 2
+"""The largest unit that a passage opens or closes. 0 is neither."""
+
 # Where to cut, best first: a line that ends a sentence, a sentence end, a line end, a space.
 _CUTS = [
     re.compile(f"(?s).*{pattern}")
@@ -20,13 +23,14 @@ _CUTS = [
         r"\s",
     )
 ]
+_RECORD_KINDS = ("jsonl", "csv", "tsv", "parquet")
 _SPACE = re.compile(r"\s")
 _VISIBLE = re.compile(r"\S")
 
 
 @dataclass(slots=True)
 class Passage:
-    """What becomes one Doc: a paragraph, a line, a JSONL record or a CoNLL-U sentence."""
+    """What becomes one Doc: a paragraph, a line, a record or a CoNLL-U sentence."""
 
     kind: str
     key: str
@@ -41,14 +45,22 @@ class Passage:
     """The ID of the document that it starts, if it starts one."""
     starts_paragraph: bool = False
     record: str | None = None
-    """The whole line of JSON that it came from."""
+    """The whole line of JSON that it came from, or its row of a table as one."""
     has_features: bool = False
     """Whether its CoNLL-U file fills the FEATS column."""
     error: str | None = None
+    document_id: str = ""
+    """The ID of the document that it is in."""
+    closes: int = DOCUMENT
+    """What the next passage opens. Only a run whose format has end tags looks."""
+
+    @property
+    def opens(self) -> int:
+        return DOCUMENT if self.document is not None else PARAGRAPH * self.starts_paragraph
 
     @property
     def place(self) -> str:
-        return f"{self.file}, line {self.line}"
+        return f"{self.file}, {'row' if self.kind == 'parquet' else 'line'} {self.line}"
 
     @property
     def size_in_file(self) -> int:
@@ -64,7 +76,7 @@ class Passage:
         """The ID by which its user knows it."""
         if self.kind == "conllu" and (found := re.search(r"(?m)^#\s*sent_id\s*=(.+)", self.text)):
             return found[1].strip()
-        return self.document if self.kind == "jsonl" and self.document else self.key
+        return self.document if self.kind in _RECORD_KINDS and self.document else self.key
 
     def skipped(self, cause: str) -> str:
         """What its user is told when it is left out."""

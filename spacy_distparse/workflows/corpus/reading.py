@@ -1,8 +1,8 @@
-"""Files, folders and standard input as a stream of passages to parse."""
+"""Files and standard input as a stream of passages to parse."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, pairwise
 
 from ...errors import DistparseError
 from ...moves import moved_names
@@ -10,48 +10,118 @@ from ...treebank.conllu import split_blocks
 from ...treebank.textfiles import check_encoding, check_text, read_lines, source_name
 from .parse_settings import ParseSettings
 from .passages import Passage, split_paragraphs
-from .records import unpack_record
-from .sources import Source
+from .readers.delimited import read_delimited
+from .readers.html import read_html
+from .readers.parquet import read_parquet
+from .readers.prose import Paragraph
+from .readers.xml import read_xml
+from .records import record_passage, unpack_record, written_fields
+from .sources import Report, Source
 
 __getattr__ = moved_names(__name__)
 
 _WORD_WITH_FEATURES = re.compile(r"^\d+\t(?:[^\t\n]*\t){4}[^_\t\n ]", re.MULTILINE)
+_NEW_DOCUMENT = re.compile(r"^#\s*newdoc\b(?:\s*id\s*=(.*))?", re.MULTILINE)
+_NEW_PARAGRAPH = re.compile(r"^#\s*newpar\b", re.MULTILINE)
 _OPENING_SENTENCES = 100
 
 
-def read_passages(sources: Iterable[Source], settings: ParseSettings) -> Iterator[Passage]:
+def read_passages(
+    sources: Iterable[Source], settings: ParseSettings, report: Report = lambda message: None
+) -> Iterator[Passage]:
     """Stream the passages of all sources. What cannot be read comes as a passage with `error`."""
     check_encoding(settings.encoding)
-    for source in sources:
-        file = source_name(source.path)
-        lines = read_lines(source.path, settings.encoding)
-        try:
-            for passage in _READERS[source.kind](lines, source.name, file):
-                try:
-                    check_text(passage.text, file, passage.line, settings.encoding, passage.column)
-                    if source.kind == "jsonl":
-                        unpack_record(passage, settings)
-                except DistparseError as error:
-                    passage.error = str(error)
-                yield passage
-        except DistparseError as error:
-            yield Passage(source.kind, f"the rest of {source.name}", "", file, 0, error=str(error))
+    passages: Iterator[Passage]
+    passages = chain.from_iterable(_read_source(source, settings, report) for source in sources)
+    if settings.keep_fields:
+        passages = _noting_absent_fields(passages, settings.keep_fields, report)
+    if settings.format != "vertical":
+        yield from passages
+        return
+    # End tags need a look ahead, which would keep a typed paragraph waiting in any other format.
+    for passage, following in pairwise(chain(passages, [None])):
+        assert passage is not None
+        if following is not None:
+            passage.closes = following.opens
+        yield passage
 
 
-def _read_text(lines: Iterable[str], name: str, file: str) -> Iterator[Passage]:
+def _read_source(source: Source, settings: ParseSettings, report: Report) -> Iterator[Passage]:
+    document = source.name
+    try:
+        for passage in _READERS[source.kind](source, settings, report):
+            passage.document_id = document = passage.document or document
+            yield passage
+    except DistparseError as error:
+        rest, file = f"the rest of {source.name}", source_name(source.path)
+        yield Passage(source.kind, rest, "", file, 0, document=rest, error=str(error))
+
+
+def _noting_absent_fields(
+    passages: Iterable[Passage], fields: Iterable[str], report: Report
+) -> Iterator[Passage]:
+    absent = set(fields)
+    for passage in passages:
+        if absent:
+            absent -= set(written_fields(passage.record) if passage.record else ["file", "text"])
+        yield passage
+    for name in sorted(absent):
+        report(f"No record has the field {name!r} of --keep-field, so its column is empty.")
+
+
+def _checked(passage: Passage, settings: ParseSettings, column: int | None = 0) -> Passage:
+    try:
+        check_text(passage.text, passage.file, passage.line, settings.encoding, column)
+    except DistparseError as error:
+        passage.error = str(error)
+    return passage
+
+
+def _paragraphs(lines: Iterable[str], source: Source) -> Iterator[Passage]:
+    name, file = source.name, source_name(source.path)
     for part in split_paragraphs(lines):
         number = f"{part.paragraph}.{part.piece}" if part.piece else part.paragraph
-        passage = Passage("text", f"{name}-{number}", part.text, file, part.line, part.column)
+        passage = Passage(source.kind, f"{name}-{number}", part.text, file, part.line, part.column)
         passage.offset, passage.starts_paragraph = part.offset, not part.piece
         if number == 1:
             passage.document = name
         yield passage
 
 
-def _read_sentence_lines(lines: Iterable[str], name: str, file: str) -> Iterator[Passage]:
+def _read_text(source: Source, settings: ParseSettings, report: Report) -> Iterator[Passage]:
+    for passage in _paragraphs(read_lines(source.path, settings.encoding), source):
+        yield _checked(passage, settings, passage.column)
+
+
+def _read_prose(source: Source, settings: ParseSettings, report: Report) -> Iterator[Passage]:
+    """Marked-up text, as the plain text that has the same paragraphs."""
+    line = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal line
+        for paragraph in _MARKUP[source.kind](source, settings, report):
+            line = paragraph.line
+            yield from paragraph.lines
+            yield ""
+
+    for passage in _paragraphs(lines(), source):
+        passage.line = line
+        yield _checked(passage, settings, None)
+
+
+def _read_markdown(source: Source, settings: ParseSettings, report: Report) -> Iterator[Paragraph]:
+    from .readers.markdown import read_markdown  # Its library is slow to import.
+
+    return read_markdown(source, settings, report)
+
+
+def _read_sentence_lines(
+    source: Source, settings: ParseSettings, report: Report
+) -> Iterator[Passage]:
+    name, file = source.name, source_name(source.path)
     offset = count = 0
     after_blank = True
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_lines(source.path, settings.encoding), 1):
         if text := line.strip():
             count += 1
             column = len(line) - len(line.lstrip())
@@ -59,38 +129,56 @@ def _read_sentence_lines(lines: Iterable[str], name: str, file: str) -> Iterator
             passage.offset, passage.starts_paragraph = offset + column, after_blank
             if count == 1:
                 passage.document = name
-            yield passage
+            yield _checked(passage, settings, column)
         after_blank = not text
         offset += len(line) + 1
 
 
-def _read_records(lines: Iterable[str], name: str, file: str) -> Iterator[Passage]:
+def _read_jsonl(source: Source, settings: ParseSettings, report: Report) -> Iterator[Passage]:
+    file, lines = source_name(source.path), read_lines(source.path, settings.encoding)
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     for count, (number, line) in enumerate(filled, 1):
-        key = f"{name}-{count}"
-        yield Passage("jsonl", key, line, file, number, document=key, starts_paragraph=True)
+        passage = record_passage(source, count, file, number)
+        passage.text = line
+        try:
+            check_text(line, file, number, settings.encoding)
+            unpack_record(passage, settings)
+        except DistparseError as error:
+            passage.error = str(error)
+        yield passage
 
 
-def _read_conllu(lines: Iterable[str], name: str, file: str) -> Iterator[Passage]:
-    blocks = split_blocks(lines, file)
+def _read_conllu(source: Source, settings: ParseSettings, report: Report) -> Iterator[Passage]:
+    name, file = source.name, source_name(source.path)
+    blocks = split_blocks(read_lines(source.path, settings.encoding), file)
     # One sentence cannot show whether "_" in FEATS means "none" or "not annotated".
     opening: list[tuple[int, str]] = []
     failure = None
     try:
-        for block in islice(blocks, _OPENING_SENTENCES):
-            opening.append(block)  # Those before an error must be kept.
-    except DistparseError as error:
+        opening.extend(islice(blocks, _OPENING_SENTENCES))
+    except DistparseError as error:  # The sentences before it come first.
         failure = error
     has_features = any(_WORD_WITH_FEATURES.search(text) for _, text in opening)
     for count, (line, text) in enumerate(chain(opening, blocks), 1):
-        yield Passage("conllu", f"{name}-{count}", text, file, line, has_features=has_features)
+        passage = Passage("conllu", f"{name}-{count}", text, file, line, has_features=has_features)
+        if "newdoc" in text and (found := _NEW_DOCUMENT.search(text)):
+            passage.document = (found[1] or "").strip() or passage.key
+        elif count == 1:
+            passage.document = name
+        passage.starts_paragraph = "newpar" in text and bool(_NEW_PARAGRAPH.search(text))
+        yield _checked(passage, settings)
     if failure is not None:
         raise failure
 
 
-_READERS = {
+_MARKUP = {"html": read_html, "markdown": _read_markdown, "xml": read_xml}
+_READERS: dict[str, Callable[[Source, ParseSettings, Report], Iterator[Passage]]] = {
     "text": _read_text,
     "lines": _read_sentence_lines,
-    "jsonl": _read_records,
+    "jsonl": _read_jsonl,
     "conllu": _read_conllu,
+    "csv": read_delimited,
+    "tsv": read_delimited,
+    "parquet": read_parquet,
+    **dict.fromkeys(_MARKUP, _read_prose),
 }

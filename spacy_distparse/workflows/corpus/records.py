@@ -9,6 +9,7 @@ from ...errors import DistparseError
 from ...treebank.textfiles import check_text
 from .parse_settings import ParseSettings
 from .passages import Passage
+from .sources import Source
 
 MAX_DEPTH = 500
 """Of a record's nested lists and objects. Python's JSON reader takes a stack frame for each."""
@@ -24,6 +25,14 @@ class _Number(str):
 
 
 _DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number)
+
+to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def record_passage(source: Source, count: int, file: str, line: int) -> Passage:
+    """The `count`th record of a file, as yet without its text. Each is a document."""
+    key = f"{source.name}-{count}"
+    return Passage(source.kind, key, "", file, line, document=key, starts_paragraph=True)
 
 
 def written_fields(record: str) -> dict[str, str]:
@@ -55,13 +64,15 @@ def other_fields(passage: Passage, settings: ParseSettings) -> dict[str, str]:
 
 def join_fields(fields: dict[str, str]) -> str:
     """The record that has these `written_fields`."""
-    pairs = (f"{json.dumps(name, ensure_ascii=False)}: {value}" for name, value in fields.items())
+    pairs = (f"{to_json(name)}: {value}" for name, value in fields.items())
     return "{" + ", ".join(pairs) + "}"
 
 
 def field_text(written: str) -> str:
     """A field for a table's cell: a string's own text, nothing for null, and else its JSON."""
     if written.startswith('"'):
+        if "\\" not in written:
+            return written[1:-1]
         return json.loads(written).encode(errors="replace").decode()
     return "" if written == "null" else written
 

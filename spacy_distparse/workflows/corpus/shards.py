@@ -8,7 +8,7 @@ from pathlib import Path
 from ...errors import DistparseError
 from ...moves import moved_names
 from ..jobs.ledger import Ledger
-from .passages import Passage
+from .passages import DOCUMENT, Passage
 
 __getattr__ = moved_names(__name__)
 
@@ -91,6 +91,8 @@ class ShardFolder:
 def _digest(start: str, passages: Sequence[Passage]) -> str:
     digest = hashlib.sha256(start.encode())
     for passage in passages:
+        if passage.closes != DOCUMENT:  # So its end tags depend on the passage after it.
+            digest.update(bytes([passage.closes]))
         digest.update(json.dumps([passage.kind, passage.key, passage.offset]).encode())
         digest.update((passage.record or passage.text).encode(errors="surrogatepass"))
     return digest.hexdigest()

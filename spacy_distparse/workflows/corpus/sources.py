@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import DistparseError
-from ...treebank.textfiles import STDIN, check_not_an_input
+from ...treebank.textfiles import STDIN, check_encoding, check_not_an_input
+from .binary import BY_SUFFIX, binary_refusal
 
 KINDS = {
     ".txt": "text",
@@ -22,6 +23,16 @@ KINDS = {
     ".conllx": "conllu",
 }
 """The extensions that a folder is searched for by default, and how each is read."""
+
+ASKED_KINDS = {
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".xml", ".tei"), "xml"),
+    ".csv": "csv",
+    **dict.fromkeys((".tsv", ".tab"), "tsv"),
+    ".parquet": "parquet",
+}
+"""Those that a folder gives only when their kind is asked for. A named file needs no asking."""
 
 Report = Callable[[str], None]
 
@@ -50,6 +61,7 @@ def find_sources(
     exclude: Path | None = None,
     report: Report = lambda message: None,
     on_error: Report = _refuse,
+    encoding: str = "utf-8",
 ) -> list[Source]:
     """Expand folders, in the order of their files' names. No paths means standard input.
 
@@ -57,6 +69,7 @@ def find_sources(
     `exclude` is the run's output, which is neither read back nor put over an input.
     `on_error` hears of what cannot be read, which is then left out.
     """
+    check_encoding(encoding)
     check_not_an_input(exclude, paths or [STDIN])
     output = os.path.realpath(exclude) if exclude else None
     found: list[tuple[Path, Path]] = []
@@ -72,10 +85,52 @@ def find_sources(
             found.append((path, Path(path.name)))
         else:
             raise DistparseError(f"{path}: no such file or folder.")
-    names = _unique_names(relative for _, relative in found)
+    kinds = [kind or _kind_by_name(path) for path, _ in found]
+    names = _unique_names(zip((relative for _, relative in found), kinds, strict=True))
+    sources = []
+    for source in map(Source, (path for path, _ in found), kinds, names):
+        path, suffix = source.path, content_suffix(source.path)
+        is_checked = kind not in ("text", "lines") and source.kind != "parquet"
+        if is_checked and (refusal := binary_refusal(path, suffix, encoding)):
+            on_error(refusal)
+        else:
+            sources.append(source)
+    if kind is None and (markdown := [p for p, _ in found if content_suffix(p) == ".md"]):
+        report(
+            f"{len(markdown)} .md file(s) are read as plain text, first {markdown[0]}. "
+            "--input markdown leaves out their markup and code."
+        )
+    return sources
+
+
+def _kind_by_name(path: Path) -> str:
+    suffix = content_suffix(path)
+    return KINDS.get(suffix) or ASKED_KINDS.get(suffix, "text")
+
+
+def _is_wanted(path: Path, kind: str | None) -> bool:
+    """Whether a folder gives this file. Pages and tables lie among images and other things."""
+    suffix = content_suffix(path)
+    if kind is None:
+        return suffix in KINDS
+    return kind not in ASKED_KINDS.values() or not suffix or ASKED_KINDS.get(suffix) == kind
+
+
+def _left_out_notes(files: list[Path]) -> list[str]:
+    """A note for each remedy."""
+    by_remedy: dict[tuple[str, str], list[Path]] = {}
+    for file in files:
+        suffix = content_suffix(file)
+        if kind := ASKED_KINDS.get(suffix) or KINDS.get(suffix):
+            note = f"that --input {kind} would read", ""
+        elif suffix in BY_SUFFIX:
+            note = f"ending in {suffix}", f" {BY_SUFFIX[suffix][1]}"
+        else:
+            note = "of unknown kind", " Name them, or give --input text to read every file."
+        by_remedy.setdefault(note, []).append(file)
     return [
-        Source(path, kind or KINDS.get(content_suffix(path), "text"), name)
-        for (path, _), name in zip(found, names, strict=True)
+        f"Left out {len(found)} file(s) {what}, first {found[0]}.{remedy}"
+        for (what, remedy), found in by_remedy.items()
     ]
 
 
@@ -94,19 +149,17 @@ class _Folder:
     def files(self, kind: str | None) -> list[Path]:
         wanted, others = [], []
         for path, real in self._walk(self._top, self._real_top):
-            if kind or content_suffix(path) in KINDS:
+            if _is_wanted(path, kind):
                 wanted.append((path, real))
             elif real != self._real_output:
                 others.append(path)
         check_not_an_input(self._output, [path for path, _ in wanted])
         files = [path for path, real in wanted if self._is_new(path, real)]
-        remedy = f"Give --input, or use the extensions {', '.join(KINDS)}."
+        notes = _left_out_notes(others)
         if not files:
-            raise DistparseError(f"{self._top} has no files to parse. {remedy}")
-        if others:
-            self._report(
-                f"Left out {len(others)} file(s) of unknown kind, first {others[0]}. {remedy}"
-            )
+            raise DistparseError(" ".join([f"{self._top} has no files to parse.", *notes]))
+        for note in notes:
+            self._report(note)
         return files
 
     def _walk(self, folder: Path, real_folder: Path) -> Iterator[tuple[Path, Path]]:
@@ -143,12 +196,12 @@ class _Folder:
         return first == path
 
 
-def _unique_names(paths: Iterable[Path]) -> Iterator[str]:
+def _unique_names(files: Iterable[tuple[Path, str]]) -> Iterator[str]:
     uses: dict[str, int] = {}
-    for path in paths:
+    for path, kind in files:
         if path.suffix.lower() == ".gz":
             path = path.with_suffix("")
-        if path.suffix.lower() in KINDS:
+        if path.suffix.lower() in KINDS or ASKED_KINDS.get(path.suffix.lower()) == kind:
             path = path.with_suffix("")
         readable = os.fsencode(path).decode(errors="replace")
         # UD forbids spaces and slashes in a sent_id. "~" is kept free for telling names apart.
