@@ -88,6 +88,7 @@ MODULES = {
 
 # Names that left a module which is still there: {its path today: {old name: "module:name"}}.
 NAMES: dict[str, dict[str, str]] = {
+    "filters.cascade": {"train_cascade": "filters.tuning:train_cascade"},
     "parsing.engine": {
         "Embedded": "model.engine:Embedded",
         "Encoded": "model.engine:Encoded",
@@ -108,6 +109,7 @@ NAMES: dict[str, dict[str, str]] = {
     "pipeline.components.word_columns": {
         name: f"pipeline.components.tagger:{name}" for name in ("Tagger", "Morphologizer")
     },
+    "pipeline.doc_io.filter_inputs": {"joined": "filters.arcs:joined"},
     "pipeline.training.inventory": {
         name: f"pipeline.training.new_network:{name}" for name in ("new_network", "copy_rows")
     },

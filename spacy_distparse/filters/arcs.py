@@ -1,5 +1,6 @@
 """What a filter reads (tagged sentences) and what it returns (lists of surviving arcs)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -107,6 +108,20 @@ class Arcs:
         rows = (sentences.sentence * size + sentences.positions) * size
         mask.reshape(-1)[np.repeat(rows, np.diff(self.starts)) + self.heads] = True
         return mask
+
+
+def joined(parts: Sequence[TaggedSentences]) -> TaggedSentences:
+    return TaggedSentences(
+        np.concatenate([part.atoms for part in parts]),
+        np.concatenate([part.lengths for part in parts]),
+        np.concatenate([part.gold for part in parts]),
+    )
+
+
+def joined_arcs(parts: Sequence[Arcs]) -> Arcs:
+    """The arcs of `joined` sentences."""
+    counts = np.concatenate([np.diff(part.starts) for part in parts])
+    return Arcs(offsets_of(counts), np.concatenate([part.heads for part in parts]))
 
 
 def lost_arcs(arcs: Arcs, sentences: TaggedSentences) -> int:

@@ -1,4 +1,4 @@
-"""The stages in order: applying them, and training them to a coverage."""
+"""The stages in order, and how they are applied."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,16 +7,19 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import DistparseError
+from ..moves import moved_names
 from . import features
 from .arcs import Arcs, TaggedSentences
-from .linear import Linear, held_out_evidence, train_linear
-from .quadratic import Quadratic, train_quadratic
-from .tag_stages import Rules, TagCounts, TagLimits, train_rules, train_vine
+from .linear import Linear
+from .quadratic import Quadratic
+from .tag_stages import Rules, TagLimits
 
-# In the order that they run, each with its share of the gold arcs that may be lost. Later stages
-# remove more for each arc that they lose; earlier ones remove it sooner.
-_SHARES = {"tag_vine": 0.15, "rules": 0.1, "linear": 0.25, "quadratic": 0.65}
-STAGES = tuple(_SHARES)
+STAGES = ("tag_vine", "rules", "linear", "quadratic")
+"""A cascade's slots, in the order that they run. The stage "latent" takes the slot "linear"."""
+
+
+def slot_of(stage: str) -> str:
+    return "linear" if stage == "latent" else stage
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,13 @@ class Cascade:
 
     @property
     def stages(self) -> list[str]:
-        return [stage for stage in STAGES if getattr(self, stage) is not None]
+        slots = [slot for slot in STAGES if getattr(self, slot) is not None]
+        return [self.linear.name if self.linear and slot == "linear" else slot for slot in slots]
 
     def up_to(self, stage: str) -> "Cascade":
         """This cascade without the stages after `stage`."""
-        return replace(self, **dict.fromkeys(STAGES[STAGES.index(stage) + 1 :]))  # type: ignore[arg-type]
+        later = STAGES[STAGES.index(slot_of(stage)) + 1 :]
+        return replace(self, **dict.fromkeys(later))  # type: ignore[arg-type]
 
     @cached_property
     def limits(self) -> TagLimits:
@@ -80,10 +85,14 @@ class Cascade:
 
 
 def check_settings(stages: Sequence[str], coverage: float) -> None:
-    if not stages or isinstance(stages, str) or not set(stages) <= set(STAGES):
+    if not stages or isinstance(stages, str) or not set(map(slot_of, stages)) <= set(STAGES):
         raise DistparseError(
-            f"The filter's stages must be a list of one or more of {', '.join(STAGES)}, "
-            f"not {stages!r}."
+            "The filter's stages must be a list of one or more of tag_vine, rules, linear or "
+            f"latent, and quadratic, not {stages!r}."
+        )
+    if {"linear", "latent"} <= set(stages):
+        raise DistparseError(
+            "The stages linear and latent are two ways to train the same classifiers. Choose one."
         )
     if not 0.5 <= coverage <= 1:
         raise DistparseError(
@@ -92,65 +101,4 @@ def check_settings(stages: Sequence[str], coverage: float) -> None:
         )
 
 
-def _budgets(stages: Sequence[str], coverage: float, dev: TaggedSentences) -> dict[str, int]:
-    """How many gold arcs of dev each stage and those before it may lose."""
-    present = [stage for stage in STAGES if stage in stages]
-    shares = np.cumsum([_SHARES[stage] for stage in present])
-    allowed = (1 - coverage) * (dev.gold >= 0).sum() + 1e-6
-    return dict(zip(present, (shares / shares[-1] * allowed).astype(int).tolist(), strict=True))
-
-
-def train_cascade(
-    train: TaggedSentences,
-    dev: TaggedSentences,
-    tags: Sequence[str],
-    *,
-    stages: Sequence[str],
-    coverage: float,
-    projective: bool,
-) -> Cascade:
-    """Learn `stages` from `train`, tuned so that together they keep `coverage` of dev's arcs."""
-    check_settings(stages, coverage)
-    budgets = _budgets(stages, coverage, dev)
-    cascade = Cascade(tuple(tags), features.clausal_tags(train, len(tags)), projective)
-    if "tag_vine" in budgets or "rules" in budgets:
-        counts = TagCounts.of(train, len(tags))
-        if "tag_vine" in budgets:
-            cascade = replace(cascade, tag_vine=train_vine(counts, dev, budgets["tag_vine"]))
-        if "rules" in budgets:
-            rules = train_rules(counts, dev, cascade.limits, budgets["rules"])
-            cascade = replace(cascade, rules=rules)
-
-    train_columns = features.word_columns(train, cascade.clausal)
-    dev_columns = features.word_columns(dev, cascade.clausal)
-    train_evidence = dev_evidence = train_scores = None
-    if "linear" in budgets:
-        train_words = features.word_features(train, train_columns)
-        dev_words = features.word_features(dev, dev_columns)
-        linear = train_linear(
-            train,
-            train_words,
-            dev,
-            dev_words,
-            cascade(dev),
-            budget=budgets["linear"],
-            projective=projective,
-        )
-        cascade = replace(cascade, linear=linear)
-        if "quadratic" in budgets:
-            train_evidence = held_out_evidence(linear, train, train_words)
-            dev_evidence = linear.evidence(linear.scores(dev_words))
-            train_scores = linear.scores(train_words)
-
-    if "quadratic" in budgets:
-        quadratic = train_quadratic(
-            train,
-            features.arc_features(train, train_columns, cascade.clausal, train_evidence),
-            cascade.after_linear(train, train_scores),
-            dev,
-            features.arc_features(dev, dev_columns, cascade.clausal, dev_evidence),
-            cascade(dev),
-            budget=budgets["quadratic"],
-        )
-        cascade = replace(cascade, quadratic=quadratic)
-    return cascade
+__getattr__ = moved_names(__name__)

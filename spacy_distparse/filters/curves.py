@@ -50,9 +50,10 @@ def trade_offs(
         "rules": points(Rules.learn(counts, price).limits.survivors(test) for price in _PRICES),
     }
     if linear := cascade.linear:
-        shifts = np.linspace(-0.5, 1, 16, dtype=np.float32)
+        shifts = np.linspace(-0.5, 1, 31, dtype=np.float32)
         moved = (replace(linear, thresholds=linear.thresholds + shift) for shift in shifts)
-        curves["linear"] = points(replace(cascade, linear=m, quadratic=None)(test) for m in moved)
+        shortened = cascade.up_to("linear")
+        curves[linear.name] = points(replace(shortened, linear=each)(test) for each in moved)
     arcs, scores = cascade.scored_arcs(test)
     if cascade.quadratic and scores is not None:
         thresholds = cascade.quadratic.threshold + np.linspace(-0.8, 0.6, 29)

@@ -1,12 +1,14 @@
 """The linear stage: eight decisions about each word, from one feature vector."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from . import kernels
-from .arcs import Arcs, TaggedSentences, lost_arcs
+from .arcs import Arcs, TaggedSentences, joined, joined_arcs, lost_arcs
 from .svm import Rows, Setting, fit_svm, table_size
 from .tag_stages import lowest_price
 
@@ -25,8 +27,10 @@ _BLUR = 0.06
 class Linear:
     """weights: float32 [rows, 8]. thresholds: float32 [8]. settings: [8, 2], each C and j.
 
-    scaling: float32 [2, 8], see `_scaling`.
+    scaling: float32 [2, 8], see `scaling_of`.
     """
+
+    name = "linear"
 
     weights: np.ndarray
     thresholds: np.ndarray
@@ -42,7 +46,17 @@ class Linear:
         return (scores - self.scaling[0]) / self.scaling[1]
 
 
-def _scaling(scores: np.ndarray, sentences: TaggedSentences) -> np.ndarray:
+class WordSplit(NamedTuple):
+    """Sentences to learn from, and held-out ones with the arcs that reach this stage."""
+
+    train: TaggedSentences
+    train_features: np.ndarray
+    dev: TaggedSentences
+    dev_features: np.ndarray
+    dev_arcs: Arcs
+
+
+def scaling_of(scores: np.ndarray, sentences: TaggedSentences) -> np.ndarray:
     """For each decision, the score above which it is taken as often as it is true, and a spread."""
     centres = [
         np.quantile(score, 1 - truth[known].sum() / max(known.sum(), 1))
@@ -81,19 +95,25 @@ def _fit(train: TaggedSentences, features: np.ndarray, settings: Sequence[Settin
     return weights
 
 
-def held_out_evidence(linear: Linear, train: TaggedSentences, features: np.ndarray) -> np.ndarray:
+def held_out_evidence(
+    linear: Linear,
+    train: TaggedSentences,
+    features: np.ndarray,
+    fit: Callable[[TaggedSentences, np.ndarray], np.ndarray] | None = None,
+) -> np.ndarray:
     """Score each half of `train` with classifiers fitted on the other: float32 [words, 8].
 
     The quadratic stage learns from these, which are as unreliable as scores on new text.
+    `fit` gives the weights for some sentences and their features; by default as `linear` got them.
     """
     scores = np.empty((len(train), len(DECISIONS)), dtype=np.float32)
     first_half = np.arange(len(train.lengths)) // 8 % 2 == 0
-    settings = [Setting(*row) for row in linear.settings.tolist()]
+    fit = fit or partial(_fit, settings=[Setting(*row) for row in linear.settings.tolist()])
     for half in (first_half, ~first_half):
         words = half[train.sentence]
-        weights = _fit(train.select(half), features[words], settings)
+        weights = fit(train.select(half), features[words])
         scores[~words] = kernels.word_scores(features[~words], weights)
-    return replace(linear, scaling=_scaling(scores, train)).evidence(scores)
+    return replace(linear, scaling=scaling_of(scores, train)).evidence(scores)
 
 
 class _JointSearch:
@@ -154,6 +174,30 @@ class _JointSearch:
         return chosen, thresholds, max(risks.sum(), removed[:, self.gold].any(axis=0).sum())
 
 
+def tune_linear(splits: Sequence[WordSplit], *, budget: int, projective: bool) -> list[Linear]:
+    """Classifiers for each split, with the settings and thresholds that remove most of the
+    held-out arcs while `budget` gold arcs are lost in all."""
+    grids = [
+        np.array([_fit(split.train, split.train_features, [s] * len(DECISIONS)) for s in GRID])
+        for split in splits
+    ]
+    scores = [
+        [kernels.word_scores(split.dev_features, table) for table in grid]
+        for split, grid in zip(splits, grids, strict=True)
+    ]
+    dev = joined([split.dev for split in splits])
+    arcs = joined_arcs([split.dev_arcs for split in splits])
+    spare = budget - lost_arcs(arcs, dev)
+    search = _JointSearch(dev, arcs, np.concatenate(scores, axis=1), projective)
+    chosen, thresholds, _ = lowest_price(search.run, lambda found: found[2] <= spare)
+    stages = []
+    for split, grid in zip(splits, grids, strict=True):
+        table = np.stack([grid[setting, :, k] for k, setting in enumerate(chosen)], axis=1)
+        scaling = scaling_of(kernels.word_scores(split.dev_features, table), split.dev)
+        stages.append(Linear(table, thresholds, np.array(GRID, dtype=np.float64)[chosen], scaling))
+    return stages
+
+
 def train_linear(
     train: TaggedSentences,
     train_features: np.ndarray,
@@ -164,12 +208,6 @@ def train_linear(
     budget: int,
     projective: bool,
 ) -> Linear:
-    """The classifiers that remove most of `dev_arcs` while `budget` gold arcs are lost in all."""
-    weights = np.array([_fit(train, train_features, [s] * len(DECISIONS)) for s in GRID])
-    scores = np.array([kernels.word_scores(dev_features, table) for table in weights])
-    spare = budget - lost_arcs(dev_arcs, dev)
-    search = _JointSearch(dev, dev_arcs, scores, projective)
-    chosen, thresholds, _ = lowest_price(search.run, lambda found: found[2] <= spare)
-    table = np.stack([weights[setting, :, k] for k, setting in enumerate(chosen)], axis=1)
-    scaling = _scaling(kernels.word_scores(dev_features, table), dev)
-    return Linear(table, thresholds, np.array(GRID, dtype=np.float64)[chosen], scaling)
+    """`tune_linear` on one split."""
+    split = WordSplit(train, train_features, dev, dev_features, dev_arcs)
+    return tune_linear([split], budget=budget, projective=projective)[0]

@@ -1,11 +1,13 @@
 """The quadratic stage: a light classifier for each arc that the earlier stages left."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from . import kernels
-from .arcs import Arcs, TaggedSentences, lost_arcs
+from .arcs import Arcs, TaggedSentences, joined, joined_arcs, lost_arcs
 from .svm import Rows, Setting, fit_svm, table_size
 
 GRID = (Setting(0.0005, 30), Setting(0.00005, 150), Setting(0.0002, 150))
@@ -41,6 +43,52 @@ def threshold_for(gold_scores: np.ndarray, spare: int) -> float:
     return float(at_risk[min(max(spare, 0), len(at_risk) - 1)]) if len(at_risk) else -np.inf
 
 
+class ArcSplit(NamedTuple):
+    """Sentences to learn from and sentences held out, each with the arcs that reach this stage."""
+
+    train: TaggedSentences
+    train_features: kernels.ArcFeatures
+    train_arcs: Arcs
+    dev: TaggedSentences
+    dev_features: kernels.ArcFeatures
+    dev_arcs: Arcs
+
+
+def _fit_grid(split: ArcSplit) -> list[np.ndarray]:
+    """Weights for each setting of `GRID`."""
+    train, arcs = split.train, split.train_arcs
+    gold = arcs.is_gold(train)
+    wrong = arcs.is_labelled(train) & ~gold
+    share = min(1.0, _MAX_WRONG_ARCS / max(int(wrong.sum()), 1))
+    sampled = gold | (wrong & (np.random.default_rng(0).random(len(gold)) < share))
+    sample = arcs.select(sampled)
+    size = table_size(len(train), 1 << 20)
+    rows = Rows(*split.train_features.matrix(sample.starts, sample.heads, size), size)
+    return [fit_svm(rows, gold[sampled], (c / share, c * j)) for c, j in GRID]
+
+
+def tune_quadratic(splits: Sequence[ArcSplit], budget: int) -> list[Quadratic]:
+    """A classifier for each split, with the setting and the threshold that remove most of the
+    held-out arcs while `budget` gold arcs are lost in all."""
+    dev = joined([split.dev for split in splits])
+    arcs = joined_arcs([split.dev_arcs for split in splits])
+    gold, spare = arcs.is_gold(dev), budget - lost_arcs(arcs, dev)
+    tried = []
+    for setting, *weights in zip(GRID, *map(_fit_grid, splits), strict=True):
+        raw = np.concatenate(
+            [
+                split.dev_features.scores(split.dev_arcs.starts, split.dev_arcs.heads, own)
+                for split, own in zip(splits, weights, strict=True)
+            ]
+        )
+        for rivalry in _RIVALRIES:
+            scores = kernels.relative_scores(raw, dev.offsets, arcs.starts, arcs.heads, rivalry)
+            threshold = threshold_for(scores[gold], spare)
+            stages = [Quadratic(own, threshold, rivalry, np.array(setting)) for own in weights]
+            tried.append((int((scores >= threshold).sum()), stages))
+    return min(tried, key=lambda pair: pair[0])[1]
+
+
 def train_quadratic(
     train: TaggedSentences,
     train_features: kernels.ArcFeatures,
@@ -51,25 +99,6 @@ def train_quadratic(
     *,
     budget: int,
 ) -> Quadratic:
-    """The classifier that removes most of `dev_arcs` while `budget` gold arcs are lost in all."""
-    gold = train_arcs.is_gold(train)
-    wrong = train_arcs.is_labelled(train) & ~gold
-    share = min(1.0, _MAX_WRONG_ARCS / max(int(wrong.sum()), 1))
-    sampled = gold | (wrong & (np.random.default_rng(0).random(len(gold)) < share))
-    sample = train_arcs.select(sampled)
-    size = table_size(len(train), 1 << 20)
-    rows = Rows(*train_features.matrix(sample.starts, sample.heads, size), size)
-
-    dev_gold, spare = dev_arcs.is_gold(dev), budget - lost_arcs(dev_arcs, dev)
-    tried = []
-    for c, j in GRID:
-        weights = fit_svm(rows, gold[sampled], (c / share, c * j))
-        raw = dev_features.scores(dev_arcs.starts, dev_arcs.heads, weights)
-        for rivalry in _RIVALRIES:
-            scores = kernels.relative_scores(
-                raw, dev.offsets, dev_arcs.starts, dev_arcs.heads, rivalry
-            )
-            threshold = threshold_for(scores[dev_gold], spare)
-            stage = Quadratic(weights, threshold, rivalry, np.array([c, j]))
-            tried.append((int((scores >= threshold).sum()), stage))
-    return min(tried, key=lambda pair: pair[0])[1]
+    """`tune_quadratic` on one split."""
+    split = ArcSplit(train, train_features, train_arcs, dev, dev_features, dev_arcs)
+    return tune_quadratic([split], budget)[0]

@@ -1,72 +1,61 @@
-"""A cascade as JSON and safetensors."""
+"""A cascade's place in the store."""
 
-import json
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors import numpy as safetensors
 
-from ..errors import DistparseError
-from .cascade import Cascade
+from ..store import Format
+from .cascade import Cascade, slot_of
+from .latent import Latent
 from .linear import Linear
 from .quadratic import Quadratic
 from .tag_stages import Rules, TagLimits
 
 FORMAT = "distparse.arc_filter"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+STORE = Format("arc_filter", FORMAT_VERSION, "version")
+FILES = ("filter.json", "weights.safetensors")
 _STAGES: dict[str, Any] = {
     "tag_vine": TagLimits,
     "rules": Rules,
     "linear": Linear,
+    "latent": Latent,
     "quadratic": Quadratic,
 }
 
 
 def dump_cascade(cascade: Cascade, tag_attrs: list[str]) -> tuple[bytes, bytes]:
-    """The description and the weights. `tag_attrs` says what the tags are made of."""
+    """The contents of `FILES`. `tag_attrs` says what the tags are made of."""
     arrays = {"clausal": cascade.clausal}
-    for name in cascade.stages:
-        stage = getattr(cascade, name)
-        for field in fields(stage):
-            arrays[f"{name}.{field.name}"] = np.array(getattr(stage, field.name), order="C")
+    for slot in map(slot_of, cascade.stages):
+        stage = getattr(cascade, slot)
+        arrays |= {f"{slot}.{field.name}": getattr(stage, field.name) for field in fields(stage)}
     description = {
         "format": FORMAT,
-        "version": FORMAT_VERSION,
         "tag_attrs": tag_attrs,
         "tags": cascade.tags,
         "projective": cascade.projective,
         "stages": cascade.stages,
     }
-    return json.dumps(description, indent=1).encode(), safetensors.save(arrays)
+    return STORE.dump(description, arrays)
 
 
-def load_cascade(description: bytes, weights: bytes) -> tuple[Cascade, list[str]]:
-    """Undo `dump_cascade`."""
-    try:
-        about = json.loads(description)
+def load_cascade(
+    description: bytes, weights: bytes, source: str = "This"
+) -> tuple[Cascade, list[str]]:
+    """Undo `dump_cascade`, in any format version. Errors name `source`."""
+    _, about, arrays = STORE.load(description, weights, source)
+    with STORE.reading(source):
         if about["format"] != FORMAT:
             raise ValueError(f"its format is {about['format']!r}")
-        if about["version"] > FORMAT_VERSION:
-            raise DistparseError(
-                f"This arc filter has format version {about['version']}, and only versions up to "
-                f"{FORMAT_VERSION} can be read. Upgrade spacy-distparse."
-            )
-        arrays = safetensors.load(weights)
         _check_arrays(arrays, len(about["tags"]))
-        stages = {
-            name: _STAGES[name](*(arrays[f"{name}.{f.name}"][()] for f in fields(_STAGES[name])))
-            for name in about["stages"]
-        }
+        stages = {}
+        for name in about["stages"]:
+            kind, slot = _STAGES[name], slot_of(name)
+            stages[slot] = kind(*(arrays[f"{slot}.{field.name}"][()] for field in fields(kind)))
         cascade = Cascade(tuple(about["tags"]), arrays["clausal"], about["projective"], **stages)
         return cascade, list(about["tag_attrs"])
-    except DistparseError:
-        raise
-    except (ValueError, KeyError, TypeError, SafetensorError) as error:
-        raise DistparseError(
-            f"This is not a complete arc filter ({error}). Copy or train the pipeline again."
-        ) from None
 
 
 def _check_arrays(arrays: dict[str, np.ndarray], tags: int) -> None:

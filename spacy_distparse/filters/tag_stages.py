@@ -178,16 +178,42 @@ def lowest_price(learn: Callable[[float], Learned], is_safe: Callable[[Learned],
     return best
 
 
-def train_rules(counts: TagCounts, dev: TaggedSentences, earlier: TagLimits, budget: int) -> Rules:
-    """The boldest rules that, with the `earlier` limits, lose at most `budget` gold arcs of dev."""
+def tune_rules(
+    splits: Sequence[tuple[TagCounts, TaggedSentences, TagLimits]], budget: int
+) -> list[Rules]:
+    """For each split's counts, held-out sentences and earlier limits, rules at one price.
+
+    They are the boldest that, with the earlier limits, lose at most `budget` gold arcs in all.
+    """
+
+    def lost(learned: list[Rules]) -> int:
+        pairs = zip(learned, splits, strict=True)
+        return sum(_lost(rules.limits & earlier, dev) for rules, (_, dev, earlier) in pairs)
+
     return lowest_price(
-        lambda price: Rules.learn(counts, price),
-        lambda rules: lost_arcs((rules.limits & earlier).survivors(dev), dev) <= budget,
+        lambda price: [Rules.learn(counts, price) for counts, _, _ in splits],
+        lambda learned: lost(learned) <= budget,
     )
+
+
+def tune_vine(splits: Sequence[tuple[TagCounts, TaggedSentences]], budget: int) -> list[TagLimits]:
+    """As `tune_rules`: the tightest Tag-Vines that lose at most `budget` gold arcs in all."""
+    vines, devs = [TagVine(counts) for counts, _ in splits], [dev for _, dev in splits]
+    return lowest_price(
+        lambda price: [vine.learn(price) for vine in vines],
+        lambda learned: sum(map(_lost, learned, devs)) <= budget,
+    )
+
+
+def _lost(limits: TagLimits, dev: TaggedSentences) -> int:
+    return lost_arcs(limits.survivors(dev), dev)
+
+
+def train_rules(counts: TagCounts, dev: TaggedSentences, earlier: TagLimits, budget: int) -> Rules:
+    """`tune_rules` on one split."""
+    return tune_rules([(counts, dev, earlier)], budget)[0]
 
 
 def train_vine(counts: TagCounts, dev: TaggedSentences, budget: int) -> TagLimits:
-    """The tightest Tag-Vine that loses at most `budget` gold arcs of dev."""
-    return lowest_price(
-        TagVine(counts).learn, lambda limits: lost_arcs(limits.survivors(dev), dev) <= budget
-    )
+    """`tune_vine` on one split."""
+    return tune_vine([(counts, dev)], budget)[0]

@@ -12,12 +12,13 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ...atomic import atomic_path
 from ...errors import DistparseError
-from ...filters.arcs import TaggedSentences, coverage, reduction
-from ...filters.cascade import Cascade, check_settings, train_cascade
-from ...filters.storage import dump_cascade, load_cascade
+from ...filters.arcs import TaggedSentences, coverage, joined, reduction
+from ...filters.cascade import Cascade, check_settings
+from ...filters.storage import FILES, STORE, dump_cascade, load_cascade
+from ...filters.tuning import FOLDS, train_cascade
 from ...moves import moved_names
+from ...store import write_files
 from ...trees.structure import nonprojective_arcs
 from ..doc_io import filter_inputs
 from ..doc_io.arc_mask import MAX_SPAN, register_cascade, store_filter_input
@@ -26,8 +27,6 @@ from ..training.corpus import Reader
 from ..training.inventory import NONPROJECTIVE_SHARE
 
 __getattr__ = moved_names(__name__)
-
-_FILES = ("filter.json", "weights.safetensors")
 
 
 class ArcFilter(Pipe):
@@ -52,6 +51,7 @@ class ArcFilter(Pipe):
         self.coverage, self.stages = coverage, list(stages)
         self.tag_attrs, self.projective = tag_attrs, projective
         self._trained: tuple[Cascade, TagSet, str] | None = None
+        self._parts: Sequence[bytes] = ()
 
     def _require_trained(self) -> tuple[Cascade, TagSet, str]:
         if self._trained is None:
@@ -84,6 +84,7 @@ class ArcFilter(Pipe):
         train: Reader | None = None,
         dev: Reader | None = None,
         tagged_by: Sequence[str] = (),
+        folds: int = FOLDS,
     ) -> None:
         """Fit the cascade. Without parsed examples, a trained filter stays as it is.
 
@@ -91,6 +92,8 @@ class ArcFilter(Pipe):
         dev: the corpus to tune on. Without it, a fifth of the training sentences is set aside.
         tagged_by: trained components of `nlp` that tag the words. Otherwise the examples' tags
             are used, and they should be predicted ones.
+        folds: where dev is too small to tune on alone, the training sentences join it by
+            cross-validation in this many folds. 0 tunes on dev alone.
         """
         if nlp is None and (train or dev or tagged_by):
             raise DistparseError("initialize() needs `nlp` to use train, dev or tagged_by.")
@@ -131,13 +134,14 @@ class ArcFilter(Pipe):
             stages=self.stages,
             coverage=self.coverage,
             projective=_is_projective(training) if self.projective is None else self.projective,
+            folds=folds,
         )
         self._load(*dump_cascade(cascade, tags.attrs))
 
     def _sentences(
         self, tags: TagSet, docs: Sequence[Doc], examples: Sequence[Example]
     ) -> TaggedSentences:
-        sentences = filter_inputs.joined(
+        sentences = joined(
             [
                 filter_inputs.with_trees(
                     *tags.read(doc, self.name), *filter_inputs.gold_trees(example.reference)
@@ -156,7 +160,7 @@ class ArcFilter(Pipe):
             )
             for example in examples
         ]
-        return _within_limit(filter_inputs.joined(parts))
+        return _within_limit(joined(parts))
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         parsed = [example for example in examples if example.reference.has_annotation("DEP")]
@@ -177,51 +181,41 @@ class ArcFilter(Pipe):
         width = max(len(name) for name, _ in rows)
         return "\n".join(f"{name:{width}}  {' '.join(tags)}".rstrip() for name, tags in rows)
 
-    def _dump(self) -> list[bytes]:
-        if self._trained is None:
-            return []
-        return list(dump_cascade(self._trained[0], self._trained[1].attrs))
-
-    def _load(self, *parts: bytes) -> None:
-        if not parts:
+    def _load(self, *parts: bytes, source: str = "The pickled filter") -> None:
+        """`parts` are kept as they came, because Docs name their filter by these bytes' digest."""
+        if parts:
+            cascade, attrs = load_cascade(parts[0], parts[1], source)
+            digest = hashlib.blake2b(b"".join(parts), digest_size=12).hexdigest()
+            self._trained = register_cascade(digest, cascade), TagSet(attrs, cascade.tags), digest
+        else:
             self._trained = None
-            return
-        cascade, attrs = load_cascade(*parts)
-        digest = hashlib.blake2b(b"".join(parts), digest_size=12).hexdigest()
-        self._trained = register_cascade(digest, cascade), TagSet(attrs, cascade.tags), digest
+        self._parts = parts
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(dict(zip(_FILES, self._dump(), strict=False)))
+        return srsly.msgpack_dumps(dict(zip(FILES, self._parts, strict=False)))
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "ArcFilter":
-        try:
+        source = f"The data given to {self.name!r}"
+        with STORE.reading(source):
             saved = srsly.msgpack_loads(data)
-            parts = [] if saved == {} else [saved[name] for name in _FILES]
-        except (ValueError, KeyError, TypeError):
-            raise DistparseError("These bytes are not a complete arc filter.") from None
-        self._load(*parts)
+            self._load(*([] if saved == {} else [saved[name] for name in FILES]), source=source)
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self._require_trained()
-        for name, content in zip(_FILES, self._dump(), strict=True):
-            with atomic_path(Path(path) / name) as partial:
-                partial.write_bytes(content)
+        write_files(path, dict(zip(FILES, self._parts, strict=True)))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ArcFilter":
-        try:
-            self._load(*((Path(path) / name).read_bytes() for name in _FILES))
-        except (OSError, DistparseError) as error:
-            raise DistparseError(f"Cannot load the arc filter in {path}: {error}") from None
+        self._load(*STORE.read_files(path, *FILES), source=str(path))
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Through `_load`, so that the new process registers the cascade.
-        settings = {key: value for key, value in vars(self).items() if key != "_trained"}
-        return _unpickle, (settings, self._dump())
+        settings = {key: value for key, value in vars(self).items() if key[0] != "_"}
+        return _unpickle, (settings, self._parts)
 
 
-def _unpickle(settings: dict[str, Any], parts: list[bytes]) -> ArcFilter:
+def _unpickle(settings: dict[str, Any], parts: Sequence[bytes]) -> ArcFilter:
     component = ArcFilter(**settings)
     component._load(*parts)
     return component

@@ -10,7 +10,10 @@ from spacy.training import Example
 
 from ...errors import DistparseError
 from ...filters.arcs import UNKNOWN_TAG, TaggedSentences
+from ...moves import moved_names
 from .packing import hide_invisible
+
+__getattr__ = moved_names(__name__)
 
 TAG_ATTRS = ("POS", "TAG")
 _MAX_TAGS = 150  # The tag tables are square, so rarer tags are all read as the unknown one.
@@ -102,14 +105,6 @@ def with_trees(
     known = (head >= 0) & is_word[head] & (sentence[head] == sentence[words])
     numbers = np.where(head == words, 0, np.searchsorted(words, head) - first[inverse] + 1)
     return TaggedSentences(atoms[words], lengths, np.where(known, numbers, -1))
-
-
-def joined(parts: Sequence[TaggedSentences]) -> TaggedSentences:
-    return TaggedSentences(
-        np.concatenate([part.atoms for part in parts]),
-        np.concatenate([part.lengths for part in parts]),
-        np.concatenate([part.gold for part in parts]),
-    )
 
 
 def aligned_trees(example: Example) -> tuple[np.ndarray, np.ndarray]:

@@ -13,8 +13,9 @@ from spacy.util import load_config
 from ...atomic import atomic_path
 from ...errors import DistparseError
 from ...filters.arcs import TaggedSentences
-from ...filters.cascade import Cascade, train_cascade
+from ...filters.cascade import Cascade
 from ...filters.curves import stage_rows
+from ...filters.tuning import FOLDS, train_cascade
 from ...pipeline.components.arc_filter import ArcFilter
 from ...pipeline.doc_io.conllu_docs import ANNOTATIONS
 from ...treebank.sentence import Sentence
@@ -27,6 +28,7 @@ STAGE_NAMES = {
     "tag_vine": "Tag-Vine",
     "rules": "Rules",
     "linear": "Linear",
+    "latent": "Latent",
     "quadratic": "Quadratic",
 }
 
@@ -91,6 +93,7 @@ def tag_vine_baseline(nlp: Language, experiment: Experiment) -> Cascade:
         stages=["tag_vine"],
         coverage=component.coverage,
         projective=False,
+        folds=FOLDS,
     )
 
 
