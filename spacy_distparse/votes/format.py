@@ -1,16 +1,16 @@
 """Votes on the arcs of sentences, in memory and on disk.
 
 One format serves ensembles, jackknifing and single teachers. A file is safetensors: flat arrays
-for the whole corpus, and a JSON header with the version, the number of voters and the names of
-labels and tags. A hash of each sentence's words ties the file to its treebank.
+for the whole corpus, and in its metadata a header of the `store`, with the number of voters and
+the names of labels and tags. A hash of each sentence's words ties the file to its treebank.
 """
 
 import hashlib
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self, overload
+from zlib import crc32
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -18,8 +18,10 @@ from safetensors.numpy import save
 
 from ..atomic import atomic_path
 from ..errors import DistparseError
+from ..store import Format
 
 VERSION = 1
+_FORMAT = Format("votes file", VERSION, "version", "Make the votes again.")
 _HEADER = "distparse.votes"
 _REQUIRED = {"hashes", "lengths", "counts", "heads", "labels", "probabilities", "leftover"}
 
@@ -178,9 +180,10 @@ def write_votes(
     if tagged:
         numbers = [tags.setdefault(tag, len(tags)) for row in tagged for tag in row]
         arrays["tags"] = np.array(numbers, dtype=np.int32)
-    header = {"version": VERSION, "members": members, "labels": list(labels), "tags": list(tags)}
+    fields = {"members": members, "labels": list(labels), "tags": list(tags)}
+    header, _ = _FORMAT.dump(fields | {"arrays_checksum": _checksum(arrays)})
     with atomic_path(Path(path)) as partial:
-        partial.write_bytes(save(arrays, metadata={_HEADER: json.dumps(header)}))
+        partial.write_bytes(save(arrays, metadata={_HEADER: header.decode()}))
 
 
 def read_votes(path: Path | str, sentences: Iterable[Voted]) -> Votes:
@@ -207,32 +210,48 @@ def _load(path: Path) -> tuple[Votes, np.ndarray]:
         raise DistparseError(f"There is no votes file at {path}.")
     try:
         with safe_open(path, framework="np") as file:
-            header = json.loads((file.metadata() or {})[_HEADER])
+            header = (file.metadata() or {})[_HEADER]
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if header["version"] <= VERSION:
-            _check(arrays, len(header["labels"]))
-            votes = Votes(arrays, header["members"], header["labels"], header["tags"])
-            return votes, arrays["hashes"]
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+    except (SafetensorError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise DistparseError(
-            f"{path} is not a votes file, or is damaged. Make the votes again."
+            f"{path} is not a votes file, or is damaged. {_FORMAT.remedy}"
         ) from error
-    raise DistparseError(
-        f"{path} has votes format {header['version']}, and this release reads up to {VERSION}. "
-        "Upgrade spacy-distparse."
-    )
+    fields = _FORMAT.load(header.encode(), None, str(path)).fields
+    with _FORMAT.reading(str(path)):
+        if fields.get("arrays_checksum") not in (None, _checksum(arrays)):
+            raise ValueError("its arrays do not fit its checksum")
+        _check(arrays, len(fields["labels"]), len(fields["tags"]))
+        votes = Votes(arrays, fields["members"], fields["labels"], fields["tags"])
+        return votes, arrays["hashes"]
 
 
-def _check(arrays: dict[str, np.ndarray], label_count: int) -> None:
+def _checksum(arrays: dict[str, np.ndarray]) -> int:
+    """Of the arrays themselves, as the file that holds them holds the checksum too."""
+    value = 0
+    for name in sorted(arrays):
+        value = crc32(arrays[name].data, crc32(f"{name} {arrays[name].dtype}".encode(), value))
+    return value
+
+
+def _check(arrays: dict[str, np.ndarray], label_count: int, tag_count: int) -> None:
     """Raise ValueError unless the arrays fit each other."""
     if not arrays.keys() >= _REQUIRED:
         raise ValueError("missing arrays")
-    lengths, heads, labels = arrays["lengths"], arrays["heads"], arrays["labels"]
-    limits = np.repeat(np.repeat(lengths, lengths), arrays["counts"])
-    if not len(limits) == len(heads) == len(labels) == len(arrays["probabilities"]):
-        raise ValueError("arrays of different sizes")
+    lengths, counts, heads, labels = (arrays[n] for n in ("lengths", "counts", "heads", "labels"))
+    for size, *names in (
+        (len(lengths), "hashes", "lengths"),
+        (lengths.sum(), "counts", "leftover", "boundaries", "tags"),
+        (counts.sum(), "heads", "labels", "probabilities"),
+    ):
+        if any(arrays[name].shape != (size,) for name in names if name in arrays):
+            raise ValueError("arrays of different sizes")
+    limits = np.repeat(np.repeat(lengths, lengths), counts)
     if ((heads < 0) | (heads > limits) | (labels < 0) | (labels >= label_count)).any():
         raise ValueError("heads or labels out of range")
+    if "tags" in arrays and ((arrays["tags"] < 0) | (arrays["tags"] >= tag_count)).any():
+        raise ValueError("tags out of range")
+    if not np.isfinite(arrays["probabilities"]).all():
+        raise ValueError("probabilities that are not numbers")
 
 
 def _renumbered_labels(votes: list[SentenceVotes], labels: dict[str, int]) -> list[np.ndarray]:

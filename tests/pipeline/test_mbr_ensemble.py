@@ -127,7 +127,13 @@ def test_it_saves_its_members_inside_itself(tmp_path):
     from_bytes = type(nlp).from_config(nlp.config).from_bytes(nlp.to_bytes())
     for copy in spacy.load(tmp_path / "saved"), from_bytes:
         assert arcs(copy("a b c"))[2] == pytest.approx((0, "obj", 2 / 3, 2 / 3))
-    for header, message in ('{"format_version": 2}', "newer release"), ('{"form', "damaged"):
+    saved = (folder / "ensemble.json").read_text()
+    for header, message in (
+        ('{"format_version": 2}', "newer release"),
+        ('{"form', "damaged"),
+        (saved.replace(",true]", "]"), "mbr_ensemble.*checksum"),
+        (saved.replace("mbr_ensemble", "fog_parser"), "holds a saved fog_parser"),
+    ):
         (folder / "ensemble.json").write_text(header)
         with pytest.raises(DistparseError, match=message):
             spacy.load(tmp_path / "saved")

@@ -84,6 +84,15 @@ def test_damaged_foreign_and_newer_files_are_refused(path):
         read_votes(path, SENTENCES)
 
 
+def test_a_changed_number_or_label_is_refused_by_name(path):
+    whole = path.read_bytes()
+    quarter, eighth = np.float32(0.25).tobytes(), np.float32(0.125).tobytes()
+    for content in whole.replace(quarter, eighth), whole.replace(b"advmod", b"advmad"):
+        path.write_bytes(content)
+        with pytest.raises(DistparseError, match="train.votes.*checksum"):
+            read_votes(path, SENTENCES)
+
+
 def test_votes_must_cover_the_sentences(tmp_path):
     with pytest.raises(DistparseError, match="word for word"):
         write_votes(tmp_path / "votes", SENTENCES, [SentenceVotes.from_entries(ENTRIES[0])])

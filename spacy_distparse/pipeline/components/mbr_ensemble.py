@@ -1,6 +1,5 @@
 """The `mbr_ensemble` component: the consensus of several pipelines' parses."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -16,11 +15,11 @@ from spacy.training import Example
 from spacy.util import load_config_from_str, load_model_from_config, load_model_from_path
 from spacy.vocab import Vocab
 
-from ...atomic import atomic_path
 from ...errors import DistparseError
 from ...model.inputs import Batch
 from ...moves import moved_names
 from ...parsing.sentences import refuse_long_sentences, sentences_at, split_sentences
+from ...store import Format, write_files
 from ...trees.decoders import CHU_LIU_EDMONDS, Decoder
 from ...votes.consensus import FALLBACK, Ballot, Tally
 from ...votes.schemes import check_schemes
@@ -34,6 +33,7 @@ from .doc_groups import annotate_in_groups
 __getattr__ = moved_names(__name__)
 
 FORMAT_VERSION = 1
+_FORMAT = Format("mbr_ensemble", FORMAT_VERSION)
 _HEADER = "ensemble.json"
 
 
@@ -203,38 +203,28 @@ class MBREnsemble(Pipe):
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return attachment_scores(examples)
 
-    def _header(self) -> dict[str, Any]:
+    def _shared(self) -> list[bool]:
         """A member that shares this pipeline's vocabulary and vectors is saved without them."""
-        shared = [member.vocab is self.vocab for member in self.members]
-        return {"format_version": FORMAT_VERSION, "shares_vocab": shared}
+        return [member.vocab is self.vocab for member in self.members]
 
-    def _read_header(self, text: bytes, source: str) -> list[bool]:
-        try:
-            header = json.loads(text)
-            if header["format_version"] <= FORMAT_VERSION:
-                return list(header["shares_vocab"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise DistparseError(f"{source} is damaged, or not a saved ensemble.") from error
-        raise DistparseError(f"{source} comes from a newer release. Upgrade spacy-distparse.")
+    def _header(self) -> bytes:
+        return _FORMAT.dump({"shares_vocab": self._shared()})[0]
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        folder, header = Path(path), self._header()
+        folder, shared = Path(path), self._shared()
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _HEADER).unlink(missing_ok=True)  # Half old and half new must not load.
         for number, member in enumerate(self.members):
-            left_out = ["vocab"] if header["shares_vocab"][number] else []
-            member.to_disk(folder / f"member-{number}", exclude=left_out)
-        with atomic_path(folder / _HEADER) as partial:
-            partial.write_text(json.dumps(header), encoding="utf-8")
+            member.to_disk(folder / f"member-{number}", exclude=["vocab"] if shared[number] else [])
+        write_files(folder, {_HEADER: self._header()})
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         folder = Path(path)
+        (header,) = _FORMAT.read_files(folder, _HEADER)
         try:
             members = [
                 load_model_from_path(folder / f"member-{number}", **self._options(shared))
-                for number, shared in enumerate(
-                    self._read_header((folder / _HEADER).read_bytes(), str(folder))
-                )
+                for number, shared in enumerate(_read_header(header, str(folder)))
             ]
         except OSError as error:
             raise DistparseError(f"{folder} is not a whole saved ensemble: {error}") from error
@@ -246,20 +236,21 @@ class MBREnsemble(Pipe):
             (m.config.to_str(), m.to_bytes(exclude=["vocab"] if m.vocab is self.vocab else []))
             for m in self.members
         ]
-        return srsly.msgpack_dumps([json.dumps(self._header()).encode(), members])
+        return srsly.msgpack_dumps([self._header(), members])
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         source = f"The data given to {self.name!r}"
-        try:
+        with _FORMAT.reading(source):
             header, saved = srsly.msgpack_loads(bytes_data)
-        except (ValueError, TypeError) as error:
-            raise DistparseError(f"{source} is truncated, or not a saved ensemble.") from error
-        members = []
-        for shared, (config, data) in zip(self._read_header(header, source), saved, strict=True):
-            options = self._options(shared)
-            member = load_model_from_config(load_config_from_str(config), **options)
-            members.append(member.from_bytes(data, exclude=options["exclude"]))
-        self._members, self._sources = members, []
+            parts = [
+                (self._options(shared), load_config_from_str(config), data)
+                for shared, (config, data) in zip(_read_header(header, source), saved, strict=True)
+            ]
+        self._members = [
+            load_model_from_config(config, **options).from_bytes(data, exclude=options["exclude"])
+            for options, config, data in parts
+        ]
+        self._sources = []
         return self
 
     def _options(self, shared: bool) -> dict[str, Any]:
@@ -271,6 +262,12 @@ class MBREnsemble(Pipe):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
+
+
+def _read_header(header: bytes, source: str) -> list[bool]:
+    """Whether each member shares the pipeline's vocabulary."""
+    with _FORMAT.reading(source):
+        return list(_FORMAT.load(header, None, source).fields["shares_vocab"])
 
 
 def _labels(member: Language) -> set[str]:
