@@ -1,13 +1,16 @@
 """Runs the Python examples of the manual.
 
-A page's blocks run in order in one namespace, in a temporary folder that holds configs/ and
-assets/sample/. `<!-- needs: WHAT -->` on the line before a block skips it, unless WHAT is an
-installed package.
+A page's blocks run in order in a new interpreter, as a reader would run them, in a temporary
+folder that holds configs/ and assets/sample/. `<!-- needs: WHAT -->` on the line before a block
+skips it, unless WHAT is an installed package.
 """
 
 import importlib.util
+import json
 import re
 import shutil
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
@@ -20,6 +23,12 @@ BLOCK = re.compile(
     r"[ ]*```(?:python|py)\b[^\n]*\n(?P<code>.*?)^[ ]*```",
     re.MULTILINE | re.DOTALL,
 )
+RUNNER = """
+import json, sys
+namespace = {"__name__": "__main__"}
+for code in json.load(sys.stdin):
+    exec(compile(code, sys.argv[1], "exec"), namespace)
+"""
 
 
 def is_met(need):
@@ -42,7 +51,7 @@ def name(page):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=name
 )
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, tmp_path):
     text = page.read_text("utf-8")
     for block in BLOCK.finditer(text):
         compile(textwrap.dedent(block["code"]), str(page), "exec")
@@ -51,10 +60,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
         pytest.skip("needs " + ", ".join({block["needs"] for block in BLOCK.finditer(text)}))
     for folder in ("configs", "assets/sample"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    monkeypatch.chdir(tmp_path)
-    namespace = {"__name__": "__main__"}
-    for code in blocks:
-        exec(compile(code, str(page), "exec"), namespace)
+    command = [sys.executable, "-c", RUNNER, page]
+    subprocess.run(command, input=json.dumps(blocks).encode(), cwd=tmp_path, check=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
