@@ -3,6 +3,7 @@
 import sys
 from typing import TYPE_CHECKING, Any
 
+from .installs import warn_if_both_are_installed
 from .moves import MovedModules
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ __version__ = "0.1.0"
 
 # First, because a checkout may still hold a compiled module under its old path.
 sys.meta_path.insert(0, MovedModules())
+warn_if_both_are_installed()
 
 
 def load(**options: Any) -> "Language":

@@ -55,7 +55,7 @@ INLINE float scale_for(uint32_t size) {
 INLINE uint32_t rounded(float x) { return bits_of(x + 12582912.f) & 0xffff; }
 
 /* Rounds one line whose values are neighbours, and returns its scale. */
-INLINE float round_line(const float *restrict x, int depth, uint32_t *restrict pairs) {
+INLINE float round_line(const float *__restrict x, int depth, uint32_t *__restrict pairs) {
     uint16_t shorts[BLOCK + 1];
     uint32_t size = 0;
     for (int k = 0; k < depth; k++) size = larger(size, x[k]);
@@ -68,7 +68,7 @@ INLINE float round_line(const float *restrict x, int depth, uint32_t *restrict p
 
 /* Rounds `count` neighbouring lines into `pairs` [PAIRS][LINES]. */
 INLINE void round_across(const float *x, ptrdiff_t stride, int count, int depth,
-                         uint32_t *restrict pairs, float *restrict scales) {
+                         uint32_t *__restrict pairs, float *__restrict scales) {
     uint32_t sizes[LINES] = {0};
     float steps[LINES];
     for (int k = 0; k < depth; k++)

@@ -14,12 +14,13 @@ from spacy_distparse.workflows.project.wheel import build_wheel, pipeline_name
 def model(tmp_path_factory):
     nlp = spacy.blank("en")
     nlp.add_pipe("fog_parser")
+    nlp.meta["requirements"] = ["spacy-distparse-slim>=0.1"]
     path = tmp_path_factory.mktemp("run") / "model-best"
     nlp.to_disk(path)
     return path
 
 
-def test_the_wheel_loads_by_name_and_requires_this_package(model, tmp_path, monkeypatch):
+def test_the_wheel_loads_by_name_and_requires_neither_distribution(model, tmp_path, monkeypatch):
     wheel = build_wheel(model, tmp_path / "dist", name="en_my-Parser", version="v1.2")
     assert wheel == tmp_path / "dist/en_my_parser-1.2-py3-none-any.whl"
     with zipfile.ZipFile(wheel) as archive:
@@ -29,6 +30,8 @@ def test_the_wheel_loads_by_name_and_requires_this_package(model, tmp_path, monk
     (requirement,) = map(Requirement, distribution("en_my_parser").requires)
     assert requirement.name == "spacy-distparse"
     assert spacy_distparse.__version__ in requirement.specifier
+    assert not requirement.marker.evaluate({"extra": ""})
+    assert requirement.marker.evaluate({"extra": "full"})
 
     text = "The committee has not decided whether the road will be widened."
     installed, saved = spacy.load("en_my_parser")(text), spacy.load(model)(text)

@@ -57,14 +57,20 @@ def _package_meta(model: Path, name: str | None, version: str | None) -> dict[st
         meta["version"] = str(Version(version))
     except InvalidVersion:
         raise DistparseError(f"{version!r} is not a version number, such as 1.0.0.") from None
-    # spaCy would infer this from installed files, of which an editable install lists none.
-    others = [
-        requirement
-        for requirement in meta.get("requirements", [])
-        if not re.match(r"spacy[-_]distparse(?![\w-])", requirement)
-    ]
-    meta["requirements"] = [*others, _requirement(model)]
     return meta
+
+
+def _require_neither_distribution(project: Path, model: Path) -> None:
+    """The model runs on the full or the slim package, and pip cannot be asked for either of two.
+
+    So the versions that fit are stated under an extra. spaCy has listed the one installed here.
+    """
+    meta = srsly.read_json(project / "meta.json")
+    ours = re.compile(r"spacy[-_]distparse([-_]slim)?(?![\w-])")
+    meta["requirements"] = [line for line in meta["requirements"] if not ours.match(line)]
+    srsly.write_json(project / "meta.json", meta)
+    extras = f"[options.extras_require]\nfull = {_requirement(model)}\n"
+    (project / "setup.cfg").write_text(extras, encoding="utf-8")
 
 
 def build_wheel(
@@ -80,6 +86,7 @@ def build_wheel(
         srsly.write_json(work / "meta.json", meta)
         package(model, work, meta_path=work / "meta.json", create_sdist=False)
         (project,) = (path for path in work.iterdir() if path.is_dir())
+        _require_neither_distribution(project, model)
         build = subprocess.run(
             [sys.executable, "-c", _BUILD], cwd=project, capture_output=True, text=True
         )
