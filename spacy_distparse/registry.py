@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any, Literal
 
 from spacy.language import Language
-from spacy.pipeline import Pipe
+from spacy.pipeline import AttributeRuler, Pipe
 from spacy.tokens import Span, Token
 from thinc.api import Model
 
@@ -79,6 +79,7 @@ def make_fog_parser(
     mixed_precision: True trains the encoder with 16-bit products, where the hardware has them.
     """
     from .pipeline.components.fog_parser import FogParser
+    from .pipeline.components.label_rules import LabelRules
 
     # spaCy's tokenizer stops caching after about 50,000 words, and its misses then take nearly as
     # long as parsing. A larger cache changes no token. A size that the user chose is kept.
@@ -108,6 +109,8 @@ def make_fog_parser(
     for _, component in nlp.components:
         if getattr(getattr(component, "parser", None), "stands_in", False):
             component.parser = parser  # a head that comes before it
+        elif isinstance(component, AttributeRuler):
+            parser.label_rules = LabelRules(component)
     return parser
 
 
@@ -162,6 +165,32 @@ def make_fog_ner(nlp: Language, name: str, parser: str | None) -> Pipe:
     from .pipeline.components.entities import EntityRecognizer
 
     return EntityRecognizer.in_pipeline(nlp, name, parser)
+
+
+@Language.factory(
+    "fog_senter",
+    assigns=["token.is_sent_start"],
+    default_config={"parser": "fog_parser"},
+    default_score_weights={"sents_f": 0.0},
+)
+def make_fog_senter(nlp: Language, name: str, parser: str | None) -> Pipe:
+    from .pipeline.components.encoding_pipes import SentenceRecognizer
+
+    return SentenceRecognizer.in_pipeline(nlp, name, parser)
+
+
+@Language.factory("fog_tok2vec", assigns=["doc.tensor"], default_config={"parser": "fog_parser"})
+def make_fog_tok2vec(nlp: Language, name: str, parser: str | None) -> Pipe:
+    from .pipeline.components.encoding_pipes import TensorWriter
+
+    return TensorWriter.in_pipeline(nlp, name, parser)
+
+
+@Language.factory("fog_attribute_ruler")
+def make_fog_attribute_ruler(nlp: Language, name: str) -> Pipe:
+    from .pipeline.components.spare_parts import IdleRuler
+
+    return IdleRuler(nlp, name)
 
 
 @Language.factory(

@@ -1,7 +1,7 @@
 """`distparse teacher`, `label` and `student`: the steps of distillation."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from tqdm import tqdm
@@ -85,6 +85,11 @@ def student(
     passes: Annotated[float, typer.Option(min=0.01, help="Over the labelled text.")] = 10,
     config: Annotated[Path | None, typer.Option(help="In place of configs/student.cfg.")] = None,
     gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
+    word_list: Annotated[str, typer.Option(help="Real lemmas: a file, or WordNet's folder.")] = "",
+    names: Annotated[
+        Literal["fog", "spacy"],
+        typer.Option(help="spacy names the components as en_core_web_sm does."),
+    ] = "fog",
 ) -> None:
     """Train a small, calibrated pipeline on labelled text, with or without a treebank."""
     from ..workflows.distil.student import train_student
@@ -99,4 +104,6 @@ def student(
         passes=passes,
         config=config,
         gpu_id=gpu_id,
+        word_list=Path(word_list) if word_list else None,
+        names=names,
     )

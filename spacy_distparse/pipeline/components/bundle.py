@@ -10,13 +10,20 @@ from spacy.util import get_package_path, is_package, load_config
 from ...errors import DistparseError
 
 BUNDLED = Path(__file__).parents[2] / "bundled"
-READY_MODELS = {"en_ud": BUNDLED}
+READY_MODELS = {"en_ud": BUNDLED, "en_core": BUNDLED.with_name("bundled_core")}
 
 
 def ready_model(name: str) -> Path:
     if name not in READY_MODELS:
         raise DistparseError(f"There is no ready model {name!r}. Choose from {[*READY_MODELS]}.")
     return READY_MODELS[name]
+
+
+def load_ready(name: str, **options: Any) -> Language:
+    """As `spacy.load`, but `enable` may also name a component that is off by default."""
+    if options.get("enable"):
+        options["config"] = {"nlp.disabled": [], **options.get("config", {})}
+    return spacy.load(ready_model(name), **options)
 
 
 def locate(source: str | Path) -> Path:

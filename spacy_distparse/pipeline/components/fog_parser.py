@@ -43,6 +43,7 @@ from ..training.torch_model import Task
 from .bundle import BUNDLED, ready_model, saved_component
 from .encoder_files import remove_copies
 from .kbest import Tree, best_parses
+from .label_rules import LabelRules
 from .summaries import Encoding, Summaries
 from .torch_pipe import TorchPipe
 
@@ -71,6 +72,7 @@ class FogParser(TorchPipe):
 
     factory = "fog_parser"
     stands_in = False  # True if it is in no pipeline, and only encodes for heads
+    label_rules: LabelRules | None = None
 
     def __init__(
         self,
@@ -261,7 +263,10 @@ class FogParser(TorchPipe):
         labels[packed.tokens] = ids[result.labels]
         if kept is not None:
             kept.restore_labels(labels)
+        ruled = self.label_rules.waiting(docs) if self.label_rules else []
         write_trees(packed, offsets, labels, tags[result.upos] if len(tags) else None)
+        if self.label_rules and ruled:
+            self.label_rules.apply(ruled, is_ud="dobj" not in self.labels)
         arcs = np.array([packed.starts, packed.orths, offsets.astype(np.uint64), labels]).T
         if kept is not None:
             kept.note_predicted(docs, arcs)

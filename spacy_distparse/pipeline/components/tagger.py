@@ -50,7 +50,8 @@ class Tagger(WordColumn):
         return self.description.get("joint", False)
 
     def class_labels(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name.partition("\t")[0] for name in self.classes))
+        classes = [*self.classes, _WHITESPACE] if self._is_joint else self.classes
+        return tuple(dict.fromkeys(name.partition("\t")[0] for name in classes))
 
     def class_ids(self, vocab: Vocab) -> list:
         if not self._is_joint:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 import spacy
 from spacy.language import Language
@@ -17,14 +18,19 @@ from spacy.util import load_config, minibatch
 from thinc.api import Config, require_gpu
 
 from ...errors import DistparseError
+from ...pipeline.components.fog_parser import FogParser
 from ...pipeline.components.torch_pipe import TorchPipe
 from ...pipeline.training.labelled_text import find_shards, shard_votes
 from ...pipeline.training.mixed_corpus import training_shards
+from ...pipeline.training.piece_vectors import start_from_vectors
 from ...treebank.conllu import read_conllu, write_conllu
 from ...treebank.textfiles import read_lines
 from ..corpus.parse_job import load_pipeline
 from ..project.configs import config_path
+from .drop_in import save_as_drop_in, tag_jointly
+from .teacher_vectors import teacher_vectors
 
+Names = Literal["fog", "spacy"]
 _FEWEST_EVALUATIONS = 4
 _SENTENCES_A_SHARD = 2500
 _SENTENCES_FOR_WORDS = 15_000
@@ -41,12 +47,15 @@ def train_student(
     passes: float = 10,
     config: Path | None = None,
     gpu_id: int = -1,
+    word_list: Path | None = None,
+    names: Names = "fog",
 ) -> None:
     """Train for about `passes` over the labelled text, and save the best model to `output`.
 
     The student splits words as the `teacher` does. Without one, it learns that from the treebank or
     the labelled text. With no treebank at all, the last shard is held out as dev data, so its
-    scores are agreement with the teacher.
+    scores are agreement with the teacher. It learns entities if the labelled text has them.
+    With `names="spacy"`, its components are named and ordered as in spaCy's own pipelines.
     """
     if gpu_id >= 0:
         require_gpu(gpu_id)
@@ -56,15 +65,20 @@ def train_student(
         if train is None and dev is None:
             labelled, dev = _hold_out(labelled, scratch / "shards")
         paths = {"labelled": labelled, "train": train, "dev": dev}
+        paths |= {"word_list": word_list} if word_list else {}
         settings["paths"] |= {name: path and str(path) for name, path in paths.items()}
         shards = training_shards(str(labelled), settings["paths"]["dev"])
         _set_budget(settings, shards, passes)
+        if any(map(_has_entities, shards)):
+            _learn_entities(settings)
+        if names == "spacy":
+            tag_jointly(settings)
         if teacher:
             nlp = _start_with_teacher(settings, load_pipeline(teacher), lang, gpu_id)
         else:
             nlp = _start_alone(settings, train or _opening(shards, scratch), lang, gpu_id)
         run_training(nlp, scratch, use_gpu=gpu_id, stdout=sys.stderr)
-        finish(scratch / "model-best", output)
+        finish(scratch / "model-best", output, names=names)
 
 
 def _hold_out(labelled: Path, spare: Path) -> tuple[Path, Path]:
@@ -86,6 +100,22 @@ def _hold_out(labelled: Path, spare: Path) -> tuple[Path, Path]:
     return labelled, shards[-1]
 
 
+def _has_entities(shard: Path) -> bool:
+    """A pipeline that finds entities marks every word, so the first sentence tells."""
+    first = next(read_conllu(shard), None)
+    return first is not None and any(
+        part.startswith("NE=") for misc in first.misc for part in misc.split("|")
+    )
+
+
+def _learn_entities(settings: Config) -> None:
+    if "fog_ner" not in (block.get("factory") for block in settings["components"].values()):
+        settings["nlp"]["pipeline"].append("fog_ner")
+        settings["components"]["fog_ner"] = {"factory": "fog_ner"}
+        starts = settings["initialize"]["components"]
+        starts["fog_ner"] = {"corpus": dict(starts["fog_parser"]["corpus"])}
+
+
 def _opening(shards: list[Path], folder: Path) -> Path:
     """A file with enough of the labelled text to learn its words from."""
     each = math.ceil(_SENTENCES_FOR_WORDS / len(shards))
@@ -105,7 +135,21 @@ def _start_with_teacher(
     settings["initialize"]["tokenizer"] = {}
     nlp = init_nlp(settings, use_gpu=gpu_id)
     nlp.tokenizer.from_bytes(teacher.tokenizer.to_bytes())
+    if teacher.vocab.lookups.has_table("lexeme_norm"):
+        nlp.vocab.lookups.set_table("lexeme_norm", teacher.vocab.lookups.get_table("lexeme_norm"))
+    if not settings["paths"]["transformer"]:
+        _start_embeddings(nlp, teacher)
     return nlp
+
+
+def _start_embeddings(nlp: Language, teacher: Language) -> None:
+    import torch
+
+    for _, parser in nlp.pipeline:
+        if isinstance(parser, FogParser):
+            embedding = parser.network.embedding
+            if (vectors := teacher_vectors(teacher, [*embedding.vocabulary])) is not None:
+                start_from_vectors(embedding, torch.from_numpy(vectors))
 
 
 def _start_alone(settings: Config, words: Path, lang: str | None, gpu_id: int) -> Language:
@@ -149,13 +193,17 @@ def _set_budget(settings: Config, shards: list[Path], passes: float) -> None:
     training["max_steps"] = training["eval_frequency"] * evaluations
 
 
-def finish(checkpoint: Path, output: Path) -> None:
-    """Save a pipeline at half its size, without the strings and paths of its training data."""
+def finish(checkpoint: Path, output: Path, *, names: Names = "fog") -> None:
+    """Save a pipeline at a third of its size, without the strings and paths of its training data."""
     nlp = spacy.load(checkpoint, exclude=["vocab"])
+    nlp.vocab.lookups.from_disk(checkpoint / "vocab")
     for _, component in nlp.pipeline:
         if isinstance(component, TorchPipe):
             component.round_weights()
     nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
     nlp.config["initialize"] |= {"tokenizer": {}, "components": {}, "after_init": None}
     output.parent.mkdir(parents=True, exist_ok=True)
-    nlp.to_disk(output)
+    if names == "spacy":
+        save_as_drop_in(nlp, output)
+    else:
+        nlp.to_disk(output)
