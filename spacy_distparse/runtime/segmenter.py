@@ -70,11 +70,11 @@ class FastSegmenter:
 
     def score(self, words: Words, types: TypeRows) -> np.ndarray:
         """Log-odds [n] that a sentence starts at each word."""
-        flags = words.spaces.view(np.uint8), words.paragraph_starts.view(np.uint8)
+        spaces, starts = words.spaces.view(np.uint8), words.paragraph_starts.view(np.uint8)
         layers = self._unspaced, self._bias, self._output
         if self._cue_terms is None:
-            return score_boundaries(types.windows, types.slots, *flags, *layers)
-        gaps = Gaps(types.windows[:, -1][types.slots], *flags)
+            return score_boundaries(types.windows, types.slots, spaces, starts, *layers)
+        gaps = Gaps(types.windows[:, -1][types.slots], spaces, starts)
         shown = types.slots[gaps.shown], gaps.spaces, gaps.paragraph_starts
         scores = score_boundaries(types.windows, *shown, *layers, self._cue_terms, gaps.cues)
         return gaps.settle(scores)

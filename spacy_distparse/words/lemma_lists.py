@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import DistparseError
@@ -22,14 +21,17 @@ _MOST_TEXT_WORDS = 20_000_000
 _WORD = re.compile(r"[^\s\d!-@\[-`{-~¡-¿\u2010-\u206f\u3000-\u303f।॥،؛؟]+")
 
 
-@dataclass
 class WordList:
-    """All in lower case. A tag is a UPOS, or ANY_TAG."""
+    """All in lower case. A tag is a UPOS, or ANY_TAG.
 
-    lemmas: set[tuple[str, str]] = field(default_factory=set)  # (lemma, tag)
-    forms: dict[tuple[str, str], str] = field(default_factory=dict)  # (form, tag): its lemma
-    counts: Counter[str] = field(default_factory=Counter)  # the words of a text, inflected or not
-    overrule: bool = False  # Whether it also corrects the lemmas of the training rows
+    It is no dataclass, as spaCy would turn one into a dict on its way to `initialize`.
+    """
+
+    def __init__(self, overrule: bool = False) -> None:
+        self.lemmas: set[tuple[str, str]] = set()  # (lemma, tag)
+        self.forms: dict[tuple[str, str], str] = {}  # (form, tag): its lemma
+        self.counts: Counter[str] = Counter()  # the words of a text, inflected or not
+        self.overrule = overrule  # Whether it also corrects the lemmas of the training rows
 
     def add(self, form: str, lemma: str, tag: str) -> None:
         """Of several lemmas for one form, the first counts."""
