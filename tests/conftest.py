@@ -74,3 +74,19 @@ def fit():
         return nlp
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a random BERT with two layers, whose pieces are single letters."""
+    transformers = pytest.importorskip("transformers", reason="needs the transformers extra")
+    letters = "abcdefghijklmnopqrstuvwxyz.,'"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 80}
+    config = transformers.BertConfig(
+        vocab_size=len(pieces), num_hidden_layers=2, num_attention_heads=2, **sizes
+    )
+    folder = tmp_path_factory.mktemp("encoder")
+    transformers.BertModel(config).save_pretrained(folder)
+    transformers.BertTokenizer({p: i for i, p in enumerate(pieces)}).save_pretrained(folder)
+    return folder

@@ -18,20 +18,10 @@ TEXT = "We rowed out. The sea was calm. Nobody spoke."
 
 
 @pytest.fixture(scope="module")
-def nlp(sample, tmp_path_factory):
-    transformers = pytest.importorskip("transformers", reason="needs the transformers extra")
-    letters = "abcdefghijklmnopqrstuvwxyz.,'"
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 80}
-    config = transformers.BertConfig(
-        vocab_size=len(pieces), num_hidden_layers=1, num_attention_heads=2, **sizes
-    )
-    encoder = tmp_path_factory.mktemp("encoder")
-    transformers.BertModel(config).save_pretrained(encoder)
-    transformers.BertTokenizer({p: i for i, p in enumerate(pieces)}).save_pretrained(encoder)
+def nlp(sample, tiny_encoder):
     nlp = spacy.blank("en")
     files = sample / "train.conllu", sample / "dev.conllu"
-    add_boundary_teacher(nlp, *files, transformer=str(encoder))
+    add_boundary_teacher(nlp, *files, transformer=str(tiny_encoder))
     return nlp
 
 

@@ -107,6 +107,13 @@ def test_the_stream_mixes_in_its_share_of_gold(sample, labelled, unit):
     assert gold / sum(map(len, examples)) == pytest.approx(0.25, abs=0.03)
 
 
+def test_passes_go_on_where_the_last_one_ended(sample, labelled):
+    nlp, options = spacy.blank("en"), (str(labelled), str(sample / "dev.conllu"), "", 30, 100)
+    read = mixed_corpus(*options, endless=False)
+    passes = [example.text for _ in range(3) for example in read(nlp)]
+    assert passes == [example.text for example in islice(mixed_corpus(*options)(nlp), len(passes))]
+
+
 def test_noise_keeps_trees_and_votes_in_step(labelled):
     shard = find_shards(labelled)[0]
     passage = read_passages(shard, votes=shard_votes(shard))[1]
@@ -163,17 +170,8 @@ def test_byte_layer_is_close_to_the_float_one_in_rows_of_any_size(instructions, 
     assert (error.std((1, 2)) <= 0.04 * (layer(inputs) - layer.bias).std((1, 2))).all()
 
 
-def test_transformer_teacher_trains_and_runs_past_its_window(sample, text, tmp_path):
-    transformers = pytest.importorskip("transformers", reason="needs the transformers extra")
-    letters = "abcdefghijklmnopqrstuvwxyz.,'"
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 40}
-    config = transformers.BertConfig(
-        vocab_size=len(pieces), num_hidden_layers=2, num_attention_heads=2, **sizes
-    )
-    encoder = tmp_path / "encoder"
-    transformers.BertModel(config).save_pretrained(encoder)
-    transformers.BertTokenizer({p: i for i, p in enumerate(pieces)}).save_pretrained(encoder)
+def test_transformer_teacher_trains_and_runs_past_its_window(sample, text, tiny_encoder, tmp_path):
+    encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
     files = [sample / "dev.conllu", sample / "test.conllu"]
     options = ["--transformer", encoder, "--epochs", 1, "--output", tmp_path / "teacher"]
     options += ["--text", text]

@@ -1,7 +1,8 @@
-"""Readers for a student: a treebank and labelled text, mixed in an endless stream."""
+"""Readers for a student: a treebank and labelled text, mixed in one stream."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from spacy.language import Language
@@ -40,15 +41,35 @@ def _endless(pieces: list[Piece], generator: random.Random) -> Iterator[Piece]:
         yield from generator.sample(pieces, len(pieces))
 
 
-def _passes(nlp: Language, shards: list[Path], generator: random.Random) -> Iterator[Piece]:
-    while True:
-        order = generator.sample(shards, len(shards))
-        pieces = (piece for shard in order for piece in read_pieces(nlp, shard))
-        pool = None
-        for pool in minibatch(pieces, _PIECES_A_SHUFFLE):
-            yield from generator.sample(pool, len(pool))
-        if pool is None:
-            raise DistparseError(f"{shards[0]} has no sentence that is short enough to train on.")
+def _one_pass(nlp: Language, shards: list[Path], generator: random.Random) -> Iterator[Piece]:
+    order = generator.sample(shards, len(shards))
+    pieces = (piece for shard in order for piece in read_pieces(nlp, shard))
+    pool = None
+    for pool in minibatch(pieces, _PIECES_A_SHUFFLE):
+        yield from generator.sample(pool, len(pool))
+    if pool is None:
+        raise DistparseError(f"{shards[0]} has no sentence that is short enough to train on.")
+
+
+class _Mixture:
+    """Where a stream stands, between its passes over the labelled text."""
+
+    def __init__(self, gold: list[Piece], seed: int, gold_share: Callable[[int], float]) -> None:
+        self.generator = random.Random(seed)
+        self._gold = _endless(gold, self.generator) if gold else None
+        self._gold_share = gold_share  # after so many words
+        self._words, self._owed = 0, 0.0
+
+    def mix(self, labelled: Iterable[Piece]) -> Iterator[Piece]:
+        for piece in labelled:
+            yield piece
+            self._words += piece.size
+            share = self._gold_share(self._words)
+            self._owed += piece.size * share / (1 - share)
+            while self._gold and self._owed > 0:
+                yield (piece := next(self._gold))
+                self._words += piece.size
+                self._owed -= piece.size
 
 
 @registry.readers("distparse.MixedCorpus.v1")
@@ -64,33 +85,27 @@ def mixed_corpus(
     max_shards: int = 0,
     seed: int = 0,
     unit: Unit = "sentence",
+    endless: bool = True,
 ) -> Reader:
-    """An endless shuffled stream of sentences or, several times as fast, of paragraphs.
+    """A shuffled stream of sentences or, several times as fast, of paragraphs.
 
     The treebank supplies `gold_share` of the words, and `final_gold_share` in the last fifth of
     `steps` batches of `batch_words`. `noise` is the share of paragraphs that `add_noise` changes.
+    Unless it is `endless`, each reading is the next pass over the labelled text: an epoch for
+    `spacy train`, and an end for `spacy debug data`.
     """
     if not (0 <= gold_share < 1 and 0 <= final_gold_share < 1):
         raise DistparseError("gold_share and final_gold_share must be at least 0 and below 1.")
 
-    def pieces(nlp: Language, generator: random.Random) -> Iterator[Piece]:
-        gold = _gold(nlp, treebank, dev)
-        next_gold = _endless(gold, generator)
-        words, owed = 0, 0.0
-        for piece in _passes(nlp, training_shards(labelled, dev, max_shards), generator):
-            yield piece
-            words += piece.size
-            last = words > _LAST_STRETCH * steps * batch_words
-            share = final_gold_share if last else gold_share
-            owed += piece.size * share / (1 - share)
-            while gold and owed > 0:
-                yield (piece := next(next_gold))
-                words += piece.size
-                owed -= piece.size
+    def share_after(words: int) -> float:
+        return final_gold_share if words > _LAST_STRETCH * steps * batch_words else gold_share
 
-    def read(nlp: Language) -> Iterator[Example]:
-        generator = random.Random(seed)
-        for piece in pieces(nlp, generator):
+    def start(nlp: Language) -> _Mixture:
+        return _Mixture(_gold(nlp, treebank, dev), seed, share_after)
+
+    def one_pass(nlp: Language, mixture: _Mixture) -> Iterator[Example]:
+        shards, generator = training_shards(labelled, dev, max_shards), mixture.generator
+        for piece in mixture.mix(_one_pass(nlp, shards, generator)):
             if unit == "sentence":
                 yield from sentence_examples(
                     nlp.vocab, add_noise(piece.passage(), noise, generator)
@@ -101,7 +116,13 @@ def mixed_corpus(
             else:
                 yield piece.example(nlp.vocab)
 
-    return read
+    def read_for_ever(nlp: Language) -> Iterator[Example]:
+        mixture = start(nlp)
+        while True:
+            yield from one_pass(nlp, mixture)
+
+    resume = lru_cache(maxsize=1)(start)
+    return read_for_ever if endless else lambda nlp: one_pass(nlp, resume(nlp))
 
 
 @registry.readers("distparse.WholeCorpus.v1")
