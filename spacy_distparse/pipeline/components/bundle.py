@@ -62,6 +62,11 @@ def saved_pipeline(source: str) -> Path:
         ) from None
 
 
+def saved_language(source: str) -> str:
+    """The language of that pipeline."""
+    return load_config(saved_pipeline(source) / "config.cfg")["nlp"]["lang"]
+
+
 def saved_component(source: str, factory: str) -> Path | None:
     """The folder of the first `factory` in that pipeline."""
     folder = saved_pipeline(source)

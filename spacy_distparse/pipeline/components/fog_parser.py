@@ -32,15 +32,16 @@ from ..doc_io.given_arcs import DocArcs, read_given
 from ..doc_io.line_ends import break_at_lines, usual_line_ends
 from ..doc_io.noun_chunks import follow_label_scheme
 from ..doc_io.packing import PackedDocs, pack_docs, token_trees, write_trees
+from ..training.anchor import PULL, Anchor, pull_for
 from ..training.architectures import fog_model
 from ..training.attachment_scores import attachment_scores
 from ..training.calibration import fit_calibration
 from ..training.corpus import Reader
 from ..training.deferred import Deferred
-from ..training.inventory import Inventory
+from ..training.inventory import ARCS_TO_CHOOSE_A_DECODER, Inventory
 from ..training.targets import NEW_LABELS, Annotated, training_arrays
 from ..training.torch_model import Task
-from .bundle import BUNDLED, ready_model, saved_component
+from .bundle import BUNDLED, ready_model, saved_component, saved_language
 from .encoder_files import remove_copies
 from .kbest import Tree, best_parses
 from .label_rules import LabelRules
@@ -352,11 +353,13 @@ class FogParser(TorchPipe):
         nlp: Language | None = None,
         start_from: str | None = None,
         corpus: Reader | None = None,
+        pull: float | None = None,
     ) -> None:
         """Make a new network for the examples, or fine-tune `start_from` ("bundled" or a path).
 
         `corpus` is read in their place, as a streamed run hands over only 100 examples.
         Without annotated examples, any weights that the parser has are kept.
+        `pull` is as for `extend`. By default there is one if `start_from` is of this language.
         """
         validate_get_examples(get_examples, "FogParser.initialize")
         waiting, self.after_initialize = self.after_initialize, []
@@ -366,8 +369,11 @@ class FogParser(TorchPipe):
             if folder is None:
                 raise DistparseError(f"start_from = {start_from!r} has no fog_parser.")
             self.from_disk(folder)
-        if found.arcs:
-            self._start_network(get_examples, found, self.network if start_from else None)
+        if found.arcs and start_from:
+            usual = PULL if saved_language(start_from) == self.vocab.lang else 0.0
+            self.extend(found, usual if pull is None else pull)
+        elif found.arcs:
+            self._start_network(self._start_tok2vec(get_examples), found, None)
         elif not self.has_weights:
             raise DistparseError(
                 f"{self.name!r} has no weights, and the examples have no heads to learn from. "
@@ -376,14 +382,27 @@ class FogParser(TorchPipe):
         for initialize_head in waiting:
             initialize_head()
 
-    def _start_network(
-        self, get_examples: Callable[[], Iterable[Example]], found: Inventory, start: Any
-    ) -> None:
+    def extend(self, found: Inventory, pull: float) -> None:
+        """Get ready to fine-tune on a corpus: add its words and labels to the weights there are.
+
+        With a `pull`, updates hold the weights near these (see `Anchor`), and a small corpus does
+        not change the decoder.
+        """
+        if pull < 0:
+            raise DistparseError(f"pull must be 0 or more, not {pull}.")
+        start = self.network
+        self._start_network(start.description.vector_input, found, start)
+        if pull:
+            self.shim.anchor = Anchor(start, pull_for(found.arcs, pull))
+            if found.arcs < ARCS_TO_CHOOSE_A_DECODER:
+                self.description.decoder = start.description.decoder
+
+    def _start_network(self, width: int, found: Inventory, start: Any) -> None:
         needs_train("Training")
         from ..training.new_network import new_network
 
-        width = start.description.vector_input if start else self._start_tok2vec(get_examples)
         self.shim.network = new_network(self.model.attrs["architecture"], width, found, start)
+        self.shim.anchor = None
         self.runs_bundle = False
         self._weights_changed()
 

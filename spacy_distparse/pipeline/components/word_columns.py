@@ -19,6 +19,7 @@ from ...moves import moved_names
 from ...runtime.network import classifier
 from ..doc_io.references import classes_of
 from ..doc_io.token_columns import read_columns, write_columns
+from ..training.anchor import Anchor
 from ..training.corpus import Reader, distinct
 from ..training.targets import Annotated
 from .bundle import saved_component
@@ -216,6 +217,8 @@ class WordColumn(HeadPipe):
         """With `keep_rows`, the classes that it has now come first, and keep their weights."""
         old = self.network if keep_rows else None
         self.shim.network = self.shim.build(description)
+        anchor = self.parser.shim.anchor
+        self.shim.anchor = Anchor(old, anchor.pull) if anchor and old is not None else None
         if old is not None:
             from ..training.new_network import copy_rows
 

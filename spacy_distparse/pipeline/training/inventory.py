@@ -21,6 +21,8 @@ __getattr__ = moved_names(__name__)
 
 # Below this share of crossing arcs, forbidding them all fixes more errors than it causes.
 NONPROJECTIVE_SHARE = 0.01
+# Fewer arcs measure that share too poorly to overrule a trained model.
+ARCS_TO_CHOOSE_A_DECODER = 10_000
 
 
 @dataclass

@@ -54,6 +54,7 @@ def new_network(
     description = Description(
         old.architecture,
         _extended_vocabulary(old, found),
+        old.calibration,
         vector_input=old.vector_input,
         decoder=found.decoder,
         seen=extend_record(old.seen, found.hashes),
@@ -63,6 +64,9 @@ def new_network(
         network.encoder.pretrained.load_state_dict(pretrained)
     if start is not None:
         copy_rows(start, network)
+        # A new word starts as the unknown word that it was, which is row 0.
+        table = network.embedding.table.data
+        table[len(start.embedding.table) :] = table[0]
     origin = network.summary.weight.detach().numpy().tobytes() + description.seen.encode()
     description.identity = hashlib.sha256(origin).hexdigest()[:16]
     return network

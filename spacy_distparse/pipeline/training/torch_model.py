@@ -16,6 +16,7 @@ from thinc.api import Model, Optimizer, Shim, torch2xp, xp2torch
 from ...errors import DistparseError, needs_train
 from ...model import saved
 from ...model.saved import SavedModel, dump_model, load_model
+from .anchor import Anchor
 from .optimizer import Progress, current_rule
 
 FORMAT_VERSION = saved.FORMAT_VERSION
@@ -37,6 +38,8 @@ class NetworkShim(Shim):
 
     Thinc's own PyTorchShim saves pickles, and steps torch's weights several times slower.
     """
+
+    anchor: Anchor | None = None  # while it is fine-tuned
 
     def __init__(self, build: Callable[[Any], Any]) -> None:
         super().__init__(None)
@@ -63,7 +66,7 @@ class NetworkShim(Shim):
 
     @saved.setter
     def saved(self, model: SavedModel | None) -> None:
-        self._saved, self._model, self._updater = model, None, None
+        self._saved, self._model, self._updater, self.anchor = model, None, None, None
 
     @property
     def network(self) -> Any:
@@ -89,6 +92,8 @@ class NetworkShim(Shim):
             rule, scale = current_rule(optimizer, self.progress)
             self._updater = self._updater or Updater(self._model, rule)
             self._updater.step(rule, scale)
+            if self.anchor:
+                self.anchor.step(self._model, rule, scale)
 
     def to_device(self, device_type: str, device_id: int) -> None:
         self.move("cpu" if device_type == "cpu" else f"cuda:{device_id}")
@@ -123,7 +128,8 @@ class NetworkShim(Shim):
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_saved": self.saved, "_model": None, "_updater": None}
+        dropped = dict.fromkeys(("_model", "_updater", "anchor"))
+        return self.__dict__ | {"_saved": self.saved} | dropped
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update({"_saved": None} | state)

@@ -1,0 +1,102 @@
+"""Comparing what a user annotated with what a pipeline predicts for the same words."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from spacy.language import Language
+
+from ...errors import DistparseError
+from ...pipeline.components.fog_parser import FogParser
+from ...pipeline.doc_io.conllu_docs import sentences_to_doc
+from ...pipeline.doc_io.conllu_export import Exporter
+from ...treebank.sentence import Sentence, merge_misc
+from ...words.lemma_learning import misspelt
+from ...words.lemma_rules import build_lexicon, lexicon_key
+
+
+def given_columns(nlp: Language) -> list[str]:
+    """What the pipeline needs as input beside the words."""
+    parsers = (pipe for _, pipe in nlp.pipeline if isinstance(pipe, FogParser))
+    reads_tags = any(parser.description.vocabulary.tags for parser in parsers)
+    return ["TAG"] if reads_tags else []
+
+
+def predict(nlp: Language, sentences: Sequence[Sentence]) -> list[Sentence]:
+    """The pipeline's own annotation of the sentences' words."""
+    given, export = ["SENT_START", *given_columns(nlp)], Exporter(nlp.vocab)
+    docs = nlp.pipe(sentences_to_doc(nlp.vocab, [s], annotations=given) for s in sentences)
+    predicted = []
+    for sentence, doc in zip(sentences, docs, strict=True):
+        found = export(doc, one_sentence=True)
+        if not found or len(found[0][0]) != len(sentence):
+            raise DistparseError(f"{sentence.place}: the pipeline merges, splits or skips a word.")
+        own = found[0][0]
+        predicted.append(replace(own, forms=sentence.forms, multiwords=sentence.multiwords))
+    return predicted
+
+
+def entity_tags(sentence: Sentence) -> list[str]:
+    """Each word's `NE=` entry in MISC, or "_"."""
+    entries = (misc.split("|") for misc in sentence.misc)
+    return [next((entry for entry in own if entry.startswith("NE=")), "_") for own in entries]
+
+
+def has_features(sentences: Iterable[Sentence]) -> bool:
+    """Whether "_" in FEATS means that a word has none, and not that nobody looked."""
+    return any(value != "_" for sentence in sentences for value in sentence.feats)
+
+
+def fill_blanks(sentences: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[Sentence]:
+    """Take the tags, features, lemmas and entities that the sentences lack from `predicted`.
+
+    Without them, the encoder would be free to lose whatever the corrections do not annotate.
+    """
+
+    def fill(given: list[str], own: list[str]) -> list[str]:
+        return [b if a == "_" else a for a, b in zip(given, own, strict=True)]
+
+    with_features, filled = has_features(sentences), []
+    for sentence, own in zip(sentences, predicted, strict=True):
+        new = replace(
+            sentence,
+            upos=fill(sentence.upos, own.upos),
+            xpos=fill(sentence.xpos, own.xpos),
+            lemmas=fill(sentence.lemmas, own.lemmas),
+        )
+        if not with_features or {*sentence.upos, *sentence.feats} == {"_"}:
+            new.feats = own.feats
+        if set(entity_tags(sentence)) == {"_"}:
+            pairs = zip(sentence.misc, entity_tags(own), strict=True)
+            new.misc = [misc if tag == "_" else merge_misc(misc, [tag]) for misc, tag in pairs]
+        filled.append(new)
+    return filled
+
+
+def corrected_lexicon(
+    lexicon: dict[str, str],
+    sentences: Sequence[Sentence],
+    predicted: Sequence[Sentence],
+    general: Iterable[Sentence],
+) -> dict[str, str]:
+    """The lexicon with the lemmas in which `sentences` differ from `predicted`.
+
+    A word that takes several lemmas, here or in the `general` text, is left to the network.
+    """
+    rows = Counter(row for sentence in sentences for row in _lemma_rows(sentence))
+    known = {row for sentence in predicted for row in _lemma_rows(sentence)}
+    changed = {lexicon_key(word, upos) for word, upos, _ in rows.keys() - known}
+    for sentence in general:
+        rows.update(row for row in _lemma_rows(sentence) if lexicon_key(*row[:2]) not in lexicon)
+    return lexicon | {key: lemma for key, lemma in build_lexicon(rows).items() if key in changed}
+
+
+def _lemma_rows(sentence: Sentence) -> list[tuple[str, str, str]]:
+    unfit = misspelt(
+        np.array(["Typo=Yes" in features for features in sentence.feats]),
+        np.array(sentence.deprels) == "goeswith",
+        np.array(sentence.heads) - 1,
+    )
+    rows = zip(sentence.forms, sentence.upos, sentence.lemmas, strict=True)
+    return [row for row, skip in zip(rows, unfit, strict=True) if not skip and row[2] != "_"]
