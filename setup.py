@@ -1,6 +1,7 @@
 """The parts of the build that pyproject.toml cannot state: Cython modules and outside files."""
 
 import os
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -9,6 +10,10 @@ from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
 PACKAGE = "spacy_distparse"
+# Cython's code for memory views, which would otherwise be compiled into every module.
+SHARED = f"{PACKAGE}._cython_shared"
+# Python's own flags ask for debugging information, which slows the build and swells the wheel.
+FLAGS = [] if os.name == "nt" else ["-g0"]
 
 
 class BuildBesideSources(build_ext):
@@ -23,7 +28,12 @@ class BuildBesideSources(build_ext):
         self.parallel = self.parallel or True  # one compiler for each core
 
     def run(self) -> None:
+        given = self.build_lib
+        if self.editable_mode:
+            # Where wheels are built, in place of a temporary folder, so that each reuses the other.
+            self.build_lib = f"build/lib.{self.plat_name}-{sys.implementation.cache_tag}"
         super().run()
+        self.build_lib = given
         if not self.inplace:
             self.copy_extensions_to_source()
 
@@ -42,16 +52,19 @@ class BuildWithProject(build_py):
 def extension(source: Path) -> Extension:
     """Directives and a module's own compiler flags are in the header of each .pyx file."""
     headers = [header.as_posix() for header in sorted(source.parent.glob("*.h"))]
-    # Python's own flags ask for debugging information, which slows the build and swells the wheel.
-    flags = [] if os.name == "nt" else ["-g0"]
     name = ".".join(source.with_suffix("").parts)
-    return Extension(name, [source.as_posix()], depends=headers, extra_compile_args=flags)
+    return Extension(name, [source.as_posix()], depends=headers, extra_compile_args=FLAGS)
 
 
 setup(
     packages=[*find_packages(include=[PACKAGE, f"{PACKAGE}.*"]), f"{PACKAGE}.configs"],
     ext_modules=cythonize(
-        [extension(source) for source in sorted(Path(PACKAGE).rglob("*.pyx"))], language_level=3
+        [
+            Extension(SHARED, [], extra_compile_args=FLAGS),
+            *map(extension, sorted(Path(PACKAGE).rglob("*.pyx"))),
+        ],
+        language_level=3,
+        shared_utility_qualified_name=SHARED,
     ),
     cmdclass={"build_ext": BuildBesideSources, "build_py": BuildWithProject},
 )

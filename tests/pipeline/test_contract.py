@@ -1,84 +1,182 @@
-"""What every parsing component promises."""
+"""What every component promises."""
 
 import pickle
+import re
 
 import pytest
 import spacy
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_distparse.errors import DistparseError
+from spacy_distparse.workflows.distil.boundary_training import add_boundary_teacher
 
 TEXTS = ["Dogs bark at the old mail van", "", "Why ?", " ", "She said that it was far too late ."]
+NAME = "tested"  # No component may count on having its factory's name.
+
+
+def arc(token):
+    return token.head.i, token.dep_
+
+
+def possible_heads(token):
+    return token.sent._.arc_mask[token.i - token.sent.start + 1].nonzero()[0].tolist()
+
+
+# What each component says of a token.
+WRITES = {
+    "fog_parser": arc,
+    "stack_lstm_parser": arc,
+    "mbr_ensemble": arc,
+    "fog_tagger": lambda token: token.tag_,
+    "fog_morphologizer": lambda token: str(token.morph),
+    "fog_lemmatizer": lambda token: token.lemma_,
+    "fog_ner": lambda token: (token.ent_iob_, token.ent_type_),
+    "bilstm_tagger": lambda token: (token.pos_, token.tag_),
+    "arc_filter": possible_heads,
+    "boundary_teacher": lambda token: token.is_sent_start,
+}
+HEADS = ["fog_tagger", "fog_morphologizer", "fog_lemmatizer", "fog_ner"]
+UPDATED = ["fog_parser", "stack_lstm_parser", "bilstm_tagger", *HEADS]
 
 
 def build(factory, tiny_model):
+    """The component, untrained, behind whatever it needs."""
     nlp = spacy.blank("xx")
-    nlp.add_pipe("sentencizer")
-    nlp.add_pipe(factory, "parser", config={"model": tiny_model} if factory == "fog_parser" else {})
+    if factory != "boundary_teacher":
+        nlp.add_pipe("sentencizer")
+    if factory in HEADS:
+        nlp.add_pipe("fog_parser", config={"model": tiny_model})
+    if factory == "arc_filter":
+        nlp.add_pipe("bilstm_tagger")
+    config = {"fog_parser": {"model": tiny_model}, "arc_filter": {"coverage": 1.0}}
+    nlp.add_pipe(factory, NAME, config=config.get(factory, {}))
     return nlp
 
 
-@pytest.fixture(scope="module", params=["fog_parser", "stack_lstm_parser", "mbr_ensemble"])
-def trained(request, tiny_model, few_examples, fit):
-    member = build("fog_parser" if request.param == "mbr_ensemble" else request.param, tiny_model)
-    fit(member, few_examples(member), steps=80)
-    if request.param != "mbr_ensemble":
-        return member
-    nlp = build("mbr_ensemble", tiny_model)
-    nlp.get_pipe("parser").add_member(member)
-    return nlp
+@pytest.fixture(scope="module")
+def examples_for(few_examples):
+    def read(nlp, count=6, given=("SENT_START",)):
+        examples = few_examples(nlp, count, given=given)
+        for example in examples:
+            example.reference.ents = [Span(example.reference, 0, 2, "FIRST_TWO")]
+        return examples
+
+    return read
 
 
-def trees(docs):
-    return [[(token.head.i, token.dep_) for token in doc] for doc in docs]
+@pytest.fixture(scope="module", params=WRITES)
+def factory(request):
+    return request.param
 
 
-def test_overfits_a_tiny_corpus(trained, few_examples):
-    examples = few_examples(trained, given=["SENT_START"])
-    found = trees(trained.pipe(example.predicted for example in examples))
-    assert found == trees(example.reference for example in examples)
-
-
-def test_same_alone_and_in_a_batch(trained):
-    assert trees(trained.pipe(TEXTS)) == trees(map(trained, TEXTS))
-
-
-def test_survives_disk(trained, tmp_path):
-    trained.to_disk(tmp_path)
-    assert trees(spacy.load(tmp_path).pipe(TEXTS)) == trees(trained.pipe(TEXTS))
-
-
-def test_survives_bytes(trained):
-    copy = spacy.util.load_model_from_config(trained.config).from_bytes(trained.to_bytes())
-    assert trees(copy.pipe(TEXTS)) == trees(trained.pipe(TEXTS))
-
-
-def test_survives_pickle(trained):
-    assert trees(pickle.loads(pickle.dumps(trained)).pipe(TEXTS)) == trees(trained.pipe(TEXTS))
-
-
-def test_can_be_sourced(trained):
-    nlp = spacy.blank("xx")
-    nlp.add_pipe("sentencizer")
-    nlp.add_pipe("parser", source=trained)
-    assert trees(nlp.pipe(TEXTS)) == trees(trained.pipe(TEXTS))
-
-
-@pytest.mark.parametrize("factory", ["fog_parser", "stack_lstm_parser"])
-def test_trains_beside_empty_and_partly_annotated_examples(factory, tiny_model, few_examples, fit):
+@pytest.fixture(scope="module")
+def trained(request, factory, tiny_model, examples_for, fit, sample):
     nlp = build(factory, tiny_model)
-    whole = few_examples(nlp, 2, given=["SENT_START"])
+    if factory == "mbr_ensemble":
+        member = build("fog_parser", tiny_model)
+        nlp.get_pipe(NAME).add_member(fit(member, examples_for(member), steps=80))
+    elif factory == "boundary_teacher":
+        other, files = spacy.blank("xx"), (sample / "train.conllu", sample / "dev.conllu")
+        encoder = request.getfixturevalue("tiny_encoder")
+        add_boundary_teacher(other, *files, transformer=str(encoder))
+        nlp.get_pipe(NAME).from_bytes(other.get_pipe(factory).to_bytes())
+    elif factory == "arc_filter":
+        with nlp.select_pipes(disable=NAME):
+            fit(nlp, examples_for(nlp), steps=40)
+        tagged = examples_for(nlp, given=["POS", "TAG"])
+        nlp.get_pipe(NAME).initialize(lambda: tagged, nlp=nlp, dev=lambda _: tagged, folds=0)
+    else:
+        fit(nlp, examples_for(nlp), steps=80)
+    return nlp
+
+
+def written(factory, docs):
+    return [[WRITES[factory](token) for token in doc] for doc in docs]
+
+
+@pytest.fixture
+def behaves_the_same(factory, trained):
+    expected = written(factory, trained.pipe(TEXTS))
+    return lambda nlp: written(factory, nlp.pipe(TEXTS)) == expected
+
+
+def test_every_factory_is_held_to_it(repository):
+    source = (repository / "spacy_distparse" / "registry.py").read_text("utf-8")
+    assert set(re.findall(r'Language\.factory\(\s*"(\w+)"', source)) == set(WRITES)
+
+
+def test_overfits_a_tiny_corpus(factory, trained, examples_for):
+    examples = examples_for(trained)
+    gold, docs = [e.reference for e in examples], [e.predicted for e in examples]
+    if factory == "boundary_teacher":
+        gold = [Doc.from_docs(gold)]
+        docs = [Doc(trained.vocab, [t.text for t in gold[0]], [t.whitespace_ for t in gold[0]])]
+    found = written(factory, trained.pipe(docs))
+    if factory != "arc_filter":
+        assert found == written(factory, gold)
+        return
+    for doc, rows in zip(gold, found, strict=True):
+        assert all((0 if t.head == t else t.head.i + 1) in rows[t.i] for t in doc)
+        assert sum(map(len, rows)) < len(doc) ** 2 / 2
+
+
+def test_same_alone_and_in_a_batch(factory, trained):
+    assert written(factory, trained.pipe(TEXTS)) == written(factory, map(trained, TEXTS))
+
+
+def test_survives_disk(trained, behaves_the_same, tmp_path):
+    trained.to_disk(tmp_path)
+    assert behaves_the_same(spacy.load(tmp_path))
+
+
+def test_survives_bytes(trained, behaves_the_same):
+    blank = spacy.util.load_model_from_config(trained.config)
+    assert behaves_the_same(blank.from_bytes(trained.to_bytes()))
+
+
+def test_survives_pickle(trained, behaves_the_same):
+    assert behaves_the_same(pickle.loads(pickle.dumps(trained)))
+
+
+def test_can_be_sourced(trained, behaves_the_same):
+    nlp = spacy.blank("xx")
+    for name in trained.pipe_names:
+        nlp.add_pipe(name, source=trained)
+    assert behaves_the_same(nlp)
+
+
+def test_zeroed_weights_are_refused_by_name(trained, tmp_path):
+    trained.to_disk(tmp_path)
+    weights = next((tmp_path / NAME).rglob("*.safetensors"))
+    data = weights.read_bytes()
+    numbers = 8 + int.from_bytes(data[:8], "little")  # after safetensors' own header
+    weights.write_bytes(data[:numbers].ljust(len(data), b"\0"))
+    with pytest.raises(DistparseError, match=f"{NAME}.*checksum"):
+        spacy.load(tmp_path)
+
+
+@pytest.mark.parametrize("name", UPDATED)
+def test_trains_beside_empty_and_partly_annotated_examples(name, tiny_model, examples_for, fit):
+    nlp = build(name, tiny_model)
+    whole = examples_for(nlp, 2)
     partial = Example.from_dict(
         Doc(nlp.vocab, words=["Red", "cars", "sell"]),
         {"heads": [1, None, None], "deps": ["amod", None, None]},
     )
     empty = Example(nlp.make_doc(""), nlp.make_doc(""))
     fit(nlp, [*whole, partial, empty], steps=60)
-    assert trees(nlp.pipe(e.predicted for e in whole)) == trees(e.reference for e in whole)
+    found = written(name, nlp.pipe(example.predicted for example in whole))
+    assert found == written(name, (example.reference for example in whole))
 
 
-@pytest.mark.parametrize("factory", ["fog_parser", "stack_lstm_parser"])
-def test_untrained_says_how_to_train(factory, tiny_model):
-    with pytest.raises(DistparseError, match="spacy train"):
-        build(factory, tiny_model)("Dogs bark.")
+@pytest.mark.parametrize("name", WRITES)
+def test_untrained_says_how_to_train(name, tiny_model):
+    remedies = {
+        "mbr_ensemble": "member",
+        "arc_filter": "run filter",
+        "boundary_teacher": "teacher`",
+    }
+    nlp = build(name, tiny_model)
+    with pytest.raises(DistparseError, match=remedies.get(name, "spacy train")):
+        nlp.get_pipe(NAME)(nlp.make_doc("Dogs bark."))

@@ -44,6 +44,19 @@ def test_n_process(method, tmp_path):
     subprocess.run([sys.executable, tmp_path / "run.py", method], check=True, timeout=300)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_a_forked_child_keeps_its_threads_unless_this_package_has_run_torch():
+    program = """
+import os, spacy, spacy_distparse, torch
+torch.set_num_threads(2)
+spacy_distparse.load()("Only the int8 path runs.")
+if not os.fork():
+    os._exit(torch.get_num_threads())
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"2"
+
+
 def test_resumed_training_learns_and_names_a_label_that_it_cannot():
     nlp = spacy_distparse.load()
     optimizer, examples = nlp.resume_training(), only_trees(nlp, "obj")
