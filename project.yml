@@ -39,6 +39,8 @@ vars:
   text: "assets/text.txt"
   words: 0
   passes: 10
+  # Real lemmas for the student: a file, or WordNet's folder. "" takes them from the text.
+  word_list: ""
   # For `distill`: a Hugging Face encoder or its folder. "" picks one for the language.
   transformer: ""
   # How many of its lowest layers to keep; 0 is all.
@@ -46,6 +48,8 @@ vars:
   teacher_epochs: 0
   # For `distill-pipeline`: any spaCy pipeline that parses, as a package or a folder.
   teacher: "en_core_web_lg"
+  # spacy names the student's components as en_core_web_sm does.
+  names: "fog"
   # For `package`: the pipeline, as a folder in output/<name>/, and the wheel's version.
   # Give a version three parts: spaCy reads 1.10 as the number 1.1.
   model: "model"
@@ -310,7 +314,7 @@ commands:
     script:
       - >-
         python -m spacy_distparse student "output/${vars.name}/labelled" --passes ${vars.passes}
-        --config configs/student.cfg
+        --config configs/student.cfg --word-list "${vars.word_list}"
         --teacher "output/${vars.name}/teacher/model-last"
         --train "output/${vars.name}/data/train.conllu" --dev "output/${vars.name}/data/dev.conllu"
         --output "output/${vars.name}/model"
@@ -325,7 +329,7 @@ commands:
     help: "Label the text with the pipeline in vars.teacher"
     script:
       - >-
-        python -m spacy_distparse label "${vars.text}" --max-words ${vars.words}
+        python -m spacy_distparse label "${vars.text}" --int8 --max-words ${vars.words}
         --teacher "${vars.teacher}" --workers ${vars.workers} --ray "${vars.ray}"
         --output "output/${vars.name}/labelled"
     deps:
@@ -334,12 +338,12 @@ commands:
       - "output/${vars.name}/labelled"
 
   - name: student-of-pipeline
-    help: "Train a small pipeline with that teacher's tokenizer and labels, without a treebank"
+    help: "Train a small pipeline with that teacher's tokenizer, labels and entities, without a treebank"
     script:
       - >-
         python -m spacy_distparse student "output/${vars.name}/labelled" --passes ${vars.passes}
-        --config configs/student.cfg
-        --teacher "${vars.teacher}" --output "output/${vars.name}/model"
+        --config configs/student.cfg --word-list "${vars.word_list}"
+        --teacher "${vars.teacher}" --names ${vars.names} --output "output/${vars.name}/model"
     deps:
       - "configs/student.cfg"
       - "output/${vars.name}/labelled"

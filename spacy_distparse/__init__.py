@@ -1,6 +1,7 @@
-"""Fast Universal Dependencies parsing for spaCy."""
+"""Fast dependency parsing for spaCy, with a confidence on every arc."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .installs import warn_if_both_are_installed
@@ -16,16 +17,24 @@ sys.meta_path.insert(0, MovedModules())
 warn_if_both_are_installed()
 
 
-def load(**options: Any) -> "Language":
-    """The bundled English pipeline: UD words, trees, tags, features and lemmas.
+def load(name: str = "en_ud", **options: Any) -> "Language":
+    """A ready pipeline.
 
-    `options` go to `spacy.load`, for instance `disable=["fog_lemmatizer"]`.
+    "en_ud" gives English words, trees, tags, features and lemmas as in Universal Dependencies.
+    "en_core" stands in for en_core_web_sm, with spaCy's tokens, labels, entities and names.
+    `options` go to `spacy.load`, for instance `disable=["ner"]`.
     """
-    import spacy  # It takes seconds to import, and not every command needs it.
+    # spaCy takes seconds to import, and not every command needs it.
+    from .pipeline.components.bundle import load_ready
 
-    from .pipeline.components.bundle import BUNDLED
+    return load_ready(name, **options)
 
-    return spacy.load(BUNDLED, **options)
+
+def path(name: str = "en_ud") -> Path:
+    """The folder of a ready pipeline, for `spacy.load` and a config's `source`."""
+    from .pipeline.components.bundle import ready_model
+
+    return ready_model(name)
 
 
 def word_rows(docs: Any, *, confidence: bool = False) -> list[dict[str, Any]]:

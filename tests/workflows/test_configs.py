@@ -10,12 +10,7 @@ from spacy.util import load_config, load_model_from_config
 from spacy_distparse.errors import DistparseError
 from spacy_distparse.workflows.project.configs import config_path
 
-# finetune.cfg holds only the sections that replace a pipeline's own.
-WHOLE = sorted(
-    path.stem
-    for path in (Path(__file__).parents[2] / "configs").glob("*.cfg")
-    if path.stem != "finetune"
-)
+WHOLE = sorted(path.stem for path in (Path(__file__).parents[2] / "configs").glob("*.cfg"))
 
 
 @pytest.mark.parametrize("name", ["fog", "fog.cfg"])

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import torch
 
 from ...model.description import Description, Part, Vocabulary
+from ...networks.bilstm import BiLSTMEncoder
 from ...networks.fog import FogNetwork
 from ...networks.transformer import fetch_pretrained
 from ...parsing.seen import extend_record
@@ -67,9 +68,30 @@ def new_network(
         # A new word starts as the unknown word that it was, which is row 0.
         table = network.embedding.table.data
         table[len(start.embedding.table) :] = table[0]
+    elif isinstance(network.encoder, BiLSTMEncoder):
+        _amplify(network)
     origin = network.summary.weight.detach().numpy().tobytes() + description.seen.encode()
     description.identity = hashlib.sha256(origin).hexdigest()[:16]
     return network
+
+
+@torch.no_grad()
+def _amplify(network: FogNetwork) -> None:
+    """Raise the starting weights that read a BiLSTM's states, and those of its own inputs.
+
+    With torch's, each layer passes on a fraction of its input. The biases then outgrow the signal
+    in the first steps, and a third of the summary's units die.
+    """
+    encoder = network.encoder
+    for layer, pair in enumerate(zip(encoder.forwards, encoder.backwards, strict=True)):
+        for lstm in pair:
+            lstm.weight_ih_l0.mul_(6 if layer else 2)
+    network.summary.weight.mul_(6)
+    network.summary.bias.zero_()
+    for part in (network.scorer, network.labeller):
+        for name, weight in part.named_parameters():
+            if name.endswith(("dependent.weight", "head.weight")):
+                weight.mul_(4)
 
 
 @torch.no_grad()

@@ -32,7 +32,9 @@ def tag_jointly(settings: Config) -> None:
 def save_as_drop_in(student: Language, output: Path) -> None:
     """Save it with spaCy's names. Its heads keep their encoder when the parser is replaced."""
     config = student.config.copy()
-    trained = {name: factory for name, factory in _FACTORIES.items() if factory in student.pipe_names}
+    trained = {
+        name: factory for name, factory in _FACTORIES.items() if factory in student.pipe_names
+    }
     names = [name for name in _FACTORIES if name in trained or name in _SPARE]
     blocks = config["components"]
     config["components"] = {

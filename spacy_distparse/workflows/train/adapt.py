@@ -79,7 +79,7 @@ class Tuner:
         sentences: Sequence[Sentence],
         replayed: Sequence[list[Voted]],
         recipe: Recipe,
-        on_step: Callable[[int, int], None] = lambda step, steps: None,
+        on_step: Callable[[int], None] = lambda steps: None,
     ) -> None:
         """Learn the sentences. `replayed` is what `own_parses` gave for the starting pipeline."""
         self.restore()
@@ -119,10 +119,10 @@ class Tuner:
         batches: Iterator[list[Example]],
         steps: int,
         recipe: Recipe,
-        on_step: Callable[[int, int], None],
+        on_step: Callable[[int], None],
     ) -> None:
         def before_update(nlp: Language, position: dict[str, Any]) -> None:
-            on_step(position["step"], steps)
+            on_step(steps)
             for pipe in self.pipes:
                 pipe.track_progress(Progress(position["step"], 0, steps))
 
