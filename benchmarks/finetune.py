@@ -1,11 +1,11 @@
 """What fine-tuning gains and forgets, and whether `review`'s order is worth following.
 
-    python benchmarks/finetune.py gain TRAIN TEST --general DEV [--set pull=0 --set steps=120,pull=5]
+    python benchmarks/finetune.py gain TRAIN TEST --general DEV [--set steps=120,pull=5 ...]
     python benchmarks/finetune.py order TREEBANK
 
 `gain` fine-tunes on TRAIN, with the defaults and then with each --set of changes to them.
 `order` corrects either the 50 sentences that `review` ranks first or random ones of the same total
-length, in every other document of TREEBANK, and scores on the remaining documents; then the reverse.
+length, in every other document of TREEBANK, and scores on the rest; then the reverse.
 All figures are changes in LAS from gold words, as the mean over the seeds and the range.
 """
 

@@ -60,7 +60,7 @@ class Description(MutableMapping[str, Any]):
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        parts = {
+        parts: dict[str, Any] = {
             "vocabulary": Vocabulary(**data["vocabulary"]),
             "calibration": Calibration(**data["calibration"]),
         }

@@ -39,7 +39,9 @@ class Packing:
         return list(pairwise(self.starts.tolist()))[:: -1 if backwards else 1]
 
 
-def bilstm_layer(inputs: Tensor, packing: Packing, forwards: nn.LSTM, backwards: nn.LSTM) -> Tensor:
+def bilstm_layer(
+    inputs: Tensor, packing: Packing, forwards: nn.Module, backwards: nn.Module
+) -> Tensor:
     """What the two LSTMs make of `inputs` [rows, input width], as [rows, 2 * width]."""
     pair: Any = forwards, backwards
     rows = len(inputs)

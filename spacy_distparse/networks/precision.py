@@ -91,7 +91,7 @@ class _ShortLayers(TorchFunctionMode):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func is torch.nn.functional.linear and not kwargs:
-            inputs, weight, bias = (*args, None)[:3]
+            inputs, weight, bias = args if len(args) == 3 else (*args, None)
             if inputs.numel() >= _FEWEST_ROWS * inputs.shape[-1] and weight.dtype == torch.float32:
                 rows = inputs.flatten(0, -2).contiguous()
                 out = _ShortLinear.apply(rows, weight.contiguous(), bias)

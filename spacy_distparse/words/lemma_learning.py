@@ -178,7 +178,8 @@ def _fit(lemmas: Lemmas, rows: Counter[Row], witnesses: _Witnesses) -> Weights:
     sample = sorted(rows, key=lambda row: (crc32(ascii(row).encode()), row))[:_MOST_RATED_ROWS]
     numbers: dict[tuple[str, str], int] = defaultdict(itertools.count().__next__)
     start = {numbers[context, key]: old[context][key] for context in old for key in old[context]}
-    features, widths, is_right, sizes = [], [], [], []
+    features: list[int] = []
+    widths, is_right, sizes = [], [], []
     # Where the list is silent, spelling has to decide alone, so some words are also shown so.
     shown = [(row, witnesses.apart_from(row[0])) for row in sample]
     shown += [(row, KnownWords().standing) for row in sample[::3]]

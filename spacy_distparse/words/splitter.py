@@ -69,7 +69,7 @@ class WordSplitter:
             for name, pattern in {**self.changed_patterns, **patterns}.items()
             if pattern != getattr(original, name)
         }
-        changed = LanguageRules(**vars(original) | self.changed_patterns)
+        changed = LanguageRules(**{**vars(original), **self.changed_patterns})
         self.changed_rules = RuleSplitter(changed) if self.changed_patterns else None
 
     def _changed(self, chunk: str, split: Split, rules: RuleSplitter) -> Split:

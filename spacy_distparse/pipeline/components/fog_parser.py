@@ -252,7 +252,7 @@ class FogParser(TorchPipe):
 
     def set_annotations(self, docs: Sequence[Doc], prediction: Prediction) -> None:
         packed, result, kept = prediction
-        self.summaries.encoding = result and Encoding(packed, result)
+        self.summaries.encoding = None if result is None else Encoding(packed, result)
         self.summaries.doc = None
         result = result or Parse.empty(np.empty(0), 0)
         self.filter_counts["sentences"] += result.filtered

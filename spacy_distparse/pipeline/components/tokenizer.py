@@ -18,7 +18,7 @@ from spacy.vocab import Vocab
 
 from ...errors import DistparseError
 from ...store import write_files
-from ...words.custom import SpecialCases, moved_multiwords
+from ...words.custom import Piece, SpecialCases, moved_multiwords
 from ...words.scan import scan
 from ...words.splitter import WordSplitter
 from ..doc_io.multiwords import mark_multiwords, multiword_ranges
@@ -87,6 +87,8 @@ class Tokenizer:
     def __init__(self, vocab: Vocab, splitter: WordSplitter) -> None:
         self.vocab = vocab
         self._zone_cache: dict[str, Any] | None = None
+        self._special_cases: SpecialCases | None = None
+        self._rule_tokenizer: RuleTokenizer | None = None
         self._use(splitter)
 
     def __call__(self, text: str) -> Doc:
@@ -113,7 +115,9 @@ class Tokenizer:
     def rules(self) -> dict[str, list[dict[int, str]]]:
         """The special cases: the language's, which the treebank may overrule, and the user's."""
         exceptions = self.splitter.rules.rules.exceptions
-        cases = {text: [(each, None) for each in pieces] for text, pieces in exceptions.items()}
+        cases: dict[str, list[Piece]] = {
+            text: [(each, None) for each in pieces] for text, pieces in exceptions.items()
+        }
         every = {**cases, **self.splitter.special_cases}
         return {text: write_special_case(pieces) for text, pieces in every.items()}
 
@@ -224,8 +228,7 @@ class Tokenizer:
     def _use(self, splitter: WordSplitter) -> None:
         self.splitter = splitter
         self._shortcut = splitter.shortcut()
-        self._special_cases: SpecialCases | None = None
-        self._rule_tokenizer: RuleTokenizer | None = None
+        self._special_cases = self._rule_tokenizer = None
         self._cache: dict[str, Any] = {}
         if self._zone_cache:
             self._zone_cache = {}

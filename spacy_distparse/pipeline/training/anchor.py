@@ -4,7 +4,7 @@ from typing import Any
 
 from ...model.update_rule import UpdateRule
 
-PULL = 10.0
+PULL = 14.0
 """The default strength, for a treebank of `_WORDS` words or fewer."""
 
 _WORDS = 1600

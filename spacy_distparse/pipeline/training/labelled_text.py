@@ -115,7 +115,8 @@ def _passages(shard: Path) -> Iterator[list[Voted]]:
         return
     # Another parser's output may be one file of any size.
     for sentences in minibatch(read_conllu(shard, check_trees=True), _SENTENCES_AT_ONCE):
-        yield from ([(sentences[i], None) for i in run] for run in passages(sentences))
+        for run in passages(sentences):
+            yield [(sentences[i], None) for i in run]
 
 
 class _Kept(dict[tuple[Path, int], list[Piece]]):

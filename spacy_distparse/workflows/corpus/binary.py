@@ -71,8 +71,9 @@ def _opening(path: Path) -> bytes:
     """Nothing, where looking would use the bytes up or reading will fail anyway."""
     if path == STDIN:
         stream = sys.stdin.buffer
-        can_peek = isinstance(stream, io.BufferedReader) and not stream.isatty()
-        return stream.peek(_OPENING)[:_OPENING] if can_peek else b""  # type: ignore[attr-defined]
+        if isinstance(stream, io.BufferedReader) and not stream.isatty():
+            return stream.peek(_OPENING)[:_OPENING]
+        return b""
     if path.is_file():
         with suppress(DistparseError), open_input(path) as file:
             return file.read(_OPENING)

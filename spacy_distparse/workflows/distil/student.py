@@ -194,7 +194,7 @@ def _set_budget(settings: Config, shards: list[Path], passes: float) -> None:
 
 
 def finish(checkpoint: Path, output: Path, *, names: Names = "fog") -> None:
-    """Save a pipeline at a third of its size, without the strings and paths of its training data."""
+    """Save a pipeline with rounded weights, without the strings and paths of its training data."""
     nlp = spacy.load(checkpoint, exclude=["vocab"])
     nlp.vocab.lookups.from_disk(checkpoint / "vocab")
     for _, component in nlp.pipeline:

@@ -33,7 +33,7 @@ _WORDS_OF_THE_RECIPE = 1600
 class Recipe:
     """How to fine-tune. benchmarks/finetune.py compares other values with these."""
 
-    steps: int = 60  # for 1,600 words. They grow with the square root of the number.
+    steps: int = 100  # for 1,600 words. They grow with the square root of the number.
     learn_rate: float = 0.002
     pretrained_rate: float = 0.00002  # of a transformer
     dropout: float = 0.1

@@ -65,7 +65,7 @@ def finetune_pipeline(
 
                 tuner.tune(part, replayed, recipe, advance)
 
-        comparisons = []
+        comparisons: list[Comparison] = []
         dev_before = predict(nlp, dev_sentences)
         if not dev:
             comparisons += _cross_validate(nlp, sentences, tune, note)

@@ -50,11 +50,10 @@ def read_delimited(source: Source, settings: ParseSettings, report: Report) -> I
 def _reader(
     lines: Iterable[str], separator: str, settings: ParseSettings, *, padded: bool = False
 ) -> Any:
-    quoting = csv.QUOTE_MINIMAL if settings.quotes else csv.QUOTE_NONE
     return csv.reader(
         lines,
         delimiter=separator,
-        quoting=quoting,
+        quoting=csv.QUOTE_MINIMAL if settings.quotes else csv.QUOTE_NONE,
         skipinitialspace=padded,
         strict=True,
     )
