@@ -116,12 +116,15 @@ NAMES: dict[str, dict[str, str]] = {
     "pipeline.training.mixed_corpus": {
         "shard_votes": "pipeline.training.labelled_text:shard_votes",
     },
+    "review.jackknife": {"Fold": "review.jackknife:FoldJob"},
     "runtime.engine": {"choose_engine": "parsing.engine:choose_engine"},
     "workflows.corpus.reading": {
         name: f"workflows.corpus.sources:{name}"
         for name in ("KINDS", "content_suffix", "find_sources")
     },
     "workflows.corpus.shards": {"LEDGER": "workflows.jobs.ledger:SHARD_LEDGER"},
+    "workflows.paper.experiment": {"Settings": "workflows.paper.experiment:Setup"},
+    "words.gold": {"Passage": "words.gold:WrittenPassage"},
     "words.rules": {"Rules": "words.rules:LanguageRules"},
     "workflows.jobs": {
         name: f"workflows.jobs.run:{name}" for name in ("Backend", "Job", "Result", "run_jobs")

@@ -49,10 +49,10 @@ def tag_command(
     ray: Ray = None,
 ) -> None:
     """Fix the settings, and write FOLDER/tagged: train by jackknifing, dev and test by a tagger."""
-    from ..workflows.paper.experiment import Settings
+    from ..workflows.paper.experiment import Setup
     from ..workflows.paper.steps import Budget, tag
 
-    settings = Settings(lang, vectors or None, decoder, tags.removeprefix("gold-"))
+    settings = Setup(lang, vectors or None, decoder, tags.removeprefix("gold-"))
     budget = Budget(configs, epochs, workers, ray)
     tag(folder, settings, budget, folds=folds, gold=tags.startswith("gold-"))
 

@@ -52,7 +52,7 @@ class Description(MutableMapping[str, Any]):
             return {each.name: flat[each.name] for each in fields(kind) if each.name in flat}
 
         words = {"words": list(flat["words"]), "counts": list(flat["words"].values())}
-        parts = {
+        parts: dict[str, Any] = {
             "vocabulary": Vocabulary(**own(Vocabulary) | words),
             "calibration": Calibration(**own(Calibration)),
         }

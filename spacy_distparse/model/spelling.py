@@ -11,7 +11,7 @@ FEATURE_COUNT = 12
 _LONGEST_WORD = 48
 
 # Typography says nothing about syntax, so its variants share their features.
-_PLAIN = str.maketrans(
+PLAIN = str.maketrans(
     {
         **dict.fromkeys("‘’‚‛´`", "'"),
         **dict.fromkeys("“”„‟", '"'),
@@ -32,7 +32,7 @@ _SHAPES = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Lm": "o", "Mn": "", "Mc"
 
 def plain_typography(word: str) -> str:
     """Compose accents, straighten quotes and dashes, and cut an endless word short."""
-    return unicodedata.normalize("NFC", word[: 4 * _LONGEST_WORD]).translate(_PLAIN)
+    return unicodedata.normalize("NFC", word[: 4 * _LONGEST_WORD]).translate(PLAIN)
 
 
 def normalize(word: str) -> str:

@@ -91,7 +91,8 @@ class _ShortLayers(TorchFunctionMode):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func is torch.nn.functional.linear and not kwargs:
-            inputs, weight, bias = args if len(args) == 3 else (*args, None)
+            inputs, weight = args[:2]
+            bias = args[2] if len(args) > 2 else None
             if inputs.numel() >= _FEWEST_ROWS * inputs.shape[-1] and weight.dtype == torch.float32:
                 rows = inputs.flatten(0, -2).contiguous()
                 out = _ShortLinear.apply(rows, weight.contiguous(), bias)

@@ -29,9 +29,24 @@ def _transformers() -> Any:
 def _load(name: str) -> tuple[Any, Any]:
     library = _transformers()
     try:
-        return library.AutoTokenizer.from_pretrained(name), library.AutoModel.from_pretrained(name)
-    except (OSError, ValueError) as error:
+        tokenizer = library.AutoTokenizer.from_pretrained(name)
+        model = library.AutoModel.from_pretrained(name).float()  # Some are stored in 16 bits.
+    except (OSError, ValueError, ImportError) as error:
         raise DistparseError(f"Cannot load the transformer {name!r}: {error}") from error
+    if lack := _obstacle(tokenizer, model):
+        raise DistparseError(f"The transformer {name!r} {lack}. Choose an encoder of BERT's kind.")
+    return tokenizer, model
+
+
+def _obstacle(tokenizer: Any, model: Any) -> str | None:
+    if model.config.is_encoder_decoder:
+        return "has a decoder"
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        return "has no fast tokenizer (tokenizer.json)"
+    marks = tokenizer.backend_tokenizer.encode("a").special_tokens_mask
+    if not (len(marks) > 2 and marks[0] and marks[-1] and sum(marks) == 2):
+        return "does not put one piece such as [CLS] before a text, and one such as [SEP] after it"
+    return None
 
 
 def word_piece_means(name: str, words: list[str]) -> torch.Tensor:
@@ -55,6 +70,8 @@ def fetch_pretrained(name: str, layers: int = 0) -> tuple[dict[str, Any], dict[s
         )
     weights = model.state_dict()
     if layers:
+        if getattr(model.config, "layer_types", None):  # ModernBERT's, one for each layer
+            model.config.layer_types = model.config.layer_types[:layers]
         model.config.num_hidden_layers = layers
         with torch.device("meta"):
             kept = _transformers().AutoModel.from_config(model.config).state_dict()
@@ -69,7 +86,7 @@ def build_pretrained(config: dict[str, Any], tokenizer: str) -> tuple[Any, Any]:
     library = _transformers()
     from tokenizers import Tokenizer
 
-    model = library.AutoModel.from_config(library.AutoConfig.for_model(**config))
+    model = library.AutoModel.from_config(library.AutoConfig.for_model(**config)).float()
     model.get_input_embeddings().requires_grad_(False)
     splitter = Tokenizer.from_str(tokenizer)
     splitter.no_padding()

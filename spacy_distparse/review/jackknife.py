@@ -12,6 +12,7 @@ from spacy.util import load_config
 from tqdm import tqdm
 
 from ..errors import DistparseError
+from ..moves import moved_names
 from ..pipeline.training.corpus import dev_corpus
 from ..treebank.conllu import write_conllu
 from ..treebank.sentence import Sentence, word_on_cycle
@@ -21,8 +22,10 @@ from ..workflows.project.configs import config_path
 from .doubts import Doubts, Judge
 from .ranking import is_annotated
 
+__getattr__ = moved_names(__name__)
 
-class Fold(NamedTuple):
+
+class FoldJob(NamedTuple):
     sentences: list[Sentence]  # the whole treebank
     held_out: list[int]
 
@@ -30,7 +33,7 @@ class Fold(NamedTuple):
 def jackknife_doubts(sentences: list[Sentence], folds: int, *, workers: int = 1) -> list[Doubts]:
     """Each sentence's doubts, from a parser that has not seen it."""
     fold_of, tagged = assign_folds(sentences, folds), _with_input_tags(sentences)
-    jobs = [Fold(tagged, []) for _ in range(folds)]
+    jobs = [FoldJob(tagged, []) for _ in range(folds)]
     for number, sentence in enumerate(sentences):
         jobs[fold_of[tuple(sentence.forms)]].held_out.append(number)
     results = run_jobs(judge_fold, jobs, workers=workers)
@@ -66,7 +69,7 @@ def _trainable(sentence: Sentence) -> Sentence:
     return sentence
 
 
-def judge_fold(fold: Fold) -> list[Doubts]:
+def judge_fold(fold: FoldJob) -> list[Doubts]:
     """Train on all other sentences, calibrate on the fold, and judge it."""
     judged = [fold.sentences[number] for number in fold.held_out]
     others = set(range(len(fold.sentences))) - set(fold.held_out)

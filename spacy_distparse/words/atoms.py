@@ -9,13 +9,18 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
+from ..model.spelling import PLAIN
+
 EMOJI = "☺"
 """What every emoji folds to."""
 
 _JOINER = "\u200d"
 # The soft hyphen, direction marks, word joiner and variation selectors only affect display.
 _DISPLAY_ONLY = "\u00ad\u200e\u200f\u2060\ufe0e\ufe0f"
-_TYPEWRITER = str.maketrans("’‘´“”„‐‑", "'''\"\"\"--", _DISPLAY_ONLY)
+# Dashes and ellipses are left out, as words end differently at them.
+_TYPEWRITER = str.maketrans(
+    {mark: PLAIN[ord(mark)] for mark in "’‘´“”„‐‑"} | dict.fromkeys(_DISPLAY_ONLY, "")
+)
 
 
 def fold(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
+from ..moves import moved_names
 from ..treebank.conllu import paragraphs
 from ..treebank.sentence import Sentence
 from .atoms import fold, script, split_atoms
@@ -12,6 +13,8 @@ from .cuts import GoldChunk
 from .expansions import Analysis
 from .scan import END, context_at
 from .templates import atoms_of
+
+__getattr__ = moved_names(__name__)
 
 # A script is unspaced if more of the gaps between its letters than this are token boundaries.
 _UNSPACED_SHARE = 0.05
@@ -26,14 +29,14 @@ class Written(NamedTuple):
     """The words of a multiword token."""
 
 
-Passage = Sequence[Written]
+WrittenPassage = Sequence[Written]
 
 
-def passage_text(passage: Passage) -> str:
+def passage_text(passage: WrittenPassage) -> str:
     return "".join(token.form + " " * token.space for token in passage)
 
 
-def treebank_passages(sentences: Iterable[Sentence]) -> list[Passage]:
+def treebank_passages(sentences: Iterable[Sentence]) -> list[WrittenPassage]:
     """A few sentences of a paragraph at a time, to show how one follows another."""
     passages = [
         [token for sentence in group[start : start + 3] for token in _written(sentence)]
@@ -43,7 +46,9 @@ def treebank_passages(sentences: Iterable[Sentence]) -> list[Passage]:
     return [passage for passage in passages if passage]
 
 
-def words_f1(gold: Sequence[Passage], found: Sequence[Passage]) -> tuple[float, list[str]]:
+def words_f1(
+    gold: Sequence[WrittenPassage], found: Sequence[WrittenPassage]
+) -> tuple[float, list[str]]:
     """The F1 in percent of words in the right place, and the missed words, most frequent first."""
     wanted, given = _placed_words(gold), _placed_words(found)
     missed = Counter(word for *_, word in sorted(wanted - given))
@@ -51,7 +56,7 @@ def words_f1(gold: Sequence[Passage], found: Sequence[Passage]) -> tuple[float, 
     return f1, [word for word, _ in missed.most_common()]
 
 
-def unspaced_scripts(passages: Sequence[Passage]) -> set[str]:
+def unspaced_scripts(passages: Sequence[WrittenPassage]) -> set[str]:
     """The scripts in which one token often follows another with nothing between."""
     cuts: Counter[str] = Counter()
     letters: Counter[str] = Counter()
@@ -69,7 +74,7 @@ def unspaced_scripts(passages: Sequence[Passage]) -> set[str]:
 
 
 def training_data(
-    passages: Sequence[Passage], unspaced: set[str], starters: set[str] | None = None
+    passages: Sequence[WrittenPassage], unspaced: set[str], starters: set[str] | None = None
 ) -> tuple[list[GoldChunk], Counter[tuple[str, Analysis | None]]]:
     """Each chunk with its cuts, and how often each token has each analysis."""
     chunks = []
@@ -103,7 +108,7 @@ def _written(sentence: Sentence) -> Iterator[Written]:
         start = end
 
 
-def _placed_words(passages: Sequence[Passage]) -> set[tuple[int, int, int, str]]:
+def _placed_words(passages: Sequence[WrittenPassage]) -> set[tuple[int, int, int, str]]:
     placed = set()
     start = 0
     for token in chain.from_iterable(passages):
@@ -128,7 +133,7 @@ def _analysis(group: list[Written]) -> tuple[str, Analysis | None]:
 
 
 def _chunks(
-    passages: Sequence[Passage], starters: set[str] | None
+    passages: Sequence[WrittenPassage], starters: set[str] | None
 ) -> Iterator[tuple[list[Written], set[int]]]:
     for number, passage in enumerate(passages, 1):
         tokens = list(_without_inner_spaces(passage))
@@ -145,7 +150,7 @@ def _chunks(
                 chunk = []
 
 
-def _without_inner_spaces(passage: Passage) -> Iterator[Written]:
+def _without_inner_spaces(passage: WrittenPassage) -> Iterator[Written]:
     for token in passage:
         *parts, last = token.form.split()
         yield from (Written(part, True) for part in parts)

@@ -12,7 +12,7 @@ from ..store import Format
 from .custom import Piece, changed_cuts, moved_multiwords
 from .cuts import Cuts, Template, exception_pairs
 from .expansions import Analysis, Clitic, Expansions
-from .gold import Passage, passage_text, training_data, unspaced_scripts
+from .gold import WrittenPassage, passage_text, training_data, unspaced_scripts
 from .joins import Joins
 from .rules import LanguageRules, RuleSplitter
 from .scan import CONTEXTS
@@ -96,7 +96,7 @@ class WordSplitter:
         listed = self.expansions.listed
         return Shortcut(self.cuts.telling, self._decided, listed, affixes.starts, affixes.ends)
 
-    def learn(self, passages: Sequence[Passage], usage: Usage | None = None) -> bool:
+    def learn(self, passages: Sequence[WrittenPassage], usage: Usage | None = None) -> bool:
         """Fit a treebank's passages, starting from what is already known.
 
         `usage` is of unlabelled text, for want of which the passages' own text serves.

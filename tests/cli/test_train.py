@@ -40,3 +40,13 @@ def test_a_refusal_leaves_nothing_behind(tmp_path, monkeypatch, capsys, options,
     assert run(["train", "missing.conllu", *options]) == 1
     assert message in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_one_sentence_is_refused_and_a_gpu_without_cupy_too(sample, tmp_path, capsys):
+    one = tmp_path / "one.conllu"
+    one.write_text((sample / "train.conllu").read_text("utf-8").split("\n\n")[0] + "\n\n", "utf-8")
+    command = ["train", str(one), "--output", str(tmp_path / "model")]
+    assert run(command) == 1
+    assert "too few sentences" in capsys.readouterr().err
+    assert run([*command, "--gpu-id", "99"]) == 1
+    assert "CuPy" in capsys.readouterr().err

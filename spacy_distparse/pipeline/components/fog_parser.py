@@ -1,5 +1,6 @@
 """The `fog_parser` component: a first-order graph-based parser."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -39,6 +40,7 @@ from ..training.calibration import fit_calibration
 from ..training.corpus import Reader
 from ..training.deferred import Deferred
 from ..training.inventory import ARCS_TO_CHOOSE_A_DECODER, Inventory
+from ..training.optimizer import create_optimizer
 from ..training.targets import NEW_LABELS, Annotated, training_arrays
 from ..training.torch_model import Task
 from .bundle import BUNDLED, ready_model, saved_component, saved_language
@@ -74,6 +76,7 @@ class FogParser(TorchPipe):
     factory = "fog_parser"
     stands_in = False  # True if it is in no pipeline, and only encodes for heads
     label_rules: LabelRules | None = None
+    _rehearsal_model: Model | None = None  # `nlp.resume_training` puts a copy of the model here.
 
     def __init__(
         self,
@@ -122,7 +125,10 @@ class FogParser(TorchPipe):
         self.after_initialize: list[Callable[[], None]] = []
         self.summaries = Summaries()
         if device:
-            self.device = device
+            try:
+                self.device = device
+            except DistparseError as error:  # The setting is saved, and travels to other machines.
+                warnings.warn(f"{name!r} runs on the CPU, as {error}", stacklevel=2)
         follow_label_scheme(vocab)
 
     def ready_folder(self, factory: str) -> Path:
@@ -333,6 +339,30 @@ class FogParser(TorchPipe):
             return sum((each - each.detach() for each in shared), loss)
 
         return self.backpropagate(examples, compute_loss, drop=drop, sgd=sgd, losses=losses)
+
+    def rehearse(
+        self,
+        examples: Iterable[Example],
+        *,
+        sgd: Any = None,
+        losses: dict[str, float] | None = None,
+        **_: Any,
+    ) -> dict[str, float] | None:
+        """Learn the parses that it gave these texts at the last `nlp.resume_training`."""
+        if self._rehearsal_model is None:
+            warnings.warn("Nothing is rehearsed before nlp.resume_training().", stacklevel=2)
+            return losses
+        start = FogParser(self.vocab, self._rehearsal_model, pretrained=self.pretrained)
+        start.runs_bundle = True  # if the copy was made before the ready weights were needed
+        docs = [example.predicted for example in examples]
+        taught = list(map(Example, docs, start.pipe(doc.copy() for doc in docs)))
+        if sgd is not None and not isinstance(sgd, Optimizer):  # as from `nlp.rehearse`
+            sgd = create_optimizer(sgd.learn_rate, sgd.b1, sgd.b2)
+        readers, self.readers = self.readers, []
+        try:
+            return self.update(taught, sgd=sgd, losses=losses)
+        finally:
+            self.readers = readers
 
     def add_label(self, label: str) -> int:
         if label not in self.labels:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from spacy.attrs import DEP, LEMMA, MORPH, ORTH, POS
 from spacy.language import Language
+from spacy.parts_of_speech import SPACE
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -68,6 +69,10 @@ class Lemmatizer(WordColumn):
             if lemma
         }
         return np.array([UNKNOWN if (found := classes.get(p)) is None else found for p in pairs])
+
+    def for_whitespace(self, orths: np.ndarray, columns: list) -> np.ndarray:
+        """Where a tagger has marked it as SPACE, as spaCy's do, it is its own lemma."""
+        return orths * (columns[1] == int(SPACE))
 
     def values(
         self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list

@@ -6,6 +6,7 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import AttributeRuler
+from spacy.tokens import Doc
 from spacy.util import registry
 
 
@@ -21,6 +22,9 @@ class IdleRuler(AttributeRuler):
         super().add(patterns, attrs, index)
         if len(self.attrs) == 1 and not self._is_loading and self.name in self._nlp.disabled:
             self._nlp.enable_pipe(self.name)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return super().__call__(doc) if self.attrs else doc  # spaCy's warns that it has no rules.
 
     def _load(self, load: Callable[..., "IdleRuler"], source: Any, exclude: Iterable[str]) -> Any:
         self._is_loading = True

@@ -1,5 +1,6 @@
 """What the trainable components share: weights, updates and saving."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar, Self, cast
@@ -14,7 +15,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ...errors import DistparseError
 from ...model.saved import FILES, SavedModel, model_format
 from ...store import write_files
-from ..training.optimizer import Progress
+from ..training.optimizer import Progress, create_optimizer
 from ..training.torch_model import NetworkShim, Task
 from .doc_groups import annotate_in_groups
 
@@ -72,6 +73,25 @@ class TorchPipe(TrainablePipe):
     def _check_weights(self) -> None:
         """Raise if the weights that were just loaded do not fit their description."""
         self.network  # noqa: B018
+
+    def create_optimizer(self) -> Optimizer:
+        """spaCy's default keeps running averages, which torch weights cannot have."""
+        return create_optimizer(learn_rate=0.001)
+
+    def rehearse(
+        self,
+        examples: Iterable[Example],
+        *,
+        sgd: Any = None,
+        losses: dict[str, float] | None = None,
+        **_: Any,
+    ) -> dict[str, float] | None:
+        warnings.warn(
+            f"{self.name!r} does not rehearse; of this package's components, fog_parser does. "
+            "`distparse finetune` keeps a whole pipeline from forgetting.",
+            stacklevel=2,
+        )
+        return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
         super().finish_update(sgd)

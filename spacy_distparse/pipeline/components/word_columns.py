@@ -113,10 +113,14 @@ class WordColumn(HeadPipe):
             return None
         if POS in self.reads:
             self._fill_upos(columns[self.reads.index(POS)], encoding)
-        predicted = np.zeros(len(values), dtype=np.uint64)
+        predicted = self.for_whitespace(orths, columns)
         tokens = encoding.tokens
         predicted[tokens] = self.values(docs, encoding.parse.summaries, tokens, columns)
         return np.where(values, values, predicted)
+
+    def for_whitespace(self, orths: np.ndarray, columns: list) -> np.ndarray:
+        """A new uint64 [tokens], with the values of the tokens that are no words."""
+        return np.zeros(len(orths), dtype=np.uint64)
 
     def _fill_upos(self, upos: np.ndarray, encoding: Encoding) -> None:
         """Whatever would have set UPOS may be switched off, and the encoder knows it anyway."""
@@ -137,6 +141,7 @@ class WordColumn(HeadPipe):
             self.parser.readers.remove(self)
         if self.shim.description is None or not self._fits(self.encoder):
             return summaries.new_zeros(())
+        self.shim.move(self.encoder.device)
         loss = class_loss(self.network(summaries), self.gold_classes(annotated))
         self._loss = loss.item()
         return self.loss_weight * loss
@@ -170,7 +175,7 @@ class WordColumn(HeadPipe):
             # Training counts an invisible token as a word. It borrows its neighbour's summary.
             rows = encoding.tokens.searchsorted(packed.tokens)
             summaries = encoding.parse.summaries.take(rows, 0, mode="clip")
-            inputs = torch.as_tensor(summaries, device=self.shim.device)
+            inputs = torch.as_tensor(summaries, device=self.encoder.device)
             (self.shared_loss(annotated, inputs) / len(rows)).backward()
 
     @staticmethod

@@ -12,6 +12,7 @@ from ...errors import DistparseError
 from ...filters.arcs import UNKNOWN_TAG, TaggedSentences
 from ...moves import moved_names
 from .packing import hide_invisible
+from .references import match_tokens
 
 __getattr__ = moved_names(__name__)
 
@@ -112,14 +113,11 @@ def aligned_trees(example: Example) -> tuple[np.ndarray, np.ndarray]:
     heads, sentence = gold_trees(example.reference)
     if np.array_equal(example.predicted.to_array("ORTH"), example.reference.to_array("ORTH")):
         return heads, sentence
-    forward, backward = example.alignment.x2y, example.alignment.y2x
+    firsts, matched = match_tokens(example)
+    known = matched & (heads >= 0) & matched[heads]
     aligned = np.full(len(example.predicted), -1)
+    aligned[firsts[known]] = firsts[heads[known]]
+    tokens, golds = np.unique(firsts, return_index=True)
     numbers = np.zeros(len(example.predicted), dtype=np.int64)
-    for token in range(len(aligned)):
-        golds = forward[token].ravel()
-        if len(golds):
-            numbers[token] = sentence[golds[0]]
-        if len(golds) == 1 and len(backward[int(golds[0])]) == 1 and heads[golds[0]] >= 0:
-            head = backward[int(heads[golds[0]])].ravel()
-            aligned[token] = head[0] if len(head) == 1 else -1
+    numbers[tokens[tokens >= 0]] = sentence[golds[tokens >= 0]]
     return aligned, np.maximum.accumulate(numbers)

@@ -60,21 +60,29 @@ def _mark_gaps(doc: Doc, gold: np.ndarray) -> None:
         starts[1:] = 0  # spaCy has derived them from the arcs that happen to be there.
 
 
-def _align(example: Example, gold: np.ndarray) -> np.ndarray:
-    """Move the rows of `gold` [reference tokens, columns] onto the predicted tokens."""
+def match_tokens(example: Example) -> tuple[np.ndarray, np.ndarray]:
+    """For each reference token: the first predicted one over it or UNKNOWN, and whether the two
+    are the same token.
+    """
     x2y, y2x = example.alignment.x2y, example.alignment.y2x
-    firsts = np.full(len(gold), UNKNOWN)
+    firsts = np.full(len(example.reference), UNKNOWN)
     covered = y2x.lengths > 0
     firsts[covered] = y2x.data[(y2x.lengths.cumsum() - y2x.lengths)[covered]]
     matched = y2x.lengths == 1
     matched[matched] = x2y.lengths[firsts[matched]] == 1
+    return firsts, matched
+
+
+def _align(example: Example, gold: np.ndarray) -> np.ndarray:
+    """Move the rows of `gold` [reference tokens, columns] onto the predicted tokens."""
+    firsts, matched = match_tokens(example)
     heads = np.arange(len(gold)) + gold[:, 1].astype(np.int64)
     rows = gold.copy()
     rows[:, 1] = ((firsts[heads] - firsts) * matched[heads]).astype(np.uint64)
     rows[:, 3] *= matched[heads]
     aligned = np.zeros((len(example.predicted), gold.shape[1]), dtype=np.uint64)
     aligned[firsts[matched]] = rows[matched]
-    aligned[firsts[covered & (gold[:, 2] == 1)], 2] = 1
+    aligned[firsts[(firsts != UNKNOWN) & (gold[:, 2] == 1)], 2] = 1
     return aligned
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from spacy.attrs import DEP, IS_SPACE, POS
+from spacy.attrs import DEP, IS_SPACE
+from spacy.scorer import Scorer
 from spacy.training import Example
 from spacy.util import registry
 
@@ -17,7 +18,7 @@ def _f1(right: float, found: float, wanted: float) -> float | None:
 
 
 def attachment_scores(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
-    """UAS and LAS with punctuation and without label subtypes, sentence F1 and UPOS accuracy."""
+    """UAS and LAS with punctuation and without subtypes, sentence F1, and spaCy's pos_acc."""
     examples = [example for example in examples if len(example)]
     if not examples:
         return dict.fromkeys(("dep_uas", "dep_las", "sents_f", "pos_acc"))
@@ -38,13 +39,11 @@ def attachment_scores(examples: Iterable[Example], **_: Any) -> dict[str, float 
         {*zip(firsts, [*firsts[1:], None], strict=False)}
         for firsts in (np.flatnonzero(side.starts > 0).tolist() for side in (gold, found))
     ]
-    tagged = gold.columns[POS] > 0
-    same_tags = (gold.columns[POS] == found.columns[POS])[tagged]
     return {
         "dep_uas": _f1(attached.sum(), judged, arcs),
         "dep_las": _f1((attached & (relations[0] == relations[1])).sum(), judged, arcs),
         "sents_f": _f1(len(sentences[0] & sentences[1]), len(sentences[1]), len(sentences[0])),
-        "pos_acc": float(same_tags.mean()) if tagged.any() else None,
+        "pos_acc": Scorer.score_token_attr(examples, "pos")["pos_acc"],
     }
 
 

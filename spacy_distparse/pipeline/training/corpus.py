@@ -2,13 +2,16 @@
 
 import math
 import random
+import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
 from spacy.attrs import ORTH, SPACY
 from spacy.language import Language
+from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 from spacy.training import Corpus, Example
 from spacy.util import minibatch, registry
@@ -94,6 +97,18 @@ def _is_held_out(index: int, count: int) -> bool:
     return index // run % _HELD_OUT_EVERY == 1
 
 
+def _warn_of_other_tags(path: Path, sentences: Sequence[Sentence]) -> None:
+    tags = Counter(chain.from_iterable(sentence.upos for sentence in sentences))
+    if others := [
+        tag for tag, _ in tags.most_common() if tag != "_" and tag.upper() not in POS_IDS
+    ]:
+        warnings.warn(
+            f"{path} has tags in its UPOS column that are not UD's, and are not learned: "
+            f"{', '.join(others[:12])}{', ...' * (len(others) > 12)}. They belong in XPOS.",
+            stacklevel=1,
+        )
+
+
 def read_passages(
     path: Path, *, held_out: bool | None = None, votes: Path | None = None
 ) -> list[list[Voted]]:
@@ -101,6 +116,7 @@ def read_passages(
     sentences = list(read_conllu(path, check_trees=True))
     if not sentences:
         raise DistparseError(f"{path} holds no sentences.")
+    _warn_of_other_tags(path, sentences)
     voted = read_votes(votes, sentences) if votes else [None] * len(sentences)
     return [
         [(sentences[i], voted[i]) for i in run if held_out in (None, _is_held_out(i, len(voted)))]
@@ -214,6 +230,11 @@ def dev_corpus(
         examples = list(
             _read_examples(nlp, _path(source), held_out=held_out, unit=unit, given=given)
         )
+        if not examples and held_out:
+            raise DistparseError(
+                f"{train} has too few sentences to hold some out as dev data. Add more, or give a "
+                "dev file. To adapt a model to a few sentences, use `distparse finetune`."
+            )
         step = max(len(examples) // limit, 1) if limit else 1
         return islice(examples[::step], limit or None)
 

@@ -8,7 +8,7 @@ from spacy.lang.lex_attrs import is_punct
 from spacy.tokens import Doc
 
 from ...treebank.textfiles import check_text, read_lines, source_name
-from ...words.gold import Passage, passage_text, words_f1
+from ...words.gold import WrittenPassage, passage_text, words_f1
 from ...words.splitter import WordSplitter
 from ...words.usage import Usage
 from .written import written_tokens
@@ -34,9 +34,9 @@ def read_usage(paths: Sequence[str]) -> Usage:
 
 def teach(
     splitter: WordSplitter,
-    passages: list[Passage],
+    passages: list[WrittenPassage],
     usage: Usage | None,
-    dev: tuple[str, list[Passage]] | None,
+    dev: tuple[str, list[WrittenPassage]] | None,
     tokenizer_of: Callable[[WordSplitter], Callable[[str], Doc]],
 ) -> None:
     """Learn `passages`, and check on `dev` (its name and passages) or else on a tenth of them."""
@@ -57,7 +57,7 @@ def teach(
         _check_fit(tokenizer_of(splitter), *dev)
 
 
-def _check_fit(tokenizer: Callable[[str], Doc], name: str, passages: list[Passage]) -> None:
+def _check_fit(tokenizer: Callable[[str], Doc], name: str, passages: list[WrittenPassage]) -> None:
     if not passages:
         return
     found = [written_tokens(tokenizer(passage_text(passage))) for passage in passages]

@@ -160,7 +160,8 @@ def wrap_network(
         attrs=attrs,
     )
     if model.ops.device_type == "gpu":
-        model.shims[0].to_device("gpu", model.ops.device_id)
+        # Thinc's ops say 0 whichever GPU `--gpu-id` has made the current one.
+        model.shims[0].to_device("gpu", _torch().cuda.current_device())
     return model
 
 

@@ -8,19 +8,21 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ...treebank.conllu import read_conllu
-from ...words.gold import Passage, Written, treebank_passages
+from ...words.gold import Written, WrittenPassage, treebank_passages
 from ..doc_io.multiwords import multiword_ranges, multiword_surfaces
 from .corpus import dev_corpus, distinct
 
 
-def read_passages(path: str, nlp: Language) -> list[Passage]:
+def read_passages(path: str, nlp: Language) -> list[WrittenPassage]:
     if Path(path).suffix == ".spacy" or Path(path).is_dir():
         return example_passages(dev_corpus(path)(nlp))
     return treebank_passages(read_conllu(path))
 
 
-def example_passages(examples: Iterable[Example]) -> list[Passage]:
-    passages: list[Passage] = [written_tokens(example.reference) for example in distinct(examples)]
+def example_passages(examples: Iterable[Example]) -> list[WrittenPassage]:
+    passages: list[WrittenPassage] = [
+        written_tokens(example.reference) for example in distinct(examples)
+    ]
     # What spaCy makes up when `initialize` is called with no examples.
     if [[token.form for token in passage] for passage in passages] == [["x", "y", "z"]]:
         return []

@@ -15,7 +15,7 @@ from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as run_training
 from spacy.util import load_config, minibatch
-from thinc.api import Config, require_gpu
+from thinc.api import Config
 
 from ...errors import DistparseError
 from ...pipeline.components.fog_parser import FogParser
@@ -26,6 +26,7 @@ from ...pipeline.training.piece_vectors import start_from_vectors
 from ...treebank.conllu import read_conllu, write_conllu
 from ...treebank.textfiles import read_lines
 from ..corpus.parse_job import load_pipeline
+from ..jobs.gpu import use_gpu
 from ..project.configs import config_path
 from .drop_in import save_as_drop_in, tag_jointly
 from .teacher_vectors import teacher_vectors
@@ -57,8 +58,7 @@ def train_student(
     scores are agreement with the teacher. It learns entities if the labelled text has them.
     With `names="spacy"`, its components are named and ordered as in spaCy's own pipelines.
     """
-    if gpu_id >= 0:
-        require_gpu(gpu_id)
+    use_gpu(gpu_id)
     settings = load_config(config or config_path("student"))
     with TemporaryDirectory() as folder, _rare_garbage_collection():
         scratch = Path(folder)

@@ -7,8 +7,8 @@ import spacy
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as run_training
 from spacy.util import load_config
-from thinc.api import require_gpu
 
+from ..jobs.gpu import use_gpu
 from ..project.configs import config_path
 from .boundary_training import add_boundary_teacher, read_paragraphs
 
@@ -34,8 +34,7 @@ def train_teacher(
     Then `model-last` gets a `boundary_teacher`, which also learns from the plain `text`.
     """
     paragraphs = read_paragraphs(text) if text else None
-    if gpu_id >= 0:
-        require_gpu(gpu_id)
+    use_gpu(gpu_id)
     config = load_config(config_path("teacher"), overrides={"nlp.lang": lang})
     small = config["paths"]["transformer"]
     transformer = transformer or (small if lang == "en" else MULTILINGUAL)
@@ -49,7 +48,7 @@ def train_teacher(
     output.mkdir(parents=True, exist_ok=True)
     run_training(nlp, output, use_gpu=gpu_id, stdout=sys.stderr)
     nlp = spacy.load(output / "model-last")
-    device = "cuda" if gpu_id >= 0 else "cpu"
+    device = f"cuda:{gpu_id}" if gpu_id >= 0 else "cpu"
     add_boundary_teacher(
         nlp, train, dev, paragraphs, transformer=transformer, layers=layers, device=device
     )

@@ -1,8 +1,7 @@
 """Training the last component of a config many times over, resumably.
 
-A job follows the config's corpus, batcher, optimiser and limits as `spacy train` does. Unlike it,
-a worker converts the corpus and loads the vectors once for all its jobs, which for a small member
-would take as long as the training.
+A job runs the loop of `spacy train`. A worker converts the corpus and loads the vectors once for
+all its jobs, which for a small member would take as long as the training.
 """
 
 import hashlib
@@ -19,10 +18,16 @@ from typing import Any, NamedTuple
 import spacy
 import torch
 from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.training.initialize import load_vectors_into_model
-from spacy.util import fix_random_seed, registry
+from spacy.training.loop import (
+    create_before_to_disk_callback,
+    create_evaluation_callback,
+    train_while_improving,
+)
+from spacy.util import fix_random_seed, load_model_from_config, registry
 from spacy.vocab import Vocab
 from thinc.api import Config
 from threadpoolctl import threadpool_limits
@@ -33,7 +38,6 @@ from ...errors import DistparseError
 from ...pipeline.doc_io.conllu_docs import sentences_to_doc
 from ...pipeline.doc_io.conllu_export import Exporter
 from ...pipeline.doc_io.multiwords import word_forms
-from ...pipeline.training.optimizer import Progress
 from ...treebank.conllu import Sentence, read_conllu
 from ..jobs.ledger import Ledger, file_digest, lock_folder
 from ..jobs.run import run_jobs
@@ -41,8 +45,6 @@ from .folds import assign_folds
 
 _RESULT = "result.json"
 _SENTENCES_A_DOC = 50
-_FOLLOWED = {"seed", "dropout", "max_epochs", "max_steps", "patience", "eval_frequency"}
-_FOLLOWED |= {"batcher", "optimizer", "score_weights", "before_update", "before_to_disk"}
 
 
 class File(NamedTuple):
@@ -131,9 +133,9 @@ def train(job: TrainingJob) -> dict[str, Any]:
     with lock_folder(job.folder), one_thread():  # The number of workers must not matter.
         Ledger(job.folder).record(_RESULT, {"job": job.fingerprint})
         fix_random_seed(config["training"]["seed"])
-        block = dict(config["components"][name])
-        component: Any = nlp.create_pipe(block.pop("factory"), name, config=block)
-        score = _fit(component, [e for _, e in examples], [e for _, e in dev], config["training"])
+        alone = _pipeline_of(name, config, nlp.vocab)
+        component: Any = alone.get_pipe(name)
+        score = _fit(alone, [e for _, e in examples], [e for _, e in dev])
         given = config["corpora"]["dev"]["given"]
         result: dict[str, Any] = {
             split: _annotate(component, input_docs(nlp.vocab, sentences, given))
@@ -200,28 +202,48 @@ def _examples(
     return [(tuple(word_forms(e.predicted)), e) for e in reader(blank_pipeline(*setting))]
 
 
-def _fit(component: Any, examples: list[Example], dev: list[Example], training: dict) -> float:
-    """Train, leave the component at its best on `dev`, and return that score."""
-    if unknown := [key for key, value in training.items() if value and key not in _FOLLOWED]:
-        raise DistparseError(f"This workflow does not support training.{unknown[0]}. Remove it.")
+def _pipeline_of(name: str, config: dict[str, Any], vocab: Vocab) -> Language:
+    """The config's pipeline with only this component."""
+    own = {
+        "nlp": config["nlp"] | {"pipeline": [name]},
+        "components": {name: config["components"][name]},
+    }
+    return load_model_from_config(Config(config | own), vocab=vocab, auto_fill=True)
+
+
+def _fit(nlp: Language, examples: list[Example], dev: list[Example]) -> float:
+    """Train the one component, leave it at its best on `dev`, and return that score."""
+    ((name, component),) = nlp.pipeline
+    training = registry.resolve(nlp.config["training"], schema=ConfigSchemaTraining)
+    for key in ("frozen_components", "annotating_components"):
+        if training[key]:
+            raise DistparseError(f"This workflow does not support training.{key}. Remove it.")
     if training["max_epochs"] < 1:
         raise DistparseError("This workflow needs training.max_epochs to be at least 1.")
-    parts = registry.resolve({key: training[key] for key in ("batcher", "optimizer")})
-    component.initialize(lambda: examples)
-    batches = list(_batches(examples, parts["batcher"], training["max_epochs"]))
+    options = registry.resolve({"own": nlp.config["initialize"]["components"].get(name, {})})
+    component.initialize(lambda: examples, nlp=nlp, **options["own"])
+    batches = list(_batches(examples, training["batcher"], training["max_epochs"]))
     batches = batches[: training["max_steps"] or None]
-    best, best_step, best_weights = -1.0, 0, b""
-    for step, (epoch, batch) in enumerate(batches, start=1):
-        component.track_progress(Progress(step - 1, epoch, len(batches)))
-        component.update(batch, drop=training["dropout"], sgd=parts["optimizer"])
-        if step % training["eval_frequency"] == 0 or step == len(batches):
-            score = _score(component, dev, training["score_weights"])
-            if score >= best:
-                best, best_step, best_weights = score, step, component.to_bytes()
-            elif 0 < training["patience"] <= step - best_step:
-                break
-    if best_step != len(batches):
-        component.from_bytes(best_weights)
+    nlp.config["training"]["max_steps"] = len(batches)  # so that the rate decays from the start
+    evaluate = create_evaluation_callback(nlp, lambda _: dev, training["score_weights"])
+    limits = ("dropout", "eval_frequency", "accumulate_gradient", "patience", "max_steps")
+    best, best_weights = -1.0, b""
+    for _, step, _ in train_while_improving(
+        nlp,
+        training["optimizer"],
+        iter(batches),
+        evaluate,
+        exclude=[],
+        annotating_components=[],
+        before_update=training["before_update"],
+        **{key: training[key] for key in limits},
+    ):
+        is_last = step["step"] == len(batches) - 1
+        score = evaluate()[0] if is_last and step["score"] is None else step["score"]
+        if score is not None and score >= best:
+            best, best_weights = score, component.to_bytes()
+    component.from_bytes(best_weights)
+    create_before_to_disk_callback(training["before_to_disk"])(nlp)
     return best
 
 
@@ -229,12 +251,6 @@ def _batches(examples: list[Example], batcher: Any, epochs: int) -> Iterator[tup
     for epoch in range(epochs):
         for batch in batcher(random.sample(examples, len(examples))):
             yield epoch, batch
-
-
-def _score(component: Any, dev: list[Example], weights: dict[str, float | None]) -> float:
-    docs = component.pipe(example.predicted.copy() for example in dev)
-    scores = component.score([Example(d, e.reference) for d, e in zip(docs, dev, strict=True)])
-    return sum((scores.get(name) or 0) * (weight or 0) for name, weight in weights.items())
 
 
 def _annotate(component: Any, docs: list[Doc]) -> dict[str, list]:

@@ -12,6 +12,7 @@ from spacy.util import load_config
 
 from ...atomic import atomic_path
 from ...errors import DistparseError
+from ...moves import moved_names
 from ...treebank.conllu import Sentence, read_conllu, write_conllu
 from ...treebank.scores import evaluate
 from ...trees.decoders import DECODERS, Decoder
@@ -19,13 +20,15 @@ from ..project.prepare import without_annotation
 from .component_jobs import File, Fold, TrainingJob
 from .folds import assign_folds
 
+__getattr__ = moved_names(__name__)
+
 SPLITS = ("train", "dev", "test")
 Columns = Mapping[str, Sequence[Any]]
 """CoNLL-U columns by their names in `Sentence`, for all the words of a split end to end."""
 
 
 @dataclass(frozen=True)
-class Settings:
+class Setup:
     """What every step of an experiment shares. The first step fixes it."""
 
     lang: str
@@ -39,7 +42,7 @@ class Experiment:
     """`folder/data` holds the treebank, and `folder/tagged` the same with the shared tags."""
 
     folder: Path
-    settings: Settings
+    settings: Setup
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -48,7 +51,7 @@ class Experiment:
             raise DistparseError(
                 f"{folder} has no tagged treebank. Run `distparse paper tag` first."
             )
-        return cls(folder, Settings(**json.loads(path.read_text(encoding="utf-8"))))
+        return cls(folder, Setup(**json.loads(path.read_text(encoding="utf-8"))))
 
     def save_settings(self) -> None:
         write_json(self.folder / "tagged" / "settings.json", asdict(self.settings))

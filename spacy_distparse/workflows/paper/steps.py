@@ -16,7 +16,7 @@ from ...votes.consensus import Ballot, Tally
 from ...votes.format import write_votes
 from ..project.configs import config_path
 from .component_jobs import File, Fold, TrainingJob, run_training_jobs
-from .experiment import SPLITS, Columns, Experiment, Settings, join_folds, with_columns
+from .experiment import SPLITS, Columns, Experiment, Setup, join_folds, with_columns
 
 _TABLE_STEP = 5
 
@@ -37,7 +37,7 @@ class Budget:
         return run_training_jobs(jobs, title, workers=self.workers, ray=self.ray or None)
 
 
-def tag(folder: Path, settings: Settings, budget: Budget, *, folds: int, gold: bool) -> None:
+def tag(folder: Path, settings: Setup, budget: Budget, *, folds: int, gold: bool) -> None:
     """Write the tags that all parsers share: jackknifed on train, one tagger's on dev and test.
 
     With `gold`, the treebank's own are kept, and the tagger serves only the saved pipelines.

@@ -6,9 +6,9 @@ from pathlib import Path
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as run_training
 from spacy.util import get_lang_class, load_config, load_meta
-from thinc.api import require_gpu
 
 from ...errors import DistparseError
+from ..jobs.gpu import use_gpu
 from ..project.configs import config_path
 from .output import pipeline_output
 
@@ -28,8 +28,7 @@ def train_pipeline(
         get_lang_class(lang)
     except ImportError:
         raise DistparseError(f"spaCy has no language {lang!r}. Use its code, or xx.") from None
-    if gpu_id >= 0:
-        require_gpu(gpu_id)
+    use_gpu(gpu_id)
     path = config if Path(config).is_file() else config_path(config)
     settings = load_config(path, overrides={"nlp.lang": lang})
     settings["paths"] |= {"train": str(train), "dev": dev and str(dev)}
