@@ -1,9 +1,11 @@
 """Fast dependency parsing for spaCy, with a confidence on every arc."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .errors import DistparseError
 from .installs import warn_if_both_are_installed
 from .moves import MovedModules
 
@@ -12,9 +14,26 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
+# Where the public names are that take NumPy or spaCy to import.
+_LAZY = {
+    "Sentence": "treebank.sentence",
+    "doc_to_sentences": "pipeline.doc_io.conllu_export",
+    "evaluate": "treebank.scores",
+    "read_conllu": "treebank.conllu",
+    "sentences_to_doc": "pipeline.doc_io.conllu_docs",
+    "write_conllu": "treebank.conllu",
+}
+__all__ = ["DistparseError", "load", "path", "word_rows", *_LAZY]
+
 # First, because a checkout may still hold a compiled module under its old path.
 sys.meta_path.insert(0, MovedModules())
 warn_if_both_are_installed()
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
 
 
 def load(name: str = "en_ud", **options: Any) -> "Language":

@@ -12,9 +12,12 @@ import shutil
 import subprocess
 import sys
 import textwrap
+from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
+
+import spacy_distparse
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -83,3 +86,14 @@ def test_only_an_unmet_need_skips_a_block():
     blocks = runnable_blocks(page)
     assert [code.strip("\n") for code in blocks] == ["plain", "installed", "indented"]
     assert blocks[1].splitlines().index("installed") == page.splitlines().index("installed")
+
+
+def test_the_api_page_lists_every_public_name():
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    entries = distribution("spacy-distparse").entry_points
+    registered = [e.name.removeprefix("distparse.") for e in entries if "distparse." in e.name]
+    source = (ROOT / "spacy_distparse" / "registry.py").read_text("utf-8")
+    factories = re.findall(r'Language\.factory\(\s*"(\w+)"', source)
+    assert all(hasattr(spacy_distparse, name) for name in spacy_distparse.__all__)
+    names = [*spacy_distparse.__all__, *registered, *factories]
+    assert [name for name in names if f"`{name}" not in page] == []
