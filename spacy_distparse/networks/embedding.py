@@ -12,6 +12,7 @@ from ..model.inputs import Words
 from ..model.table_rows import TableRows
 
 _CACHED_WORDS = 200_000
+_LONGEST_CACHED = 48
 
 
 class WordEmbedding(nn.Module, TableRows):
@@ -32,6 +33,8 @@ class WordEmbedding(nn.Module, TableRows):
         self._rows: dict[str, list[int]] = {}
 
     def _cached_rows(self, word: str) -> list[int]:
+        if len(word) > _LONGEST_CACHED:
+            return self.rows(word)
         rows = self._rows.get(word)
         if rows is None:
             if len(self._rows) >= _CACHED_WORDS:

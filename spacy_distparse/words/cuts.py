@@ -70,11 +70,13 @@ class Cuts:
 
         Only a final full stop depends on the context, which is how the next chunk begins.
         """
-        gaps, cuts = self._gaps(atoms, rules, self.words.__contains__)
+        cuts = [index for index in range(1, len(atoms)) if EMOJI in atoms[index - 1 : index + 1]]
         last: list[bool] = []
-        scores = {}
+        scores, by_rule = {}, set()
         certain = {index: cut for _, index, cut in regular_gaps(atoms, self.patterns)}
-        for index, features, prior in gaps:
+        for index, features, prior in self._gaps(atoms, rules, self.words.__contains__):
+            if prior > 0:
+                by_rule.add(index)
             total = prior + linear.score(self.weights, features)
             if needs_context(atoms, index) and index not in certain:
                 for context in range(CONTEXTS):
@@ -86,7 +88,6 @@ class Cuts:
         for index in _inner_hyphens(atoms):
             if atoms[index] in self.symmetric and index in scores and index + 1 in scores:
                 scores[index] = scores[index + 1] = scores[index] + scores[index + 1]
-        by_rule = {gap.place for gap in gaps if gap.prior > 0}
         for index in _inner_hyphens(atoms):
             rest = (atom.lower() for atom in atoms[index + 1 :] if atom.isalnum())
             if index in by_rule and all(word in self.hyphenated for word in rest):
@@ -119,7 +120,7 @@ class Cuts:
             for (atoms, cuts, context), known in zip(counts, jackknife(words), strict=True):
                 gold, count = set(cuts), counts[atoms, cuts, context]
                 is_word = _either(self.words.__contains__, known)
-                for index, features, prior in self._gaps(atoms, rules, is_word)[0]:
+                for index, features, prior in self._gaps(atoms, rules, is_word):
                     if needs_context(atoms, index):
                         features += context_features(atoms, prior, context)
                     prior += linear.score(self.weights, features)
@@ -140,8 +141,8 @@ class Cuts:
 
     def _gaps(
         self, atoms: Template, rules: RuleSplitter, is_word: Callable[[str], bool]
-    ) -> tuple[list[_Gap], list[int]]:
-        """The gaps that the model decides, and those that are cut whatever it says."""
+    ) -> Iterator[_Gap]:
+        """The gaps that the model decides. One at a time, as their features take 1 kB each."""
         offsets = [0, *accumulate(map(len, atoms))]
         text = "".join(atoms)
         # The rules list "Mr." but not "MR.".
@@ -154,18 +155,16 @@ class Cuts:
         protected: set[int] = set()
         for start, end in unbreakable(text, by_rule, rules.rules.exceptions):
             protected.update(range(bisect_left(offsets, start) + 1, bisect_left(offsets, end)))
-        gaps, cuts = [], []
         for index in range(1, len(atoms)):
             if EMOJI in atoms[index - 1 : index + 1]:
-                cuts.append(index)
-            elif in_runs and not (atoms[index - 1] + atoms[index]).isascii():
+                continue
+            if in_runs and not (atoms[index - 1] + atoms[index]).isascii():
                 prior = 0.0 if alone[index - 1] and alone[index] else _RULE_PRIOR
-                gaps.append(_Gap(index, in_runs[index - 1], prior))
+                yield _Gap(index, in_runs[index - 1], prior)
             elif index not in protected:
                 cut = offsets[index] in by_rule
                 features = gap_features(lower, shapes, index, cut)
-                gaps.append(_Gap(index, features, _RULE_PRIOR if cut else -_RULE_PRIOR))
-        return gaps, cuts
+                yield _Gap(index, features, _RULE_PRIOR if cut else -_RULE_PRIOR)
 
 
 def exception_pairs(rules: RuleSplitter) -> set[str]:

@@ -38,7 +38,9 @@ _CASE_MATTERS = ("PROPN", "NUM", "X", "SYM")
 _MARGIN = 5.0  # An offer rated this far below the best is dropped.
 _CONTEXT_WEIGHT = 0.25  # The classifier has seen its training words, and is too sure of new ones.
 _UNRATED_RANKS = 10  # Without ratings, only so many of the classifier's best rules are tried.
+# Together these hold the table to about 30 MB.
 _REMEMBERED = 100_000
+_LONGEST_REMEMBERED = 48
 _NEW = object()
 _TAGS = (*sorted(UPOS_TAGS), ANY_TAG, *TEXT_LEVELS)  # Saved lists depend on this order.
 _TAG_BITS = 5
@@ -55,7 +57,10 @@ class Strings(Protocol):
 
 
 class Offers(NamedTuple):
-    """The lemmas that context has to choose from: the best of class score plus bias wins."""
+    """The lemmas that context has to choose from: the best of class score plus bias wins.
+
+    Without ratings there are no `classes`, and `lemmas` holds the word to try the rules on.
+    """
 
     lemmas: tuple[str, ...]
     classes: tuple[int, ...]
@@ -177,16 +182,19 @@ class Lemmas:
             if len(self._table) >= _REMEMBERED:
                 self._table.clear()
             entry = self.look_up(text := strings[word], strings[upos])
-            entry = self._table[key] = "" if entry == text else entry
+            entry = "" if entry == text else entry
+            if len(text) <= _LONGEST_REMEMBERED:
+                self._table[key] = entry
         return entry
 
     def choose(self, offers: Offers, scores: np.ndarray) -> str | None:
         """The lemma that the classifier's `scores` [classes] pick; None for the word itself."""
+        if not offers.classes:
+            ranked = np.argsort(-scores, kind="stable")[:_UNRATED_RANKS].tolist()
+            names = map(self.description["classes"].__getitem__, ranked)
+            return next(filter(None, (self.rules.apply(n, offers.lemmas[0]) for n in names)), None)
         totals = list(map(add, map(scores.item, offers.classes), offers.biases))
-        best = totals.index(max(totals))
-        if "weights" in self.description or (scores > totals[best]).sum() < _UNRATED_RANKS:
-            return offers.lemmas[best]
-        return None
+        return offers.lemmas[totals.index(max(totals))]
 
     def look_up(self, word: str, upos: str) -> str | Offers:
         """All that follows from the word type: its lemma, or the offers to choose from."""
@@ -197,11 +205,7 @@ class Lemmas:
         if lemma:
             return lemma
         if "weights" not in self.description:
-            fitting = sorted(self._index(upos).fitting(word))
-            if not fitting:
-                return word
-            classes, lemmas = zip(*fitting, strict=True)
-            return Offers(lemmas, classes, (0.0,) * len(classes))
+            return Offers((word,), (), ())
         irregular = self.irregular(plain, upos)
         # A form that is a lemma too, or may be an acronym, is left to its context.
         if irregular and not word.isupper() and LISTED not in self.known.standing(plain, upos):

@@ -36,6 +36,9 @@ Split = tuple[list[str], list[tuple[int, tuple[str, ...]]]]
 _INVISIBLE = re.compile("([\ufeff\u200b]+)")
 _MOST_TEMPLATES = 50_000
 _LONGEST_CACHED_TEMPLATE = 16
+_LONGEST_CACHED_ATOM = 40
+# So long a run of one mark is one token, and its gaps are not worth deciding.
+_ENDLESS_RUN = re.compile(r"(([!-/:-@[-`{-~])\2{999,}+)")
 
 
 class WordSplitter:
@@ -83,6 +86,9 @@ class WordSplitter:
         if chunk.isalpha() and not unspaced:
             return [self._expand([chunk])]
         if not chunk.isascii() and len(parts := _INVISIBLE.split(chunk)) > 1:
+            return self._split_parts(parts)
+        if len(chunk) >= 1000 and len(parts := _ENDLESS_RUN.split(chunk)) > 1:
+            del parts[2::3]  # the mark alone
             return self._split_parts(parts)
         atoms = atoms_of(chunk, unspaced)
         key = template(atoms, self.cuts.telling)
@@ -189,7 +195,8 @@ class WordSplitter:
             answers = self._decide_in_parts(key) or self.cuts.predict(key, self.rules, self.stops)
             if len(self._decided) >= _MOST_TEMPLATES:
                 self._decided.clear()
-            self._decided[key] = answers
+            if max(map(len, key)) <= _LONGEST_CACHED_ATOM:
+                self._decided[key] = answers
         return answers
 
     def _decide_in_parts(self, key: Template) -> tuple[tuple[int, ...], ...]:
@@ -227,7 +234,7 @@ class WordSplitter:
         return pieces, multiwords
 
     def _split_parts(self, parts: list[str]) -> list[Split]:
-        """`parts` are visible and invisible by turns."""
+        """Every second of `parts` is one token, whatever the model would say."""
         splits: list[Split] = [([], []) for _ in range(CONTEXTS)]
         for index, part in enumerate(parts):
             if part:

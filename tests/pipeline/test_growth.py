@@ -1,0 +1,34 @@
+"""Odd input leaves nothing large behind in the caches."""
+
+import gc
+import random
+import tracemalloc
+
+import pytest
+
+import spacy_distparse
+
+
+@pytest.mark.parametrize("name", ["en_ud", "en_core"])
+def test_long_tokens_are_not_kept_after_their_memory_zone(name):
+    nlp, generator = spacy_distparse.load(name), random.Random(0)
+
+    def parse_new_words():
+        words = ("".join(generator.choices("abcdefgs", k=2000)) for _ in range(100))
+        with nlp.memory_zone():
+            assert len(nlp(" ".join(words))) == 100
+
+    parse_new_words()
+    tracemalloc.start()
+    try:
+        parse_new_words()
+        gc.collect()
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept < 100_000  # The words themselves are twice that.
+
+
+def test_an_endless_run_of_one_mark_is_one_token():
+    tokens = spacy_distparse.load().make_doc("Contents" + "." * 5000 + "(12)")
+    assert [token.text for token in tokens] == ["Contents", "." * 5000, "(", "12", ")"]
