@@ -8,6 +8,8 @@ SLIM_VENV ?= .venv-slim
 TORCH_INDEX ?=
 # A file of English paragraphs, plain or gzipped, for `make benchmark` to time.
 TEXT ?=
+# For each of `make fuzz`'s targets.
+SECONDS ?= 600
 
 BIN := $(VENV)/bin
 INSTALL := -m pip install --quiet --constraint constraints.txt
@@ -18,7 +20,7 @@ BUILD_INPUTS := pyproject.toml setup.py constraints.txt \
 SLIM_INPUTS := $(BUILD_INPUTS) packages/slim/pyproject.toml packages/slim/backend.py \
 	$(shell find spacy_distparse configs -name '*.py' -o -name '*.cfg' -o -name '*.json')
 
-.PHONY: demo test lint wheels test-wheels test-floors benchmark clean
+.PHONY: demo test lint wheels test-wheels test-floors fuzz benchmark clean
 
 demo: $(SLIM_VENV)/.package
 	@$(SLIM_VENV)/bin/distparse parse assets/sample/text.txt --confidence
@@ -41,6 +43,11 @@ test-wheels: wheels
 
 test-floors:
 	PYTHON="$(PYTHON)" TORCH_INDEX="$(TORCH_INDEX)" sh .ci/check_floors.sh
+
+fuzz: $(VENV)/.tools
+	$(BIN)/python $(INSTALL) atheris
+	$(BIN)/python tests/fuzz/conllu_reader.py -max_total_time=$(SECONDS)
+	$(BIN)/python tests/fuzz/model_loader.py -max_total_time=$(SECONDS)
 
 benchmark: $(VENV)/.tools
 	$(if $(TEXT),,$(error Name a file of English paragraphs: make benchmark TEXT=paragraphs.txt))

@@ -10,6 +10,7 @@ import argparse
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
+from operator import truediv
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -28,6 +29,7 @@ from speed_systems import (
     warm_tokenizer,
 )
 
+import spacy_distparse
 from spacy_distparse.pipeline.components.bundle import BUNDLED
 from spacy_distparse.pipeline.doc_io.conllu_docs import sentences_to_doc
 from spacy_distparse.pipeline.doc_io.conllu_export import doc_to_sentences
@@ -37,8 +39,10 @@ from spacy_distparse.treebank.scores import evaluate
 from spacy_distparse.treebank.textfiles import read_lines
 
 ROUNDS = 5
-SECTIONS = ("pipe", "cold", "single", "long", "breakdown", "shapes", "others", "products")
+Rates = dict[str, list[float]]
+SECTIONS = ("pipe", "core", "cold", "single", "long", "breakdown", "shapes", "others", "products")
 PARSER, FULL = '`spacy.blank("en")` + `fog_parser`', "`spacy_distparse.load()`"
+CORE = '`spacy_distparse.load("en_core")`'
 BASELINE = "`en_core_web_sm` tagger and parser"
 
 
@@ -53,8 +57,8 @@ def in_rounds(texts: list[str]) -> list[list[str]]:
 
 def take_turns(
     workers: dict[str, Worker], timer: Callable, texts: list[str], shares: dict[str, float]
-) -> dict[str, float]:
-    """Each worker's median rate. A slow one gets only its share of each round's texts."""
+) -> Rates:
+    """Each worker's rate in each round. A slow one gets only its share of each round's texts."""
     rates: dict[str, list[float]] = {name: [] for name in workers}
     for worker in workers.values():
         worker.wait()  # Warm-ups run side by side. Timings never do.
@@ -62,7 +66,11 @@ def take_turns(
         for name, worker in workers.items():
             count = max(round(len(block) * shares.get(name, 1)), 1)
             rates[name].append(worker.run(timer, block[:count]))
-    return {name: median(values) for name, values in rates.items()}
+    return rates
+
+
+def spread(values: list[float], form: str) -> str:
+    return f"{median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
 
 
 class Benchmark:
@@ -81,7 +89,7 @@ class Benchmark:
         self.unused = iter(paragraphs[len(self.warm_up) : -len(self.timed)])
         self.builders = {PARSER: partial(parser_alone, model), FULL: partial(spacy.load, model)}
         self.ours = {name: self.warmed(build, pipe_rate) for name, build in self.builders.items()}
-        self.baseline_rate = 0.0
+        self.baseline_rates: list[float] = []
 
     def scaled(self, count: int) -> int:
         return max(round(count * self.scale), 2 * ROUNDS)
@@ -107,32 +115,39 @@ class Benchmark:
             quiet: self.warmed(partial(parser_alone, self.model, confidence=False), pipe_rate),
         }
         rates = take_turns(workers, pipe_rate, self.timed, {blis: 0.2})
-        faster = max(plain, blis, key=rates.__getitem__)
-        self.baseline, self.baseline_rate = workers[faster], rates[faster]
-        self.rate_table("Raw text through `nlp.pipe`", rates, self.baseline_rate)
-        print(
-            f"\nThe full pipeline runs at {rates[FULL] / rates[PARSER]:.0%} of the parser's speed. "
-            f"Confidence adds {rates[quiet] / rates[PARSER] - 1:.1%} to the parser's time. "
-            f"A billion words take {1e9 / rates[PARSER] / 3600:.1f} core-hours with the parser, "
-            f"{1e9 / rates[FULL] / 3600:.1f} with the full pipeline and "
-            f"{1e9 / self.baseline_rate / 3600:.0f} with `en_core_web_sm`."
-        )
+        faster = max(plain, blis, key=lambda name: median(rates[name]))
+        self.baseline, self.baseline_rates = workers[faster], rates[faster]
+        self.rate_table("Raw text through `nlp.pipe`", rates, self.baseline_rates)
 
     @staticmethod
-    def rate_table(title: str, rates: dict[str, float], baseline: float) -> None:
-        rows = [[name, f"{rate:,.0f}", f"{rate / baseline:.2f}×"] for name, rate in rates.items()]
+    def rate_table(title: str, rates: Rates, baseline: list[float]) -> None:
+        """A ratio is taken within each round."""
+        rows = [
+            [name, f"{median(own):,.0f}", spread([*map(truediv, own, baseline)], ".2f")]
+            for name, own in rates.items()
+        ]
         table(title, ["", "Words a second", "Ratio"], rows)
+
+    def core(self) -> None:
+        whole = "`en_core_web_sm`, every component"
+        plain, blis = f"{whole}, `use_blis=False`", f"{whole}, as installed"
+        workers = {
+            blis: self.warmed(partial(spacy_model, blis=True)),
+            plain: self.warmed(spacy_model),
+            CORE: self.warmed(partial(spacy_distparse.load, "en_core"), pipe_rate),
+        }
+        rates = take_turns(workers, pipe_rate, self.timed, {blis: 0.1, plain: 0.3})
+        self.rate_table("Every component", rates, max(rates[plain], rates[blis], key=median))
 
     def cold(self) -> None:
         rates: dict[str, list[float]] = {name: [] for name in self.builders}
-        for _ in range(3):
+        for _ in range(ROUNDS):
             for name, build in self.builders.items():
                 worker = Worker(build)
                 worker.run(pipe_rate, ["Start."])  # quantises the weights
                 rates[name].append(worker.run(pipe_rate, self.cold_text))
                 worker.close()
-        medians = {name: median(values) for name, values in rates.items()}
-        self.rate_table("Cold caches, against the warm baseline", medians, self.baseline_rate)
+        self.rate_table("Cold caches, against the warm baseline", rates, self.baseline_rates)
 
     def single(self) -> None:
         sentences = [part for text in self.fresh(300) for part in re.split(r"(?<=[.?!]) ", text)]
@@ -147,7 +162,7 @@ class Benchmark:
             pieces = [parts[start : start + size] for start in range(0, len(parts), size)]
             for name, worker in self.ours.items():
                 ratios[name].append(worker.run(call_rate, pieces) / worker.run(call_rate, [whole]))
-        rows = [[name, f"{median(values):.2f}×"] for name, values in ratios.items()]
+        rows = [[name, spread(values, ".2f")] for name, values in ratios.items()]
         table(f"One Doc of {10 * size:,} characters against ten of {size:,}", ["", "Time"], rows)
 
     def breakdown(self) -> None:
@@ -222,6 +237,7 @@ def main() -> None:
     benchmark = Benchmark(paragraphs, args.model, args.scale)
     benchmark.pipe()
     sections = {
+        "core": benchmark.core,
         "cold": benchmark.cold,
         "single": benchmark.single,
         "long": benchmark.long,

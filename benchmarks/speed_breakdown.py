@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from unittest import mock
@@ -13,26 +14,20 @@ import torch
 from spacy.language import Language
 
 from spacy_distparse.networks.fog import FogNetwork
-from spacy_distparse.parsing import driver
 from spacy_distparse.parsing.sentences import length_batches, sentences_at
-from spacy_distparse.pipeline.components import fog_parser
-from spacy_distparse.runtime.engine import FastEncoded
+from spacy_distparse.pipeline.components.fog_parser import FogParser
+from spacy_distparse.runtime.engine import FastEmbedded
 from spacy_distparse.runtime.instructions import best_instructions
 from spacy_distparse.runtime.matrices import ByteLayer, FloatLayer
 from spacy_distparse.runtime.network import FastNetwork
-from spacy_distparse.trees.decoders import Decoder
 
+_NETWORK = "BiLSTM, arcs, best tree, labels, UPOS and confidence"
 _STAGES: list[tuple[str, Any, str]] = [
-    ("Reading Docs", fog_parser, "pack_docs"),
+    ("Reading Docs", FogParser, "pack"),
     ("Word types: look-up, and rows for new ones", FastNetwork, "look_up"),
     ("Sentence boundaries", FastNetwork, "score_boundaries"),
-    ("BiLSTM", FastNetwork, "encode"),
-    ("Arc scores", FastNetwork, "score_arcs"),
-    ("Best tree", Decoder, "__call__"),
-    ("Labels", driver, "score_labels"),
-    ("Word summaries and UPOS", FastEncoded, "summaries"),
-    ("Head confidence", driver.Scored, "ranked_heads"),
-    ("Writing Docs", fog_parser.FogParser, "set_annotations"),
+    (_NETWORK, FastEmbedded, "parse"),
+    ("Writing Docs", FogParser, "set_annotations"),
 ]
 
 
@@ -77,11 +72,11 @@ def encoder_times(nlp: Language, texts: list[str]) -> dict[str, float]:
     parser = nlp.get_pipe("fog_parser")
     packed, parse, _ = parser.predict([nlp.make_doc(text) for text in texts])
     batches = list(length_batches(sentences_at(parse.starts), parser.batch_words))
-    description, times = parser.network.description, {}
+    description, times = parser.description, {}
     for depth, width in [(2, 64), (2, 80), (2, 96), (2, 128), (3, 96)]:
         encoder = {"kind": "bilstm", "width": width, "depth": depth}
-        architecture = description["architecture"] | {"encoder": encoder}
-        network = FastNetwork(FogNetwork(description | {"architecture": architecture}))
+        architecture = description.architecture | {"encoder": encoder}
+        network = FastNetwork(FogNetwork(replace(description, architecture=architecture)))
         encode = partial(network.encode, network.look_up(packed.words))
         seconds = _seconds(lambda encode=encode: list(map(encode, batches)), 1)
         times[f"{depth} × {width}"] = seconds / len(packed.words) * 1e6
@@ -98,12 +93,9 @@ def _multiply_adds(network: Any) -> dict[str, tuple[int, int]]:
     scorer, labeller = network.scorer, network.labeller
     # The first layer's input product is cached.
     lstm = sum(each.weight_hh_l0.numel() + each.weight_ih_l0.numel() for each in lstms)
-    return {
-        "BiLSTM": (2 * (lstm - lstms[0].weight_ih_l0.numel()), 0),
-        "Arc scores": (size(scorer.dependent, scorer.head), size(scorer.bilinear)),
-        "Labels": (size(labeller.dependent, labeller.head), size(labeller.output)),
-        "Word summaries and UPOS": (size(network.summary), size(network.upos)),
-    }
+    readers = scorer.dependent, scorer.head, labeller.dependent, labeller.head, network.summary
+    integers = 2 * (lstm - lstms[0].weight_ih_l0.numel()) + size(*readers)
+    return {_NETWORK: (integers, size(scorer.bilinear, labeller.output, network.upos))}
 
 
 def breakdown(nlp: Language, texts: list[str]) -> list[tuple[str, float, int, float]]:

@@ -1,11 +1,18 @@
-"""The sample treebank is valid UD, and is what assets/README.md says it is."""
+"""The sample treebank is valid UD, and is what assets/README.md says it is.
+
+The ready models have not seen it, and are held to a floor on it.
+"""
 
 import subprocess
 import sys
 from itertools import product
+from statistics import mean
 
 import conllu
 import pytest
+
+import spacy_distparse
+from spacy_distparse.treebank.conllu import raw_paragraphs
 
 SPLITS = ("train", "dev", "test")
 
@@ -39,3 +46,34 @@ def test_readme_counts(sample, split):
 def test_no_sentence_repeats(sample):
     texts = [sentence.metadata["text"] for split in SPLITS for sentence in read(sample, split)]
     assert len(set(texts)) == len(texts) >= 200
+
+
+def ud_scores(sample):
+    nlp, gold = spacy_distparse.load(), list(spacy_distparse.read_conllu(sample / "train.conllu"))
+    docs = nlp.pipe(raw_paragraphs(gold))
+    found = [sentence for doc in docs for sentence in spacy_distparse.doc_to_sentences(doc)]
+    return spacy_distparse.evaluate(gold, found)
+
+
+def test_en_ud_keeps_its_accuracy(sample):
+    floors = {"Words": 99, "Sentences": 90, "UPOS": 96, "Lemmas": 97, "LAS": 89}
+    scores = ud_scores(sample)
+    assert {name: scores[name].f1 for name in floors if scores[name].f1 < floors[name]} == {}
+
+
+def test_en_core_keeps_its_accuracy(sample):
+    """On what its scheme shares with UD: Penn tags, lemmas, and the objects of verbs."""
+    nlp, gold = (
+        spacy_distparse.load("en_core"),
+        spacy_distparse.read_conllu(sample / "train.conllu"),
+    )
+    tags, lemmas, objects = [], [], []
+    for sentence in gold:
+        doc = nlp(spacy_distparse.sentences_to_doc(nlp.vocab, [sentence], annotations=[]))
+        for i, token in enumerate(doc):
+            tags.append(token.tag_ == sentence.xpos[i])
+            if sentence.upos[i] in ("NOUN", "VERB"):
+                lemmas.append(token.lemma_ == sentence.lemmas[i])
+            if sentence.deprels[i] == "obj":
+                objects.append((token.dep_, token.head.i + 1) == ("dobj", sentence.heads[i]))
+    assert mean(tags) > 0.95 and mean(lemmas) > 0.97 and mean(objects) > 0.9

@@ -55,3 +55,10 @@ def test_docs(folder, gold):
     docs = list(DocBin().from_disk(folder / "docs.spacy").get_docs(spacy.blank("xx").vocab))
     assert columns(exported(docs)) == columns(gold)
     assert all(0.5 < token._.arc_confidence <= 1 for doc in docs for token in doc)
+
+
+def test_entities_and_special_cases_where_the_version_has_them(folder, gold):
+    nlp = spacy.load(folder / "ud")
+    is_new = folder.name != "format1"
+    assert [entity.text for entity in nlp(gold[2].text).ents] == ["two"] * is_new
+    assert len(nlp.make_doc("gimme")) == 1 + is_new
