@@ -41,7 +41,7 @@ def build_app() -> typer.Typer:
             typer.Option("--version", callback=_show_version, is_eager=True, help="Print it."),
         ] = False,
     ) -> None:
-        """Universal Dependencies parsing for spaCy."""
+        """Fast dependency parsing for spaCy."""
 
     for found in pkgutil.iter_modules([str(Path(__file__).parent)]):
         app = getattr(importlib.import_module(f"{__package__}.{found.name}"), "app", None)

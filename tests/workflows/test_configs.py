@@ -35,7 +35,7 @@ def test_spacy_debug_data_reads_its_corpora(name, sample, tmp_path, capsys, requ
     config = load_config(config_path(name))
     paths = {"train": sample / "train.conllu", "dev": sample / "dev.conllu"}
     if "labelled" in config["paths"]:
-        paths["labelled"] = sample / "test.conllu"
+        paths["labelled"] = paths.pop("train")
     if config["paths"].get("transformer"):
         paths["transformer"] = request.getfixturevalue("tiny_encoder")
     if "StaticVectors" in config.to_str():

@@ -218,10 +218,12 @@ def _fit(nlp: Language, examples: list[Example], dev: list[Example]) -> float:
     for key in ("frozen_components", "annotating_components"):
         if training[key]:
             raise DistparseError(f"This workflow does not support training.{key}. Remove it.")
+    if not nlp.config["training"]["logger"]["@loggers"].startswith("spacy.ConsoleLogger"):
+        raise DistparseError("This workflow shows its own progress. Remove training.logger.")
     if training["max_epochs"] < 1:
         raise DistparseError("This workflow needs training.max_epochs to be at least 1.")
     options = registry.resolve({"own": nlp.config["initialize"]["components"].get(name, {})})
-    component.initialize(lambda: examples, nlp=nlp, **options["own"])
+    component.initialize(lambda: examples, **options["own"])
     batches = list(_batches(examples, training["batcher"], training["max_epochs"]))
     batches = batches[: training["max_steps"] or None]
     nlp.config["training"]["max_steps"] = len(batches)  # so that the rate decays from the start
