@@ -90,12 +90,19 @@ def learn_lemmas(
 
 
 def _corrected(counts: Counter[Row], judge: WordList) -> Counter[Row]:
-    """Where the list and a row both take a word as inflected, the list has the lemma."""
+    """Where the list and a row both take a word as inflected, the list has the lemma.
+
+    A word that is a listed lemma itself, as "diabetes" is, is not given an unlisted one.
+    """
     corrected: Counter[Row] = Counter()
     for (word, upos, lemma), count in counts.items():
-        listed = judge.forms.get((plain := plain_key(word), upos))
-        is_wrong = listed and plain_key(lemma) not in (plain, listed)
-        corrected[word, upos, listed if listed and is_wrong else lemma] += count
+        plain, given = plain_key(word), plain_key(lemma)
+        listed = judge.forms.get((plain, upos))
+        if listed and given not in (plain, listed):
+            lemma = listed
+        elif given != plain and (plain, upos) in judge.lemmas and (given, upos) not in judge.lemmas:
+            lemma = plain
+        corrected[word, upos, lemma] += count
     return corrected
 
 
@@ -251,7 +258,8 @@ def _lexicon(
         rival = max((rating for rating, _, offered in ratings if offered != lemma), default=-99)
         if judge and any((plain_key(offer), upos) in judge.lemmas for _, _, offer in ratings):
             is_listed = (plain_key(lemma), upos) in judge.lemmas
-            if own is None or not is_listed:
+            is_plain = lemma == word.lower() and (lemma, upos) not in judge.forms
+            if not is_plain and (own is None or not is_listed):
                 continue
         if count == 1 and key not in description["lexicon"]:
             if own is None and _is_far_fetched(word, upos, lemma, standing):

@@ -33,6 +33,7 @@ from .lemma_rules import IRREGULAR, LemmaRules, RuleIndex, lexicon_key
 TEXT_LEVELS = {"+++": 100, "++": 10, "+": 2}
 """Stand-ins for a tag in `KnownWords`, for the words that a text has at least so many times."""
 LISTED = "="
+UNUSED = "unused"
 
 _CASE_MATTERS = ("PROPN", "NUM", "X", "SYM")
 _MARGIN = 5.0  # An offer rated this far below the best is dropped.
@@ -257,10 +258,10 @@ class Lemmas:
                 kind = "same" if lemma == word else "recased"
             elif key == irregular:
                 kind = IRREGULAR
-            elif in_use and key in others and key not in in_use:
-                continue
+            elif key in taken:
+                kind = "taken"
             else:
-                kind = "taken" if key in taken else "new"
+                kind = UNUSED if in_use and key in others and key not in in_use else "new"
             found = standings[key]
             offers.append((place, lemma, (kind + found.rstrip("+"), f"{kind} {found}")))
         return offers

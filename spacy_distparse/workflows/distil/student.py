@@ -71,6 +71,8 @@ def train_student(
         _set_budget(settings, shards, passes)
         if any(map(_has_entities, shards)):
             _learn_entities(settings)
+        if word_list and train is None:
+            _distrust_lemmas(settings)
         if names == "spacy":
             tag_jointly(settings)
         if teacher:
@@ -114,6 +116,13 @@ def _learn_entities(settings: Config) -> None:
         settings["components"]["fog_ner"] = {"factory": "fog_ner"}
         starts = settings["initialize"]["components"]
         starts["fog_ner"] = {"corpus": dict(starts["fog_parser"]["corpus"])}
+
+
+def _distrust_lemmas(settings: Config) -> None:
+    """They are all a model's, so the word list corrects them."""
+    for block in settings["initialize"]["components"].values():
+        if "word_list" in block:
+            block["word_list"]["overrule"] = True
 
 
 def _opening(shards: list[Path], folder: Path) -> Path:
