@@ -21,7 +21,7 @@ sed -n 's/>=/==/gp' pyproject.toml | grep -o '[a-z][a-z.-]*==[0-9.]*' | grep -v 
 
 "$PYTHON" -m venv "$work/venv"
 PATH=$work/venv/bin:$PATH
-install="python -m pip install --quiet --no-compile --constraint floors.txt"
+install="python -m pip install --quiet --prefer-binary --no-compile --constraint floors.txt"
 $install ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch
 $install cython setuptools
 CC=$OLD_GCC $install --no-build-isolation --editable '.[transformers,ray,dev]'

@@ -26,7 +26,8 @@ def _transformer_vectors(model: Model, vocab: Vocab, words: list[str]) -> np.nda
 
     def pieces(texts: list[str]) -> list[np.ndarray]:
         # The first word puts a space before the second. Marks stand at the start and the end.
-        (found,) = model.get_ref("piece_encoder").predict([Doc(vocab, ["a", *texts])])
+        doc = Doc(vocab, ["a", *(text.strip() or "?" for text in texts)])  # Some are invisible.
+        (found,) = model.get_ref("piece_encoder").predict([doc])
         return np.split(to_numpy(found.dataXd), to_numpy(found.lengths).cumsum())[2:-2]
 
     spellings = zip(pieces(words), pieces([word.capitalize() for word in words]), strict=True)
