@@ -5,7 +5,7 @@ itself and of the arrays. Kind and checksums are optional, as version 1 of each 
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -117,3 +117,11 @@ def _check_numbers(arrays: Mapping[str, np.ndarray], *, may_be_zero: bool) -> No
             raise ValueError(f"the weights {name} hold NaN")
     if floats and not may_be_zero and not any(array.any() for array in arrays.values()):
         raise ValueError("its weights are all zero")
+
+
+def check_texts(values: Iterable[Any], name: str) -> None:
+    """For use in `Format.reading`, on a header's list of strings."""
+    try:
+        "".join(values).encode()
+    except (TypeError, UnicodeError):
+        raise ValueError(f"its {name} are not all text") from None

@@ -1,9 +1,12 @@
 """The store that every saved thing goes through."""
 
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
+import spacy
 from safetensors import numpy as safetensors
 
 from spacy_distparse.errors import DistparseError
@@ -43,3 +46,28 @@ def test_a_header_that_was_reindented_still_loads():
 def test_damage_is_refused_by_name(damage, message):
     with pytest.raises(DistparseError, match=f"^the/folder .*{message}"):
         THING.load(*damage(*THING.dump(FIELDS, ARRAYS)), "the/folder")
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "value"),
+    [
+        ("fog_parser", "temperatures", ["1", 1]),
+        ("fog_parser", "upos", [3]),
+        ("fog_tagger", "classes", [None]),
+        ("fog_lemmatizer", "lexicon", []),
+        ("arc_filter", "tag_attrs", ["ORTH"]),
+    ],
+)
+def test_an_edited_header_is_refused_and_the_component_stays(name, key, value, tmp_path):
+    """Format 1 has no checksums."""
+    saved = Path(__file__).parent / "fixtures" / "format1" / "ud"
+    nlp = spacy.load(saved)
+    before = nlp("Thanks for the figures.").to_json()
+    (file,) = shutil.copytree(saved / name, tmp_path / name).glob("*.json")
+    header = json.loads(file.read_bytes())
+    fields = header.get("network", header)
+    fields[key] = value * len(fields[key]) if key in ("upos", "classes") else value
+    file.write_text(json.dumps(header))
+    with pytest.raises(DistparseError, match=name):
+        nlp.get_pipe(name).from_disk(tmp_path / name)
+    assert nlp("Thanks for the figures.").to_json() == before

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..store import Format
+from ..store import Format, check_texts
 from .cascade import Cascade, slot_of
 from .latent import Latent
 from .linear import Linear
@@ -49,6 +49,7 @@ def load_cascade(
     with STORE.reading(source):
         if about["format"] != FORMAT:
             raise ValueError(f"its format is {about['format']!r}")
+        check_texts(about["tags"], "tags")
         _check_arrays(arrays, len(about["tags"]))
         stages = {}
         for name in about["stages"]:
@@ -75,5 +76,7 @@ def _check_arrays(arrays: dict[str, np.ndarray], tags: int) -> None:
             "linear.scaling": ("float32", (2, 8)),
             "quadratic.weights": ("float32", (rows,)),
         }.get(name)
+        if name in ("quadratic.threshold", "quadratic.rivalry") and array.ndim:
+            raise ValueError(f"{name} is not one number")
         if expected and (array.dtype.name, array.shape) != expected:
             raise ValueError(f"{name} does not fit the description")

@@ -10,6 +10,7 @@ from .weights import Weights
 
 FORMAT_VERSION = 2
 FILES = ("model.json", "model.safetensors")
+_LARGEST_WEIGHT = 60_000
 
 
 @dataclass
@@ -44,6 +45,10 @@ def load_model(header: bytes, weights: bytes | None, kind: str, source: str) -> 
     form = model_format(kind)
     _, fields, arrays = form.load(header, weights, source)
     with form.reading(source):
+        for name, array in arrays.items():
+            # Tables are normalised after their look-up, and too large to read on every load.
+            if not name.endswith("table") and array.size and abs(array).max() > _LARGEST_WEIGHT:
+                raise ValueError(f"the weights {name} would overflow")
         if "description" in fields:
             return SavedModel(Description.from_json(fields["description"]), Weights(arrays))
         if fields["network"] is None:

@@ -15,6 +15,7 @@ A lemmatizer's description is JSON, with these keys (`lemma_learning` makes it):
 Without the last three, offers are not rated.
 """
 
+import math
 import zlib
 from base64 import b64decode, b64encode
 from bisect import bisect_left
@@ -26,6 +27,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ..model.spelling import plain_typography
+from ..store import check_texts
 from ..treebank.tagsets import UPOS_TAGS
 from .lemma_lists import ANY_TAG
 from .lemma_rules import IRREGULAR, LemmaRules, RuleIndex, lexicon_key
@@ -143,6 +145,17 @@ class Lemmas:
     def __reduce__(self) -> tuple:
         return Lemmas, (self.description,)
 
+    def check(self) -> None:
+        """Raise if a loaded description has a part of the wrong kind."""
+        description = self.description
+        for lemmas in (description["lexicon"], description.get("irregular", {})):
+            check_texts(lemmas.values(), "lemmas")
+        for table in description.get("weights", {}).values():
+            if not math.isfinite(sum(table.values())):
+                raise ValueError("its ratings are out of range")
+        if description.get("irregular") and IRREGULAR not in self._classes:
+            raise ValueError("it has irregular forms, and no class for them")
+
     def target(self, word: str, lemma: str) -> int | None:
         """The class that the classifier should give, if there is one."""
         return self._classes.get(self.rules.rule(word, lemma), self._classes.get(IRREGULAR))
@@ -191,8 +204,9 @@ class Lemmas:
     def choose(self, offers: Offers, scores: np.ndarray) -> str | None:
         """The lemma that the classifier's `scores` [classes] pick; None for the word itself."""
         if not offers.classes:
-            ranked = np.argsort(-scores, kind="stable")[:_UNRATED_RANKS].tolist()
-            names = map(self.description["classes"].__getitem__, ranked)
+            classes = self.description["classes"]
+            ranked = np.argsort(-scores[: len(classes)], kind="stable")[:_UNRATED_RANKS]
+            names = map(classes.__getitem__, ranked.tolist())
             return next(filter(None, (self.rules.apply(n, offers.lemmas[0]) for n in names)), None)
         totals = list(map(add, map(scores.item, offers.classes), offers.biases))
         return offers.lemmas[totals.index(max(totals))]

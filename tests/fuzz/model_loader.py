@@ -98,6 +98,8 @@ class Target:
                 _ = sentence._.arc_mask, sentence.root._.head_candidates
         except DistparseError:
             return
+        finally:
+            self.nlp.get_pipe(self.name).from_disk(self.files[0].parent)
 
 
 def main():

@@ -186,7 +186,11 @@ class ArcFilter(Pipe):
         if parts:
             cascade, attrs = load_cascade(parts[0], parts[1], source)
             digest = hashlib.blake2b(b"".join(parts), digest_size=12).hexdigest()
-            self._trained = register_cascade(digest, cascade), TagSet(attrs, cascade.tags), digest
+            with STORE.reading(source):
+                if not 0 < len(attrs) <= 2 or not set(attrs) <= set(TAG_ATTRS):
+                    raise ValueError(f"it reads the attributes {attrs}")
+                tags = TagSet(attrs, cascade.tags)
+            self._trained = register_cascade(digest, cascade), tags, digest
         else:
             self._trained = None
         self._parts = parts

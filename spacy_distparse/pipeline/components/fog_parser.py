@@ -1,5 +1,6 @@
 """The `fog_parser` component: a first-order graph-based parser."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -26,6 +27,7 @@ from ...parsing.engine import choose_engine
 from ...parsing.parser import Parser
 from ...runtime.engine import FastEngine
 from ...runtime.network import obstacle
+from ...store import check_texts
 from ...trees.decoders import Decoder
 from ..doc_io.arc_mask import word_filter
 from ..doc_io.confidence import Confidence, drop_confidence, store_tables
@@ -375,6 +377,13 @@ class FogParser(TorchPipe):
 
     def _check_weights(self) -> None:
         self.parser  # noqa: B018
+        vocabulary, calibration = self.description.vocabulary, self.description.calibration
+        check_texts(vocabulary.labels, "labels")
+        if not set(vocabulary.upos) <= POS_IDS.keys():
+            raise ValueError("its UPOS tags are not UD's")
+        numbers = *calibration.temperatures, calibration.boundary_bias
+        if not all(map(math.isfinite, numbers)) or min(calibration.temperatures) <= 0:
+            raise ValueError("its calibration is out of range")
 
     def initialize(
         self,

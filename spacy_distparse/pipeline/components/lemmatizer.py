@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.parts_of_speech import SPACE
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from ...model.inputs import UNKNOWN
 from ...words.lemma_learning import Row, learn_lemmas, misspelt
@@ -53,6 +54,14 @@ class Lemmatizer(WordColumn):
             super().initialize(get_examples, nlp=nlp, start_from=start_from, corpus=corpus)
         finally:
             self._word_list = None
+
+    def class_ids(self, vocab: Vocab) -> list:
+        return []  # Its classes are rules, which are not written.
+
+    def _check_weights(self) -> None:
+        super()._check_weights()
+        if self.classes:
+            self.memory.check()
 
     def describe(self, groups: Iterable[Annotated], old: dict[str, Any]) -> dict[str, Any]:
         counts: Counter[Row] = Counter()

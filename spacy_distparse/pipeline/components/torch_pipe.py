@@ -131,13 +131,19 @@ class TorchPipe(TrainablePipe):
         return [*self.shim.files(self.factory), *(layer.to_bytes() for layer in self.model.layers)]
 
     def _restore(self, contents: list[bytes], source: str) -> None:
+        before = vars(self.shim).copy()
         self.shim.restore(contents[0], contents[1], source, self.factory)
         self._weights_changed()
-        with model_format(self.factory).reading(source):
-            for layer, data in zip(self.model.layers, contents[2:], strict=False):
-                layer.from_bytes(data)
-            if self.shim.description is not None:
-                self._check_weights()
+        try:
+            with model_format(self.factory).reading(source):
+                for layer, data in zip(self.model.layers, contents[2:], strict=False):
+                    layer.from_bytes(data)
+                if self.shim.description is not None:
+                    self._check_weights()
+        except DistparseError:
+            vars(self.shim).update(before)  # A refused file leaves the weights as they were.
+            self._weights_changed()
+            raise
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._contents())

@@ -17,6 +17,7 @@ from thinc.api import Optimizer
 from ...model.saved import SavedModel
 from ...moves import moved_names
 from ...runtime.network import classifier
+from ...store import check_texts
 from ..doc_io.references import classes_of
 from ..doc_io.token_columns import read_columns, write_columns
 from ..training.anchor import Anchor
@@ -98,11 +99,12 @@ class WordColumn(HeadPipe):
 
     def _check_weights(self) -> None:
         layer, description = self.prepared().layer, self.description
-        rows = max(len(description["classes"]), 1)
-        if (layer.outputs, layer.inputs) != (rows, description["width"]) or not description[
-            "parser"
-        ]:
+        check_texts(description["classes"], "classes")
+        shape = max(len(description["classes"]), 1), description["width"]
+        if (layer.outputs, layer.inputs) != shape or not description["parser"]:
             raise ValueError("its weights do not fit its description")
+        if self.classes:
+            self.ids_of_classes(self.vocab)
 
     def predict(self, docs: Sequence[Doc]) -> np.ndarray | None:
         """uint64 [tokens], or None if there is nothing to write."""
