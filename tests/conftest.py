@@ -88,5 +88,6 @@ def tiny_encoder(tmp_path_factory):
     )
     folder = tmp_path_factory.mktemp("encoder")
     transformers.BertModel(config).save_pretrained(folder)
-    transformers.BertTokenizer({p: i for i, p in enumerate(pieces)}).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(pieces))
+    transformers.AutoTokenizer.from_pretrained(folder).save_pretrained(folder)
     return folder

@@ -1,6 +1,7 @@
 """`distparse train`."""
 
 import shutil
+from importlib.metadata import version
 
 import pytest
 import spacy
@@ -12,13 +13,15 @@ from spacy_distparse.workflows.project.configs import config_path
 
 def test_trains_a_pipeline_from_any_folder(sample, tmp_path, monkeypatch, tiny_model):
     monkeypatch.chdir(tmp_path)
-    shutil.copy(sample / "train.conllu", "my $5 données.conllu")
+    # Before version 1, spaCy's config library loses the character after a dollar sign.
+    name = "my données.conllu" if version("confection") < "1" else "my $5 données.conllu"
+    shutil.copy(sample / "train.conllu", name)
     config = load_config(config_path("ud"))
     config["components"]["fog_parser"]["model"] = tiny_model
     config["training"]["optimizer"] |= {"warmup_steps": 0, "learn_rate": 0.02}
     config.to_disk("small.cfg")
     options = ["--lang", "en", "--config", "small.cfg", "--epochs", "2"]
-    assert run(["train", "my $5 données.conllu", "--output", "out/model", *options]) == 0
+    assert run(["train", name, "--output", "out/model", *options]) == 0
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["model"]
     doc = spacy.load("out/model")("The council closed the road.")
     assert (doc[0].dep_, doc[0].head.text, doc[0].lemma_) == ("det", "council", "the")

@@ -115,14 +115,14 @@ def test_parquet_fields_become_json(read, tmp_path):
         "Text": pa.array(["Go.", None]).dictionary_encode(),
         "price": [decimal.Decimal("1.10"), None],
         "at": pa.array([1, None], pa.timestamp("ns")),
-        "more": [{"days": [datetime.date(2020, 1, 2)], "score": float("nan"), "raw": b"a"}, None],
+        "more": [{"days": [datetime.date(2020, 1, 2)], "raw": b"a", "score": float("nan")}, None],
     }
     pq.write_table(pa.table(columns), tmp_path / "a.parquet")
     first, second = read("a.parquet")
     assert first.record == (
         '{"id": 4611686018427387905, "text": "Go.", "price": 1.10, '
         '"at": "1970-01-01 00:00:00.000000001", '
-        '"more": {"days": ["2020-01-02"], "score": null, "raw": "YQ=="}}'
+        '"more": {"days": ["2020-01-02"], "raw": "YQ==", "score": null}}'
     )
     assert (first.document, second.document, second.text) == (str(2**62 + 1), "a-2", "")
     assert "row 1: the column 'price' must hold" in read("a.parquet", text_field="price")[0].error
