@@ -17,7 +17,6 @@ from ...pipeline.components.fog_parser import FogParser
 from ...pipeline.components.lemmatizer import Lemmatizer
 from ...pipeline.components.torch_pipe import TorchPipe
 from ...pipeline.components.word_columns import WordColumn
-from ...pipeline.training.anchor import PULL
 from ...pipeline.training.corpus import Voted, passages, sentence_examples
 from ...pipeline.training.inventory import Inventory
 from ...pipeline.training.optimizer import Progress, create_optimizer
@@ -33,13 +32,13 @@ _WORDS_OF_THE_RECIPE = 1600
 class Recipe:
     """How to fine-tune. benchmarks/finetune.py compares other values with these."""
 
-    steps: int = 100  # for 1,600 words. They grow with the square root of the number.
-    learn_rate: float = 0.002
+    steps: int = 140  # for 1,600 words. They grow with the square root of the number.
+    learn_rate: float = 0.005
     pretrained_rate: float = 0.00002  # of a transformer
     dropout: float = 0.1
-    pull: float = PULL
+    pull: float = 6.0  # weaker than that of `start_from`, which replays nothing
     corrected_words: int = 200  # in each step
-    replayed_words: int = 400
+    replayed_words: int = 600
     seed: int = 0
 
 
