@@ -25,6 +25,8 @@ def _shapes(model: SavedModel) -> dict[str, tuple[int, ...]]:
     summary, hidden = architecture["summary_width"], segmenter["hidden_width"]
     if embedding["buckets"] < 0 or architecture["encoder"]["depth"] < 1 or not vocabulary.labels:
         raise ValueError("the description is of no network")
+    if architecture["encoder"]["depth"] > len(model.weights.stored):
+        raise ValueError("the encoder has fewer layers than its description")
     shapes: dict[str, tuple[int, ...]] = {
         "embedding.table": (1 + embedding["buckets"] + len(vocabulary.words), inputs),
         "embedding.norm.weight": (inputs,),
