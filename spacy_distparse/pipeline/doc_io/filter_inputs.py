@@ -114,7 +114,8 @@ def aligned_trees(example: Example) -> tuple[np.ndarray, np.ndarray]:
     if np.array_equal(example.predicted.to_array("ORTH"), example.reference.to_array("ORTH")):
         return heads, sentence
     firsts, matched = match_tokens(example)
-    known = matched & (heads >= 0) & matched[heads]
+    # A head may lie inside a longer token, so long as it is not cut.
+    known = matched & (heads >= 0) & (example.alignment.y2x.lengths[heads] == 1)
     aligned = np.full(len(example.predicted), -1)
     aligned[firsts[known]] = firsts[heads[known]]
     tokens, golds = np.unique(firsts, return_index=True)
