@@ -105,7 +105,7 @@ def test_matchers_and_displacy():
     noun = {"LEFT_ID": "p", "REL_OP": ">", "RIGHT_ID": "n", "RIGHT_ATTRS": {"DEP": "pobj"}}
     matcher.add("place", [[preposition, noun]])
     assert [tokens for _, tokens in matcher(doc)] == [[5, 6]]
-    assert "pobj" in displacy.render(doc) and "GPE" in displacy.render(doc, style="ent")
+    assert "dobj" in displacy.render(doc) and "GPE" in displacy.render(doc, style="ent")
     assert Span(doc, 0, 2).root.text == "Smith"
 
 

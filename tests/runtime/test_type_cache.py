@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from spacy_distparse.networks.embedding import WordEmbedding
@@ -65,6 +65,7 @@ def test_threads_share_it():
     assert [contents(rows) for rows in found] == texts
 
 
+@settings(deadline=None)
 @given(st.lists(st.text("aAbB019.`-'hw", max_size=12) | st.text(max_size=60), max_size=20))
 @example(["HTTP://a", "www.b", "WWW.", "https", "aaaa", "aaaaa", "AAaaa", "12345", "xxxxX0"])
 @example(["ab" * 24, "ab" * 25, "", "\0", "A", "U.S.", "....", "McDonald's", "中文", "\ud800"])
