@@ -111,13 +111,12 @@ class WordColumn(HeadPipe):
         if not self.classes:
             return None
         orths, values, *columns = read_columns(docs, [ORTH, self.attribute, *self.reads])
-        if (encoding := self.encode(docs, orths)) is None:
-            return None
-        if POS in self.reads:
-            self._fill_upos(columns[self.reads.index(POS)], encoding)
         predicted = self.for_whitespace(orths, columns)
-        tokens = encoding.tokens
-        predicted[tokens] = self.values(docs, encoding.parse.summaries, tokens, columns)
+        if (encoding := self.encode(docs, orths)) is not None:
+            if POS in self.reads:
+                self._fill_upos(columns[self.reads.index(POS)], encoding)
+            tokens = encoding.tokens
+            predicted[tokens] = self.values(docs, encoding.parse.summaries, tokens, columns)
         return np.where(values, values, predicted)
 
     def for_whitespace(self, orths: np.ndarray, columns: list) -> np.ndarray:
