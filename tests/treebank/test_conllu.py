@@ -103,7 +103,7 @@ def test_errors_name_the_file_the_line_and_the_cause(tmp_path, content, message)
         read(tmp_path, content, check_trees=True)
 
 
-@pytest.mark.parametrize("content", [gzip.compress(CLEAN.encode())[:-12], CLEAN])
+@pytest.mark.parametrize("content", [gzip.compress(CLEAN.encode(), mtime=0)[:-12], CLEAN])
 def test_a_broken_gzip_file(tmp_path, content):
     with pytest.raises(DistparseError, match="a.conllu.gz: not a whole gzip file"):
         read(tmp_path, content, "a.conllu.gz")

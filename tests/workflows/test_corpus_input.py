@@ -41,7 +41,7 @@ TEXT = "Café one\ntwo.\n \n\n  Three."
         ("a.txt", TEXT.encode(), "utf-8"),
         ("a.txt", TEXT.replace("\n", "\r\n").encode("utf-8-sig"), "utf-8"),
         ("a.txt", TEXT.encode("utf-16"), "utf-16"),
-        ("a.txt.gz", gzip.compress(TEXT.encode("cp1252")), "cp1252"),
+        ("a.txt.gz", gzip.compress(TEXT.encode("cp1252"), mtime=0), "cp1252"),
     ],
 )
 def test_paragraphs_however_they_are_saved(tmp_path, name, content, encoding):
