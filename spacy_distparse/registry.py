@@ -28,6 +28,7 @@ _CACHED_CHUNKS = 200_000  # about 40 MB when full
         "overwrite": True,
         "spans": None,
         "line_ends": None,
+        "ud_rules": None,
         "confidence": True,
         "marginals": False,
         "fast": True,
@@ -59,6 +60,7 @@ def make_fog_parser(
     scorer: Callable | None,
     line_ends: Literal["layout", "space", "boundary"] | None = None,
     pretrained: str | None = None,
+    ud_rules: bool | None = None,
 ) -> Pipe:
     """Build the component.
 
@@ -70,6 +72,8 @@ def make_fog_parser(
     spans: "ents" or a key of doc.spans. Each such span gets exactly one word headed outside it.
     line_ends: "layout" ends a sentence after headings and list items, "space" at no line end and
         "boundary" at each. None is "layout", or "space" for a model with `Segmenter.v1`.
+    ud_rules: True chooses the likeliest labels and tags that the UD validator accepts, if the
+        labels are UD's. None is the setting that the model was trained with.
     confidence: False skips the confidence attributes.
     marginals: True takes confidence from exact tree marginals, in cubic time.
     fast: False runs plain torch even where the int8 path covers the model.
@@ -105,6 +109,7 @@ def make_fog_parser(
         mixed_precision=mixed_precision,
         scorer=scorer,
         pretrained=pretrained,
+        ud_rules=ud_rules,
     )
     for _, component in nlp.components:
         if getattr(getattr(component, "parser", None), "stands_in", False):

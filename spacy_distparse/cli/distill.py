@@ -22,6 +22,8 @@ def teacher(
     layers: Annotated[int, typer.Option(min=0, help="Keep its lowest layers; 0 is all.")] = 0,
     epochs: Annotated[int, typer.Option(min=0, help="0 keeps the config's number.")] = 0,
     gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
+    start_from: Annotated[str, typer.Option(help="A teacher to tune, such as a joint one.")] = "",
+    word_list: Annotated[str, typer.Option(help="Real lemmas: a file, or WordNet's folder.")] = "",
 ) -> None:
     """Fine-tune a transformer on a treebank, as a slow and accurate pipeline."""
     from ..workflows.distil.teacher import train_teacher
@@ -36,6 +38,25 @@ def teacher(
         layers=layers,
         epochs=epochs,
         gpu_id=gpu_id,
+        start_from=start_from or None,
+        word_list=Path(word_list) if word_list else None,
+    )
+
+
+@app.command("joint-teacher")
+def joint_teacher(
+    treebanks: Annotated[list[Path], typer.Argument(help="Training files in any languages.")],
+    output: Annotated[Path, typer.Option(help="The teacher is saved in model-last here.")],
+    transformer: Annotated[str, typer.Option(help="A Hugging Face name or folder.")] = "",
+    layers: Annotated[int, typer.Option(min=0, help="Keep its lowest layers; 0 is all.")] = 0,
+    epochs: Annotated[int, typer.Option(min=0, help="0 keeps the config's number.")] = 0,
+    gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
+) -> None:
+    """Fine-tune one transformer on several treebanks' trees, for `teacher --start-from`."""
+    from ..workflows.distil.teacher import train_joint_teacher
+
+    train_joint_teacher(
+        treebanks, output, transformer=transformer, layers=layers, epochs=epochs, gpu_id=gpu_id
     )
 
 

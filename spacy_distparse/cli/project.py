@@ -38,11 +38,12 @@ def prepare_command(
     dev: Annotated[Path, typer.Argument(help="CoNLL-U to choose a model on.")],
     test: Annotated[Path, typer.Argument(help="CoNLL-U to score the finished model on.")],
     output: Annotated[Path, typer.Option(help="The folder to write to.")],
+    xpos: Annotated[bool, typer.Option(help="Keep the treebank's own tags, in XPOS.")] = True,
 ) -> None:
     """Check a treebank, and write it as input for training and evaluation."""
     from ..workflows.project.prepare import prepare_treebank
 
-    counts = prepare_treebank(train, dev, test, output)
+    counts = prepare_treebank(train, dev, test, output, xpos=xpos)
     print("Split  Sentences      Words  Multiword tokens  Non-projective arcs  Also in train")
     for name, split in counts.items():
         overlap = "" if name == "train" else f"{split.also_in_train:>15,}"

@@ -41,6 +41,7 @@ class Description(MutableMapping[str, Any]):
     decoder: str = "eisner"
     seen: str = ""  # see `parsing.seen`
     identity: str = ""  # A per-word head reads only the encoder that it was trained with.
+    ud_rules: bool = False  # whether its labels and tags keep `parsing.ud_rules` by default
 
     @classmethod
     def of(cls, flat: Mapping[str, Any]) -> Self:

@@ -22,6 +22,9 @@ class Encoded(Protocol):
     def summaries(self) -> tuple[np.ndarray, np.ndarray]:
         """Each word's summary, float32 [words, width], and its best UPOS class, int [words]."""
 
+    def tag_scores(self) -> np.ndarray:
+        """float32 [words, UPOS classes]."""
+
 
 class Embedded(Protocol):
     """Words that have been looked up."""

@@ -75,3 +75,8 @@ class TorchEncoded:
         summaries = self.network.summarize(self.states)
         upos = self.network.upos(summaries).argmax(2)
         return summaries.cpu().numpy()[self.batch.is_word], upos.cpu().numpy()[self.batch.is_word]
+
+    @torch.no_grad()
+    def tag_scores(self) -> np.ndarray:
+        scores = self.network.upos(self.network.summarize(self.states))
+        return scores.cpu().numpy()[self.batch.is_word]

@@ -10,7 +10,7 @@ from torch import nn
 from ..errors import DistparseError
 from ..model.inputs import Batch, Words
 from ..model.spelling import plain_typography
-from .bilstm import BiLSTMEncoder
+from .bilstm import BiLSTMEncoder, drop_values
 
 _PIECES_A_WORD = 8
 
@@ -81,6 +81,13 @@ def fetch_pretrained(name: str, layers: int = 0) -> tuple[dict[str, Any], dict[s
     return {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str()}, weights
 
 
+class _QuickDropout(nn.Dropout):
+    """With torch's own, a CPU spends a tenth of each step on random numbers."""
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        return drop_values(values, self.p * self.training)
+
+
 def build_pretrained(config: dict[str, Any], tokenizer: str) -> tuple[Any, Any]:
     """The encoder, without its weights, and the tokenizer that `fetch_pretrained` described."""
     library = _transformers()
@@ -88,6 +95,9 @@ def build_pretrained(config: dict[str, Any], tokenizer: str) -> tuple[Any, Any]:
 
     model = library.AutoModel.from_config(library.AutoConfig.for_model(**config)).float()
     model.get_input_embeddings().requires_grad_(False)
+    for name, module in list(model.named_modules()):
+        if type(module) is nn.Dropout:
+            model.set_submodule(name, _QuickDropout(module.p).train(module.training))
     splitter = Tokenizer.from_str(tokenizer)
     splitter.no_padding()
     splitter.no_truncation()

@@ -12,6 +12,7 @@ from ..model.inputs import Batch, Words
 from ..runtime.choices import best_classes, rank_heads
 from ..runtime.engine import FastEmbedded
 from ..runtime.instructions import best_instructions
+from ..runtime.valid_trees import TreeRules
 from ..trees.constraints import Constraints
 from ..trees.decoders import DECODERS, Decoder
 from .arc_search import best_trees
@@ -33,6 +34,7 @@ class Settings:
     marginals: bool = False
     summaries: bool = True  # False leaves `Parse.summaries` without columns
     boundary_bias: float = 0.0  # added to the log-odds of every sentence boundary
+    rules: TreeRules | None = None  # that the labels and tags keep
 
 
 @dataclass
@@ -163,8 +165,12 @@ def parse(
     *,
     given: Given | None = None,
     arc_filter: WordFilter | None = None,
+    tags: np.ndarray | None = None,
 ) -> Parse:
-    """Parse at least one word. `preset` [n] gives boundaries as `split_sentences` takes them."""
+    """Parse at least one word. `preset` [n] gives boundaries as `split_sentences` takes them.
+
+    `tags` are UPOS classes that the labels should fit, as in `TreeRules.choose`.
+    """
     embedded = engine.embed(words)
     boundary_scores = embedded.boundary_scores() + settings.boundary_bias
     if given is not None:
@@ -175,10 +181,18 @@ def parse(
     is_plain = given is None and arc_filter is None and not settings.marginals
     if is_plain and isinstance(embedded, FastEmbedded) and settings.decoder in DECODERS.values():
         temperatures = settings.temperatures[:2] if settings.confidence else (0.0, 0.0)
-        arrays: Any = embedded.parse(sentences, settings.decoder.projective, temperatures)
-        result = Parse(starts, *arrays)
+        projective = settings.decoder.projective
+        found: Any = embedded.parse(sentences, projective, temperatures, settings.rules, tags)
+        result = Parse(starts, *found[:-1])
+        if settings.rules and settings.confidence:
+            result.arc_confidence *= _relative_shares(found[-1], settings)
         return result if settings.summaries else replace(result, summaries=result.summaries[:, :0])
-    return parse_in_steps(embedded, starts, settings, given=given, arc_filter=arc_filter)
+    return parse_in_steps(embedded, starts, settings, given=given, arc_filter=arc_filter, tags=tags)
+
+
+def _relative_shares(losses: np.ndarray, settings: Settings) -> np.ndarray:
+    """The probability of each label that the rules chose, as a share of the likeliest one's."""
+    return np.exp(losses / np.float32(-settings.temperatures.labels))
 
 
 def parse_in_steps(
@@ -188,6 +202,7 @@ def parse_in_steps(
     *,
     given: Given | None = None,
     arc_filter: WordFilter | None = None,
+    tags: np.ndarray | None = None,
 ) -> Parse:
     """Parse the sentences at `starts`, bool [n], with any engine, decoder and constraints."""
     sentences, result = sentences_at(starts), None
@@ -202,6 +217,10 @@ def parse_in_steps(
         result.heads[places] = np.where(scored.heads == 0, places, roots + scored.heads)
         temperature = settings.temperatures.labels if settings.confidence else 0
         labels, label_shares = best_classes(scored.label_scores, temperature, best_instructions())
+        if settings.rules:
+            scores = scored.label_scores, scored.encoded.tag_scores()
+            own = None if tags is None else tags[places]
+            labels, upos, losses = settings.rules.choose(scored.heads, batch.lengths, *scores, own)
         result.labels[places] = labels
         result.upos[places] = upos
         result.summaries[places] = summaries
@@ -209,6 +228,8 @@ def parse_in_steps(
             sure, best, result.candidate_shares[places] = scored.ranked_heads(settings)
             result.head_confidence[places] = sure
             result.arc_confidence[places] = sure * label_shares
+            if settings.rules:
+                result.arc_confidence[places] *= _relative_shares(losses, settings)
             result.candidates[places] = np.where(best == 0, places[:, None], roots[:, None] + best)
     assert result is not None
     result.filtered = int(arc_filter.applies(sentences).sum()) if arc_filter else 0

@@ -25,7 +25,10 @@ class LabelledTree(NamedTuple):
 
 @dataclass(frozen=True)
 class Parser:
-    """In every method, `given` requires arcs and spans, and `arc_filter` rules arcs out."""
+    """In every method, `given` requires arcs and spans, and `arc_filter` rules arcs out.
+
+    `tags` are UPOS classes that the labels should fit, as in `TreeRules.choose`.
+    """
 
     engine: Engine
     settings: Settings
@@ -37,9 +40,12 @@ class Parser:
         *,
         given: Given | None = None,
         arc_filter: WordFilter | None = None,
+        tags: np.ndarray | None = None,
     ) -> Parse:
         """Find the sentences of at least one word, and their trees, tags and confidence."""
-        return parse(self.engine, words, preset, self.settings, given=given, arc_filter=arc_filter)
+        return parse(
+            self.engine, words, preset, self.settings, given=given, arc_filter=arc_filter, tags=tags
+        )
 
     def score(
         self,
@@ -67,6 +73,7 @@ class Parser:
         given: Given | None = None,
         arc_filter: WordFilter | None = None,
         embedded: Embedded | None = None,
+        tags: np.ndarray | None = None,
     ) -> list[LabelledTree]:
         """The exact `k` best trees of one sentence, best first, or all if it has fewer."""
         start, end = sentence.start, sentence.stop
@@ -78,7 +85,13 @@ class Parser:
         trees = []
         for heads, probability in scored.allowed(0, self.settings).best(k, temperature):
             scores = score_labels(scored.encoded, batch, np.insert(heads, 0, 0)[None], given)
-            trees.append(LabelledTree(heads, scores.argmax(axis=1), probability))
+            labels = scores.argmax(axis=1)
+            if rules := self.settings.rules:
+                own = None if tags is None else tags[sentence]
+                labels, *_ = rules.choose(
+                    heads, batch.lengths, scores, scored.encoded.tag_scores(), own
+                )
+            trees.append(LabelledTree(heads, labels, probability))
         return trees
 
     def calibrate(

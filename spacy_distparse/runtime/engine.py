@@ -7,6 +7,7 @@ import numpy as np
 from ..model.inputs import Batch, Words
 from ..moves import moved_names
 from .network import FastNetwork
+from .valid_trees import TreeRules
 
 __getattr__ = moved_names(__name__)
 
@@ -35,11 +36,16 @@ class FastEmbedded:
         return FastEncoded(self.network, self.network.encode(self.types, batch), batch.lengths)
 
     def parse(
-        self, sentences: Batch, projective: bool, temperatures: tuple[float, float]
+        self,
+        sentences: Batch,
+        projective: bool,
+        temperatures: tuple[float, float],
+        rules: TreeRules | None = None,
+        given_tags: np.ndarray | None = None,
     ) -> tuple[np.ndarray, ...]:
         """All the words' sentences in one compiled call. See `BatchParser`."""
         places = self.types.gates, self.types.slots, sentences.starts, sentences.lengths
-        return self.network.parse_batch(*places, projective, *temperatures)
+        return self.network.parse_batch(*places, projective, *temperatures, rules, given_tags)
 
 
 class FastEncoded:
@@ -61,3 +67,7 @@ class FastEncoded:
     def summaries(self) -> tuple[np.ndarray, np.ndarray]:
         summaries = self.network.summarize(self.states, self.lengths)
         return summaries, self.network.upos.best(summaries)
+
+    def tag_scores(self) -> np.ndarray:
+        layer = self.network.upos
+        return layer(self.network.summarize(self.states, self.lengths))[:, : layer.outputs]

@@ -7,8 +7,17 @@ import numpy as np
 
 from .quantise import aligned, pack, pad, round_up
 
+cdef extern from "tiles.h" nogil:
+    enum: TILE_SPAN, TILE_DEPTH
+
+    bint request_tiles()
+    void product_tiles(
+        const Matrix *, const uint8_t *, Py_ssize_t, int, const float *, const float *, float *
+    )
+
 cdef enum:
     ROWS_AT_ONCE = 48
+    ROWS_ON_TILES = 256
 
 cdef const Kernels *_found[3]
 cdef int _found_count = supported_kernels(_found)
@@ -73,6 +82,10 @@ cdef class ByteLayer:
         _check_inputs(depth, inputs.shape[1])
         result = np.empty((inputs.shape[0], width), dtype=np.float32)
         cdef float[:, ::1] out = result
+        if not (depth % TILE_DEPTH or width % TILE_SPAN) and <bytes>self.kernels.name == b"avx512":
+            if request_tiles():
+                _on_tiles(self, inputs, out)
+                return result
         cdef float[::1] zeros = np.zeros(width, dtype=np.float32)
         cdef uint8_t[:, ::1] states = np.empty((ROWS_AT_ONCE, depth), dtype=np.uint8)
         cdef const uint8_t *rows[ROWS_AT_ONCE]
@@ -91,6 +104,23 @@ cdef class ByteLayer:
                     self.kernels.scale_and_add(&out[first + row, 0], width, scales[row], self.bias)
                 first += count
         return result
+
+
+cdef _on_tiles(ByteLayer layer, const float[:, ::1] inputs, float[:, ::1] out):
+    # The extra line keeps the rows of a tile out of each other's place in the cache.
+    cdef Py_ssize_t stride = layer.matrix.depth + 64, first = 0, count, row
+    cdef uint8_t[::1] memory = np.empty(ROWS_ON_TILES * stride + 64, dtype=np.uint8)
+    cdef uint8_t *states = <uint8_t *>on_line(<char *>&memory[0])
+    cdef float steps[ROWS_ON_TILES]
+    with nogil:
+        while first < inputs.shape[0]:
+            count = min(inputs.shape[0] - first, <Py_ssize_t>ROWS_ON_TILES)
+            for row in range(count):
+                steps[row] = layer.kernels.to_states(
+                    &inputs[first + row, 0], layer.matrix.depth, states + row * stride
+                )
+            product_tiles(&layer.matrix, states, stride, count, steps, layer.bias, &out[first, 0])
+            first += count
 
 
 cdef class FloatLayer:

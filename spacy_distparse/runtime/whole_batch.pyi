@@ -3,6 +3,7 @@ import numpy as np
 from .bilstm import Encoder
 from .matrices import ByteLayer, FloatLayer
 from .readout import ArcScorer, Labeller
+from .valid_trees import TreeRules
 
 class BatchParser:
     """Safe to share between threads. Each keeps its own scratch memory from call to call."""
@@ -24,9 +25,12 @@ class BatchParser:
         projective: bool,
         head_temperature: float,
         label_temperature: float,
+        rules: TreeRules | None = None,
+        given_tags: np.ndarray | None = None,
     ) -> tuple[np.ndarray, ...]:
-        """The arrays of a `Parse`, from `heads` to `candidate_shares`.
+        """The arrays of a `Parse`, from `heads` to `candidate_shares`, then the labels' losses.
 
         The first four arguments are those of `bilstm.encode`, and the sentences cover the words
-        in order. A head temperature of 0 skips the confidence.
+        in order. A head temperature of 0 skips the confidence, which takes no account of the
+        losses. `TreeRules.choose` explains those, and the last two arguments.
         """

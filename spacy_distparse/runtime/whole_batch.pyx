@@ -17,12 +17,14 @@ from .bilstm cimport GROUP, Encoder, Group
 from .choices cimport rank_row, top_share
 from .matrices cimport ByteLayer, FloatLayer, Kernels, in_panels, on_line
 from .readout cimport ArcScorer, Labeller, project
+from .valid_trees cimport Choices, TreeRules, rule_bytes
 
 import threading
 
 import numpy as np
 
 from ..trees.constraints import NoTreeError
+from .valid_trees import checked_tags
 
 cdef enum:
     CANDIDATES = 4
@@ -33,6 +35,7 @@ cdef struct Job:
     bint projective
     float head_temperature  # 0 skips the confidence
     float label_temperature
+    const int64_t *given_tags
     # The results, over all words.
     int64_t *heads
     int64_t *labels
@@ -42,9 +45,11 @@ cdef struct Job:
     float *arc_confidence
     int64_t *candidates
     float *shares
+    float *losses
     # Scratch memory for one sentence.
     float *scores
     float *classes
+    float *tags
     float *hidden
     int32_t *tree
     char *scratch
@@ -80,13 +85,10 @@ cdef class BatchParser:
             return _eisner.decode_one(&arcs, <int *>job.tree, NULL, job.scratch)
         return _edmonds.decode_one(&arcs, <int *>job.tree, NULL, job.scratch)
 
-    cdef void _arcs(self, Job *job, const uint8_t *states, int length, int64_t first) noexcept nogil:
-        """Heads, labels and their confidence."""
-        cdef int size = in_panels(length + 1), classes = self.labeller.output.matrix.width
-        cdef int word, head, k
+    cdef void _labels(self, Job *job, const uint8_t *states, int length, int64_t first) noexcept nogil:
+        """Heads and labels."""
+        cdef int classes = self.labeller.output.matrix.width, word, head, k
         cdef int64_t place
-        cdef int32_t best[CANDIDATES]
-        cdef float sure, share
         cdef float *row
         self.labeller.score(states, length, job.tree, job.classes, job.scratch)
         for word in range(1, length + 1):
@@ -98,8 +100,25 @@ cdef class BatchParser:
                     row[k] = -INFINITY
             row[0] = -INFINITY if head else 0
             job.labels[place] = self.kernels.best_place(row, classes)
-            if not job.head_temperature:
-                continue
+
+    cdef void _keep(self, Job *job, TreeRules rules, int length, int64_t first) noexcept nogil:
+        cdef Choices c
+        c.length, c.heads, c.losses = length, job.tree + 1, job.losses + first
+        c.scores[0], c.strides[0] = job.classes, self.labeller.output.matrix.width
+        c.scores[1], c.strides[1] = job.tags, self.upos.matrix.width
+        c.chosen[0], c.chosen[1] = job.labels + first, job.upos + first
+        c.given_tags = job.given_tags + first if job.given_tags != NULL else NULL
+        rules.keep(&c, job.scratch)
+
+    cdef void _confidence(self, Job *job, int length, int64_t first) noexcept nogil:
+        cdef int size = in_panels(length + 1), classes = self.labeller.output.matrix.width
+        cdef int word, head, k
+        cdef int64_t place
+        cdef int32_t best[CANDIDATES]
+        cdef float sure, share
+        cdef float *row
+        for word in range(1, length + 1):
+            place, head, row = first + word - 1, job.tree[word], job.classes + (word - 1) * classes
             share = top_share(self.kernels, row, classes, job.label_temperature)
             row = job.scores + word * size
             for k in range(length + 1, size):
@@ -123,10 +142,10 @@ cdef class BatchParser:
         cdef Py_ssize_t padded = self.summary.matrix.width, width = self.upos.inputs, word
         cdef int classes = self.upos.matrix.width
         project(self.summary, states + self.summary.matrix.depth, length, job.hidden)
-        self.kernels.multiply(&self.upos.matrix, job.hidden, padded, length, job.classes)
+        self.kernels.multiply(&self.upos.matrix, job.hidden, padded, length, job.tags)
         for word in range(length):
             memcpy(job.summaries + (first + word) * width, job.hidden + word * padded, 4 * width)
-            job.upos[first + word] = self.kernels.best_place(job.classes + word * classes, classes)
+            job.upos[first + word] = self.kernels.best_place(job.tags + word * classes, classes)
 
     cdef _memory(self, Py_ssize_t size):
         memory = getattr(self._threads, "memory", None)
@@ -145,6 +164,8 @@ cdef class BatchParser:
         bint projective,
         float head_temperature,
         float label_temperature,
+        TreeRules rules=None,
+        given_tags=None,
     ):
         cdef Py_ssize_t words = slots.shape[0], count = lengths.shape[0], sentence, covered = 0
         cdef Py_ssize_t longest = 0, first = 0, failed = -1
@@ -157,9 +178,13 @@ cdef class BatchParser:
             longest = max(longest, lengths[sentence])
         if covered != words or not words:
             raise IndexError("The sentences do not cover the words.")
+        if rules is not None:
+            if (rules.classes[0], rules.classes[1]) != (self.labeller.output.outputs, self.upos.outputs):
+                raise ValueError("The rules do not fit the model.")
+        cdef const int64_t[::1] given = checked_tags(given_tags, words, self.upos.outputs)
 
         integers = np.zeros((3 + CANDIDATES) * words, dtype=np.int64)
-        floats = np.zeros((2 + CANDIDATES) * words, dtype=np.float32)
+        floats = np.zeros((3 + CANDIDATES) * words, dtype=np.float32)
         summaries = np.empty((words, self.upos.inputs), dtype=np.float32)
         cdef int64_t[::1] integer_view = integers
         cdef float[::1] float_view = floats
@@ -170,21 +195,25 @@ cdef class BatchParser:
         job.heads, job.labels = &integer_view[0], &integer_view[words]
         job.upos, job.candidates = &integer_view[2 * words], &integer_view[3 * words]
         job.head_confidence, job.arc_confidence = &float_view[0], &float_view[words]
-        job.shares, job.summaries = &float_view[2 * words], &summary_view[0, 0]
+        job.losses, job.shares = &float_view[2 * words], &float_view[3 * words]
+        job.summaries = &summary_view[0, 0]
+        job.given_tags = &given[0] if given is not None else NULL
 
         cdef Py_ssize_t size = in_panels(longest + 1), state_bytes = size * 2 * self.encoder.width
-        cdef Py_ssize_t classes = max(self.labeller.output.matrix.width, self.upos.matrix.width)
+        cdef Py_ssize_t classes = self.labeller.output.matrix.width + self.upos.matrix.width
         cdef Py_ssize_t numbers = size * (size + classes + self.summary.matrix.width + 1)
         cdef Py_ssize_t spare = max(
             self.encoder.scratch_bytes(longest),
             self.scorer.scratch_bytes(longest),
             self.labeller.scratch_bytes(),
+            rule_bytes(longest),
             (_eisner.scratch_bytes(longest, False) if projective else 0),
             (0 if projective else _edmonds.scratch_bytes(longest, False)),
         )
         cdef uint8_t[::1] memory = self._memory(64 + 4 * numbers + GROUP * state_bytes + spare)
         job.scores = <float *>on_line(<char *>&memory[0])
         job.classes = job.scores + size * size
+        job.tags = job.classes + size * self.labeller.output.matrix.width
         job.hidden = job.classes + size * classes
         job.tree = <int32_t *>(job.hidden + size * self.summary.matrix.width)
         cdef uint8_t *states = <uint8_t *>(job.tree + size)
@@ -208,8 +237,12 @@ cdef class BatchParser:
                     if not self._tree(&job, group.states[row], lengths[sentence]):
                         failed = sentence
                         break
-                    self._arcs(&job, group.states[row], lengths[sentence], starts[sentence])
+                    self._labels(&job, group.states[row], lengths[sentence], starts[sentence])
                     self._tags(&job, group.states[row], lengths[sentence], starts[sentence])
+                    if rules is not None:
+                        self._keep(&job, rules, lengths[sentence], starts[sentence])
+                    if head_temperature:
+                        self._confidence(&job, lengths[sentence], starts[sentence])
                 first += group.count
         if failed >= 0:
             raise NoTreeError(failed)
@@ -221,5 +254,6 @@ cdef class BatchParser:
             floats[:words],
             floats[words : 2 * words],
             integers[3 * words :].reshape(words, CANDIDATES),
-            floats[2 * words :].reshape(words, CANDIDATES),
+            floats[3 * words :].reshape(words, CANDIDATES),
+            floats[2 * words : 3 * words],
         )

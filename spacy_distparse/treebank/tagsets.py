@@ -14,6 +14,7 @@ CONTENT_RELATIONS = _names(
     "xcomp"
 )
 FUNCTION_RELATIONS = _names("aux case cc clf cop det mark")
+RELATIONS = CONTENT_RELATIONS | FUNCTION_RELATIONS | {"punct"}
 UNIVERSAL_FEATURES = _names(
     "Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood NumType Number Person "
     "Polarity Polite Poss PronType Reflex Tense VerbForm Voice"

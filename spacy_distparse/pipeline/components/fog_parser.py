@@ -25,6 +25,7 @@ from ...parsing.confidence import Temperatures
 from ...parsing.driver import Parse, Settings
 from ...parsing.engine import choose_engine
 from ...parsing.parser import Parser
+from ...parsing.ud_rules import ud_rules
 from ...runtime.engine import FastEngine
 from ...runtime.network import obstacle
 from ...store import check_texts
@@ -35,6 +36,7 @@ from ..doc_io.given_arcs import DocArcs, read_given
 from ..doc_io.line_ends import break_at_lines, usual_line_ends
 from ..doc_io.noun_chunks import follow_label_scheme
 from ..doc_io.packing import PackedDocs, pack_docs, token_trees, write_trees
+from ..doc_io.references import classes_of
 from ..training.anchor import PULL, Anchor, pull_for
 from ..training.architectures import fog_model
 from ..training.attachment_scores import attachment_scores
@@ -78,6 +80,7 @@ class FogParser(TorchPipe):
     factory = "fog_parser"
     stands_in = False  # True if it is in no pipeline, and only encodes for heads
     label_rules: LabelRules | None = None
+    ud_rules: bool | None = None
     _rehearsal_model: Model | None = None  # `nlp.resume_training` puts a copy of the model here.
 
     def __init__(
@@ -101,6 +104,7 @@ class FogParser(TorchPipe):
         mixed_precision: bool = False,
         scorer: Callable | None = attachment_scores,
         pretrained: str | None = None,
+        ud_rules: bool | None = None,
     ) -> None:
         super().__init__(vocab, model or fog_model(), name)
         if pretrained is not None:
@@ -114,6 +118,7 @@ class FogParser(TorchPipe):
         self.overwrite = overwrite
         self.spans = spans
         self.line_ends = line_ends
+        self.ud_rules = ud_rules
         self.confidence = confidence
         self.marginals = marginals
         self.fast = fast
@@ -189,7 +194,8 @@ class FogParser(TorchPipe):
 
     @property
     def settings(self) -> Settings:
-        description = self.description
+        description, vocabulary = self.description, self.description.vocabulary
+        has_rules = description.ud_rules if self.ud_rules is None else self.ud_rules
         return Settings(
             decoder_for(description, self.decoder),
             Temperatures(*description.calibration.temperatures),
@@ -198,6 +204,7 @@ class FogParser(TorchPipe):
             self.confidence,
             self.marginals,
             boundary_bias=description.calibration.boundary_bias,
+            rules=ud_rules(vocabulary.labels, vocabulary.upos) if has_rules else None,
         )
 
     @property
@@ -211,6 +218,13 @@ class FogParser(TorchPipe):
         if len(packed.words):
             break_at_lines(packed, self.line_ends or usual_line_ends(self.description))
         return packed
+
+    def given_tags(self, packed: PackedDocs) -> np.ndarray | None:
+        """The words' UPOS classes from earlier components, unless those wait for the labels."""
+        if self.label_rules or not packed.upos.any():
+            return None
+        ids = [POS_IDS[tag] for tag in self.description.vocabulary.upos]
+        return classes_of(packed.upos[packed.tokens], ids).astype(np.int64)
 
     def apply(self, packed: PackedDocs, use: Callable[[Words], Result]) -> Result:
         """Call `use` with the packed words, which have their vectors if the model reads any."""
@@ -231,8 +245,10 @@ class FogParser(TorchPipe):
         if given is None and arc_filter is None and last and last.answers(parser, packed):
             return Prediction(packed, last.parse)
 
+        tags = self.given_tags(packed)
+
         def parse(words: Words) -> Parse:
-            return parser.parse(words, packed.preset, given=given, arc_filter=arc_filter)
+            return parser.parse(words, packed.preset, given=given, arc_filter=arc_filter, tags=tags)
 
         return Prediction(packed, self.apply(packed, parse), kept)
 
@@ -247,7 +263,8 @@ class FogParser(TorchPipe):
         parser, packed = self.parser, self.pack(docs)
         if not len(packed.words):
             return None
-        parse = self.apply(packed, lambda words: parser.parse(words, packed.preset))
+        tags = self.given_tags(packed)
+        parse = self.apply(packed, lambda words: parser.parse(words, packed.preset, tags=tags))
         self.summaries.encoding = Encoding(packed, parse, parser)
         return self.summaries.encoding
 
@@ -441,6 +458,8 @@ class FogParser(TorchPipe):
         from ..training.new_network import new_network
 
         self.shim.network = new_network(self.model.attrs["architecture"], width, found, start)
+        if self.ud_rules is not None:
+            self.description.ud_rules = self.ud_rules
         self.shim.anchor = None
         self.runs_bundle = False
         self._weights_changed()

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.attrs import DEP, ENT_IOB, HEAD, ORTH, SENT_START, TAG
+from spacy.attrs import DEP, ENT_IOB, HEAD, ORTH, POS, SENT_START, TAG
 from spacy.tokens import Doc, Span
 
 from ...errors import DistparseError
 from ..doc_io.arc_mask import word_filter
 from ..doc_io.given_arcs import DocArcs, read_given
 
-_WATCHED = [ORTH, SENT_START, HEAD, DEP, TAG, ENT_IOB]
+_WATCHED = [ORTH, SENT_START, HEAD, DEP, TAG, POS, ENT_IOB]
 
 
 class Tree(NamedTuple):
@@ -33,6 +33,7 @@ class ReadDoc:
         self.kept_labels = arcs.labels if arcs else np.zeros(len(packed.words), dtype=np.uint64)
         self.arc_filter = word_filter([doc], packed.tokens, parser.filter_min_length)
         self.embedded = len(packed.words) and parser.apply(packed, parser.engine.embed)
+        self.tags = parser.given_tags(packed)
         self.packed = replace(packed, docs=())
         self._doc = weakref.ref(doc)
         self._tokens = doc.to_array(_WATCHED)
@@ -75,6 +76,7 @@ def best_parses(parser: Any, sentence: Span | Doc, k: int) -> list[Tree]:
         given=read.given,
         arc_filter=read.arc_filter,
         embedded=read.embedded,
+        tags=read.tags,
     )
     names, kept = parser.labels, read.kept_labels[start:end].tolist()
 

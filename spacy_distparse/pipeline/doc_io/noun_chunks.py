@@ -7,13 +7,11 @@ from spacy.symbols import NOUN, PRON, PROPN
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
+from ...treebank.tagsets import RELATIONS
+
 Chunker = Callable[[Doc | Span], Iterator[tuple[int, int, int]]]
 
-UD_RELATIONS = frozenset(
-    """ROOT acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det
-    discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan
-    parataxis punct reparandum root vocative xcomp""".split()  # noqa: SIM905
-)
+UD_RELATIONS = RELATIONS | {"ROOT"}
 _LEFT_PARTS = {"det", "amod", "nummod", "compound", "nmod", "clf"}
 _RIGHT_PARTS = {"flat", "goeswith", "fixed", "compound", "amod"}
 

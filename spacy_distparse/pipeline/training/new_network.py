@@ -59,6 +59,7 @@ def new_network(
         vector_input=old.vector_input,
         decoder=found.decoder,
         seen=extend_record(old.seen, found.hashes),
+        ud_rules=old.ud_rules,
     )
     network = FogNetwork(description)
     if pretrained is not None:

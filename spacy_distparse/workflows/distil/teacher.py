@@ -1,13 +1,23 @@
-"""Training a transformer teacher on a treebank."""
+"""Training a transformer teacher on a treebank, or on those of several languages."""
 
+import math
+import random
 import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import spacy
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as run_training
 from spacy.util import load_config
+from thinc.api import Config
 
+from ...errors import DistparseError
+from ...pipeline.components.bundle import saved_pipeline
+from ...treebank.conllu import read_conllu, write_conllu
+from ...treebank.sentence import Sentence
 from ..jobs.gpu import use_gpu
 from ..project.configs import config_path
 from .boundary_training import add_boundary_teacher, read_paragraphs
@@ -28,28 +38,98 @@ def train_teacher(
     layers: int = 0,
     epochs: int = 0,
     gpu_id: int = -1,
+    start_from: str | None = None,
+    word_list: Path | None = None,
 ) -> None:
     """Run `spacy train configs/teacher.cfg`, by default with an encoder that knows `lang`.
 
+    `start_from` is another teacher, whose encoder is then tuned in place of `transformer`.
     Then `model-last` gets a `boundary_teacher`, which also learns from the plain `text`.
     """
     paragraphs = read_paragraphs(text) if text else None
-    use_gpu(gpu_id)
-    config = load_config(config_path("teacher"), overrides={"nlp.lang": lang})
-    small = config["paths"]["transformer"]
-    transformer = transformer or (small if lang == "en" else MULTILINGUAL)
-    config["paths"] |= {"train": str(train), "dev": str(dev), "transformer": transformer}
-    config["paths"]["text"] = text and str(text)
-    config["components"]["fog_parser"]["model"]["encoder"]["layers"] = layers
-    if transformer != small:
-        config["training"]["optimizer"]["pretrained_rate"] = _BASE_RATE
-    config["training"]["max_epochs"] = epochs or config["training"]["max_epochs"]
-    nlp = init_nlp(config, use_gpu=gpu_id)
-    output.mkdir(parents=True, exist_ok=True)
-    run_training(nlp, output, use_gpu=gpu_id, stdout=sys.stderr)
+    if start_from:
+        if transformer or layers:
+            raise DistparseError("--start-from brings its own --transformer and --layers.")
+        transformer, layers = _encoder_of(start_from)
+    config = _config(lang, transformer, layers, epochs)
+    paths = {"train": train, "dev": dev, "text": text, "start_from": start_from}
+    paths["word_list"] = word_list
+    config["paths"] |= {name: path and str(path) for name, path in paths.items()}
+    _train(config, output, gpu_id)
     nlp = spacy.load(output / "model-last")
     device = f"cuda:{gpu_id}" if gpu_id >= 0 else "cpu"
+    transformer = config["paths"]["transformer"]
     add_boundary_teacher(
         nlp, train, dev, paragraphs, transformer=transformer, layers=layers, device=device
     )
     nlp.to_disk(output / "model-last")
+
+
+def train_joint_teacher(
+    treebanks: Sequence[Path],
+    output: Path,
+    *,
+    transformer: str = "",
+    layers: int = 0,
+    epochs: int = 0,
+    gpu_id: int = -1,
+) -> None:
+    """Train one teacher on the trees and UPOS of all `treebanks`, for others to start from."""
+    config = _config("xx", transformer, layers, epochs)
+    config["nlp"]["pipeline"] = ["fog_parser"]
+    config["nlp"]["tokenizer"] = {"@tokenizers": "spacy.Tokenizer.v1"}
+    config["components"] = {"fog_parser": config["components"]["fog_parser"]}
+    config["initialize"] |= {"tokenizer": {}, "components": {}}
+    with TemporaryDirectory() as folder:
+        joined = Path(folder, "joined.conllu")
+        write_conllu(joined, join_treebanks(treebanks))
+        config["paths"]["train"] = str(joined)
+        _train(config, output, gpu_id)
+
+
+def join_treebanks(paths: Sequence[Path]) -> Iterator[Sentence]:
+    """What treebanks share: words, UPOS, heads, and relations without their subtypes.
+
+    A larger treebank is cut to the geometric mean of its size and the smallest one's, so that it
+    does not drown that one.
+    """
+    treebanks = [list(read_conllu(path, check_trees=True)) for path in paths]
+    sizes = [sum(map(len, sentences)) for sentences in treebanks]
+    if not all(sizes):
+        raise DistparseError(f"{paths[sizes.index(0)]} holds no sentences.")
+    for sentences, size in zip(treebanks, sizes, strict=True):
+        count = round(len(sentences) * math.sqrt(min(sizes) / size))
+        for sentence in random.Random(0).sample(sentences, count):
+            relations = [label.partition(":")[0] for label in sentence.deprels]
+            yield replace(
+                sentence, deprels=relations, lemmas=[], xpos=[], feats=[], deps=[], empty_nodes=[]
+            )
+
+
+def _encoder_of(teacher: str) -> tuple[str, int]:
+    """The transformer's name, and how many of its layers were kept."""
+    config = load_config(saved_pipeline(teacher) / "config.cfg", interpolate=True)
+    encoder = config["components"].get("fog_parser", {}).get("model", {}).get("encoder", {})
+    if "name" not in encoder:
+        raise DistparseError(f"{teacher} is no teacher: its fog_parser has no transformer.")
+    return encoder["name"], encoder["layers"]
+
+
+def _config(lang: str, transformer: str, layers: int, epochs: int) -> Config:
+    config = load_config(config_path("teacher"), overrides={"nlp.lang": lang})
+    small = config["paths"]["transformer"]
+    config["paths"]["transformer"] = transformer or (small if lang == "en" else MULTILINGUAL)
+    config["components"]["fog_parser"]["model"]["encoder"]["layers"] = layers
+    if config["paths"]["transformer"] != small:
+        config["training"]["optimizer"]["pretrained_rate"] = _BASE_RATE
+    config["training"]["max_epochs"] = epochs or config["training"]["max_epochs"]
+    # Each evaluation saves up to a gigabyte, and only the last model is used.
+    config["training"]["eval_frequency"] *= 4
+    return config
+
+
+def _train(config: Config, output: Path, gpu_id: int) -> None:
+    use_gpu(gpu_id)
+    nlp = init_nlp(config, use_gpu=gpu_id)
+    output.mkdir(parents=True, exist_ok=True)
+    run_training(nlp, output, use_gpu=gpu_id, stdout=sys.stderr)

@@ -1,6 +1,6 @@
 """Checking a treebank's splits, and writing the files that training and evaluation read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -57,15 +57,19 @@ def _count(sentences: list[Sentence], training_words: set[tuple[str, ...]]) -> S
     )
 
 
-def prepare_treebank(train: Path, dev: Path, test: Path, output: Path) -> dict[str, SplitCounts]:
+def prepare_treebank(
+    train: Path, dev: Path, test: Path, output: Path, *, xpos: bool = True
+) -> dict[str, SplitCounts]:
     """Write each split to `output` as plain CoNLL-U, once all three have been checked.
 
     The held-out splits also become parser input: `<split>.words.conllu` has gold words and
-    sentences, and `<split>.txt` has raw paragraphs.
+    sentences, and `<split>.txt` has raw paragraphs. Without `xpos`, that column is left empty.
     """
     sources = {"train": train, "dev": dev, "test": test}
     splits = {name: _read_split(path, name) for name, path in sources.items()}
     _refuse_overwriting(list(sources.values()), output)
+    if not xpos:
+        splits = {name: [replace(s, xpos=[]) for s in each] for name, each in splits.items()}
     training_words = {tuple(sentence.forms) for sentence in splits["train"]}
     counts = {}
     for name, sentences in splits.items():
