@@ -20,6 +20,10 @@ __getattr__ = moved_names(__name__)
 _UNSPACED_SHARE = 0.05
 
 
+Columns = tuple[str, ...]
+"""A word's FORM, LEMMA, UPOS, XPOS, FEATS and DEPREL, each empty where it has none."""
+
+
 class Written(NamedTuple):
     """A token as it stands in the text."""
 
@@ -27,6 +31,8 @@ class Written(NamedTuple):
     space: bool
     words: tuple[str, ...] = ()
     """The words of a multiword token."""
+    columns: tuple[Columns, ...] = ()
+    """Of those words, if there are more of them than characters."""
 
 
 WrittenPassage = Sequence[Written]
@@ -104,8 +110,16 @@ def _written(sentence: Sentence) -> Iterator[Written]:
         end = token.last if token else start + 1
         form = (token.form if token else sentence.forms[start]).strip()
         if form:
-            yield Written(form, spaces[end - 1], tuple(sentence.forms[start:end]) if token else ())
+            words = tuple(sentence.forms[start:end]) if token else ()
+            uncut = range(start, end) if len(form) < len(words) else ()
+            yield Written(form, spaces[end - 1], words, tuple(_columns(sentence, i) for i in uncut))
         start = end
+
+
+def _columns(sentence: Sentence, index: int) -> Columns:
+    names = "forms", "lemmas", "upos", "xpos", "feats", "deprels"
+    values = (getattr(sentence, name)[index] for name in names)
+    return tuple("" if value == "_" else value for value in values)
 
 
 def _placed_words(passages: Sequence[WrittenPassage]) -> set[tuple[int, int, int, str]]:

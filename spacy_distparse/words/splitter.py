@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from ..store import Format
+from .contractions import Contractions
 from .custom import Piece, changed_cuts, moved_multiwords
 from .cuts import Cuts, Template, exception_pairs
 from .expansions import Analysis, Clitic, Expansions
@@ -51,6 +52,7 @@ class WordSplitter:
         self.expansions.learn(Counter(), rules.exceptions)
         self.stops = Stops()
         self.joins = Joins()
+        self.contractions = Contractions()
         self.trained = False
         self.special_cases: dict[str, list[Piece]] = {}
         self.changed_patterns: dict[str, str | None] = {}
@@ -130,6 +132,7 @@ class WordSplitter:
             self.cuts.telling |= self.stops.telling()
             self.cuts.learn(chunks, self.rules, usage)
         self.expansions.learn(analyses, self.rules.rules.exceptions)
+        self.expansions.listed |= self.contractions.learn(passages, usage)
         self.joins.learn([[(token.form, token.space) for token in each] for each in passages])
         self.trained = True
         self._decided = {}
@@ -143,6 +146,7 @@ class WordSplitter:
             "cuts": _with_lists(vars(self.cuts)),
             "stops": _with_lists(vars(self.stops)),
             "joins": _with_lists(vars(self.joins)),
+            "contractions": vars(self.contractions),
             "listed": self.expansions.listed,
             "words": sorted(self.expansions.words),
             "clitics": list(self.expansions.clitics.items()),
@@ -172,6 +176,7 @@ class WordSplitter:
         splitter.cuts = Cuts(**_with_sets(data["cuts"]))
         splitter.stops = Stops(**_with_sets(data.get("stops", {})))
         splitter.joins = Joins(**_with_sets(data["joins"]))
+        splitter.contractions = Contractions(**data.get("contractions", {}))
         splitter.expansions = Expansions(
             {key: Analysis(tuple(words), flag) for key, (words, flag) in data["listed"].items()},
             set(data["words"]),

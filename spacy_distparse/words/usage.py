@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 from .atoms import fold
@@ -13,6 +13,7 @@ MOST_WORDS = 20_000_000
 """Text past this is not read, which holds the counts to about 500 MB."""
 
 _LONGEST_CHUNK = 40
+_KEPT_WORDS = 3_000_000
 # A word that opens this share of all sentences marks a start even if it is always a capital: "I".
 _COMMON_START = 0.004
 _COMMON_WORDS = 1000
@@ -28,6 +29,7 @@ class Usage:
         self._after_stop: Counter[tuple[str, str]] = Counter()
         self._opening: Counter[str] = Counter()
         self._inside: Counter[str] = Counter()
+        self._kept: list[str] = []
         self.size = 0
         self.add(paragraphs)
 
@@ -37,6 +39,8 @@ class Usage:
                 break
             chunks = [chunk[:_LONGEST_CHUNK] for chunk in paragraph.split()]
             self.size += len(chunks)
+            if self.size < _KEPT_WORDS:
+                self._kept.append(paragraph)
             self._chunks.update(chunks)
             self._opening.update(chunks[:1])
             for index, (left, right) in enumerate(pairwise([*chunks, ""])):
@@ -66,6 +70,15 @@ class Usage:
         partners = Counter(last for _, last in pairs)
         common = (word for word, _ in self._chunks.most_common(_COMMON_WORDS))
         return {word for word in common if partners[word] >= _MANY_PARTNERS}
+
+    def words_before(self, words: Collection[str]) -> dict[str, Counter[str]]:
+        """The words that each of these follows in the first part of the text, in lower case."""
+        found: dict[str, Counter[str]] = {word: Counter() for word in words}
+        for paragraph in self._kept:
+            for left, right in pairwise(paragraph.lower().split()):
+                if right in found and (last := atoms_of(left, ())[-1]).isalpha():
+                    found[right][last] += 1
+        return found
 
     def stops(self, starters: set[str]) -> tuple[dict[str, list[int]], Counter[str]]:
         """How often each word has a full stop in each context, and how often it has none."""

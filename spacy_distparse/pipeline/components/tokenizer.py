@@ -21,7 +21,7 @@ from ...store import write_files
 from ...words.custom import Piece, SpecialCases, moved_multiwords
 from ...words.scan import scan
 from ...words.splitter import WordSplitter
-from ..doc_io.multiwords import mark_multiwords, multiword_ranges
+from ..doc_io.multiwords import mark_multiwords, mark_uncut, multiword_ranges
 from .bundle import saved_pipeline
 from .tokenizer_rules import (
     PATTERN_METHODS,
@@ -96,12 +96,19 @@ class Tokenizer:
         ids, spaces, multiwords = scan(
             str.__str__(text), self._cache, self._resolve, self.splitter.stops.starters
         )
+        if multiwords and self.splitter.contractions.doubtful:
+            multiwords = self._settle(ids, spaces, multiwords)
         if self.splitter.joins.pairs:
             ids, spaces, multiwords = self._join(ids, spaces, multiwords)
         doc = Doc(self.vocab, ids, spaces)
         if multiwords:
             mark_multiwords(doc, multiwords)
-        return self._with_special_cases(doc, text) if self.splitter.special_cases else doc
+        if self.splitter.special_cases:
+            doc = self._with_special_cases(doc, text)
+        for token, columns in self._uncut.items():
+            if token in text:
+                mark_uncut(doc, token, columns)
+        return doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         return map(self, texts)
@@ -228,6 +235,7 @@ class Tokenizer:
     def _use(self, splitter: WordSplitter) -> None:
         self.splitter = splitter
         self._shortcut = splitter.shortcut()
+        self._uncut = splitter.contractions.uncut_spellings()
         self._special_cases = self._rule_tokenizer = None
         self._cache: dict[str, Any] = {}
         if self._zone_cache:
@@ -275,6 +283,34 @@ class Tokenizer:
             if place in norms:
                 result[index].norm_ = norms[place]
         return result
+
+    def _settle(
+        self, ids: list[int], spaces: list[bool], multiwords: list[tuple[int, int, Any]]
+    ) -> list[tuple[int, int, Any]]:
+        """Undo, in place, the splits that the context speaks against. Returns those that stay."""
+        strings, contractions = self.vocab.strings, self.splitter.contractions
+        surfaces = {
+            start: ("".join([strings[key] for key in ids[start:end]]), end)
+            for start, end, _ in multiwords
+        }
+        if not any(token.lower() in contractions.doubtful for token, _ in surfaces.values()):
+            return multiwords
+        tokens, places, at = [], {}, 0
+        while at < len(ids):
+            places[at] = len(tokens)
+            token, at = surfaces.get(at) or (strings[ids[at]], at + 1)
+            tokens += token.split()[:1]
+        kept, lost = [], 0
+        for start, end, words in multiwords:
+            at = places[start]
+            around = tokens[max(at - 2, 0) : at], tokens[at], tokens[at + 1 : at + 3]
+            start, end = start - lost, end - lost
+            if tokens[at].lower() not in contractions.doubtful or contractions.is_split(*around):
+                kept.append((start, end, words))
+            else:
+                ids[start:end], spaces[start:end] = [strings.add(tokens[at])], [spaces[end - 1]]
+                lost += end - start - 1
+        return kept
 
     def _join(
         self, ids: list[int], spaces: list[bool], multiwords: list[tuple[int, int, Any]]

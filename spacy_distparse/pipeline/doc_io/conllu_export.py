@@ -15,7 +15,7 @@ from ...treebank.sentence import Sentence
 from .confidence import arc_confidences
 from .multiwords import multiword_marks
 from .spellings import Spellings
-from .token_table import ATTRIBUTES, WORD_FIELDS, FormFlag, Layout, build_sentences
+from .token_table import ATTRIBUTES, WORD_FIELDS, FormFlag, Layout, build_sentences, hidden_words
 from .word_table import STEPS, Strings, WordTable
 
 _COLUMNS = [int(IDS[name]) for name in ATTRIBUTES]
@@ -114,12 +114,13 @@ class Exporter:
     ) -> WordTable:
         """The same words and sentences for many Docs at once, as arrays."""
         spellings = self._bounded_spellings()
-        layout = Layout(spellings[:-1], sum(map(len, docs)))
+        marks = list(map(multiword_marks, docs))
+        layout = Layout(spellings[:-1], sum(map(len, docs)) + sum(map(hidden_words, marks)))
         doc_bounds = [0]
         shares = [np.empty((2, 0), dtype=np.float32)]
-        for doc in docs:
+        for doc, own_marks in zip(docs, marks, strict=True):
             attributes = doc.to_array(_COLUMNS)
-            doc_bounds.append(layout.add(attributes, multiword_marks(doc), one_sentence))
+            doc_bounds.append(layout.add(attributes, own_marks, one_sentence))
             if confidence:
                 found = require_confidence(doc, attributes)
                 shares.append(np.array(found or np.full((2, len(doc)), np.nan), dtype=np.float32))

@@ -3,20 +3,28 @@
 Each word is in its token's NORM. NORM alone cannot say where a multiword token starts and ends,
 and spaCy's own rules fill it too, so the words are also kept in `user_data`. The keys have the
 form of span extensions, whose offsets `Doc.from_docs` and `Span.as_doc` move with the text.
+
+A token with fewer characters than words, such as Portuguese "à", stays one token. Its mark also
+holds the words' columns, and only export makes words of it.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import ORTH
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
 from ...errors import DistparseError
+from ...words.gold import Columns
 from ...words.surfaces import split_surface
 
 __all__ = [
+    "inner_tokens",
     "mark_multiwords",
+    "mark_uncut",
     "multiword_marks",
     "multiword_ranges",
     "multiword_surfaces",
@@ -27,6 +35,7 @@ __all__ = [
 ]
 
 _PREFIX = ("._.", "distparse_multiword")
+_MOST_WORDS = 8  # in one token
 
 
 def mark_multiwords(
@@ -53,6 +62,14 @@ def mark_multiwords(
         doc.user_data[key] = (surfaces.get(start) if surfaces else None, tuple(words))
 
 
+def mark_uncut(doc: Doc, token: str, columns: Sequence[Columns]) -> None:
+    """Record that wherever the Doc has this token, it stands for the words with these columns."""
+    value = token, tuple(word[0] for word in columns), tuple(map(tuple, columns))
+    for index in np.flatnonzero(doc.to_array(ORTH) == get_string_id(token)).tolist():
+        start = doc[index].idx
+        doc.user_data[*_PREFIX, start, start + len(token)] = value
+
+
 def multiword_ranges(doc: Doc) -> list[tuple[int, int, tuple[str, ...]]]:
     """`(start, end, words)` of each multiword token, in order."""
     return sorted((span.start, span.end, words) for span, _, words in _marked(doc))
@@ -63,13 +80,32 @@ def multiword_surfaces(doc: Doc) -> dict[int, str]:
     return {span.start: surface or span.text for span, surface, _ in _marked(doc)}
 
 
-def multiword_marks(doc: Doc) -> dict[int, tuple[int, str | None, Sequence[str]]]:
-    """`{start_char: (end_char, surface or None, words)}`, for callers that check the offsets."""
+def multiword_marks(doc: Doc) -> dict[int, tuple[Any, ...]]:
+    """`{start_char: (end_char, surface or None, words)}`, for callers that check the offsets.
+
+    An uncut token has its words' columns as a fourth item.
+    """
     return {
         key[2]: (key[3], *value)
         for key, value in doc.user_data.items()
         if type(key) is tuple and key[:2] == _PREFIX
     }
+
+
+def inner_tokens(span: Span) -> set[int]:
+    """The places in the Doc of the span's tokens that continue a multiword token.
+
+    It looks marks up by their keys, so a walk over all sentences reads each token once.
+    """
+    found: set[int] = set()
+    doc = span.doc
+    for token in span if doc.user_data else ():
+        last = token
+        while not last.whitespace_ and last.i + 1 < min(len(doc), token.i + _MOST_WORDS):
+            last = doc[last.i + 1]
+            if (*_PREFIX, token.idx, last.idx + len(last)) in doc.user_data:
+                found.update(range(token.i + 1, last.i + 1))
+    return found
 
 
 def word_forms(doc: Doc) -> list[str]:

@@ -1,19 +1,22 @@
 """Base noun phrases under Universal Dependencies labels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from spacy.attrs import DEP
-from spacy.symbols import NOUN, PRON, PROPN
+from spacy.symbols import ADJ, NOUN, PRON, PROPN
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
 from ...treebank.tagsets import RELATIONS
+from .multiwords import inner_tokens
 
 Chunker = Callable[[Doc | Span], Iterator[tuple[int, int, int]]]
 
 UD_RELATIONS = RELATIONS | {"ROOT"}
 _LEFT_PARTS = {"det", "amod", "nummod", "compound", "nmod", "clf"}
 _RIGHT_PARTS = {"flat", "goeswith", "fixed", "compound", "amod"}
+# A noun in "à partir de", or a pronoun in "se souvenir", names nothing.
+_FUNCTION_WORDS = {"case", "cc", "expl", "fixed", "mark"}
 
 
 def _relation(token: Token) -> str:
@@ -26,17 +29,31 @@ def _is_left_part(child: Token) -> bool:
     return _relation(child) in _LEFT_PARTS and not fronted
 
 
-def _extent(noun: Token) -> tuple[int, int]:
+def _is_chunk_head(word: Token) -> bool:
+    if word.pos not in (NOUN, PROPN, PRON):
+        return False
+    # spaCy's English models count the "it" of "it rains".
+    return _relation(word) not in _FUNCTION_WORDS or (word.lang_, word.dep_) == ("en", "expl")
+
+
+def _adjective_end(adjective: Token) -> int:
+    """In "une vie simple et pleine de joie" the chunk ends with "pleine"."""
+    later = [child for child in adjective.rights if _relation(child) == "conj" and child.pos == ADJ]
+    return later[-1].i if later else adjective.i
+
+
+def _extent(noun: Token, inner: Container[int]) -> tuple[int, int]:
+    """`inner` are the tokens that continue a written word."""
     start = min((t.left_edge.i for t in noun.lefts if _is_left_part(t)), default=noun.i)
     end = noun.i
     for child in noun.rights:
         if _relation(child) in _RIGHT_PARTS:
-            end = child.right_edge.i
+            end = _adjective_end(child) if _relation(child) == "amod" else child.right_edge.i
         elif not child.is_space:
             break
     while noun.doc[end].is_space:
         end -= 1
-    while noun.doc[start].is_space:
+    while noun.doc[start].is_space or start in inner:
         start += 1
     return start, end + 1
 
@@ -44,7 +61,8 @@ def _extent(noun: Token) -> tuple[int, int]:
 def ud_noun_chunks(span: Doc | Span) -> Iterator[tuple[int, int, int]]:
     """Each noun or pronoun with its determiners and modifiers, but no preposition or clause."""
     label = span.vocab.strings.add("NP")
-    extents = [_extent(word) for word in span if word.pos in (NOUN, PROPN, PRON)]
+    inner = inner_tokens(span[:])
+    extents = [_extent(w, inner) for w in span if _is_chunk_head(w) and w.i not in inner]
     covered = 0
     for start, end in sorted(extents, key=lambda extent: (extent[0], -extent[1])):
         if start >= covered:

@@ -20,7 +20,7 @@ class FormFlag(IntEnum):
     INVISIBLE = 32
 
 class Layout:
-    """The words, trees and sentences of Docs that have at most `tokens` tokens in all.
+    """The words, trees and sentences of Docs that have at most `tokens` tokens and `hidden_words`.
 
     `spellings` is as `strings` of `build_sentences`. Entities' tags share those of TAG.
     """
@@ -35,15 +35,18 @@ class Layout:
     def add(
         self,
         table: NDArray[np.uint64],
-        marks: dict[int, tuple[int, str | None, Sequence[str]]],
+        marks: dict[int, tuple[Any, ...]],
         one_sentence: bool,
     ) -> int:
         """Add a Doc, and return how many sentences there are now."""
 
+def hidden_words(marks: dict[int, tuple[Any, ...]]) -> int:
+    """How many more words than tokens the Doc's uncut tokens make."""
+
 def build_sentences(
     table: NDArray[np.uint64],
     strings: Sequence[Spellings | Mapping[int, Any]],
-    multiwords: dict[int, tuple[int, str | None, Sequence[str]]],
+    multiwords: dict[int, tuple[Any, ...]],
     confidence: tuple[NDArray[np.float32], NDArray[np.float32]] | None,
     offset: int | None,
     one_sentence: bool,

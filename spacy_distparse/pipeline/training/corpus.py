@@ -5,7 +5,7 @@ import random
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Literal
 
@@ -20,12 +20,12 @@ from spacy.vocab import Vocab
 from ...errors import DistparseError
 from ...model.marks import is_paired
 from ...treebank.conllu import Sentence, paragraphs, read_conllu
-from ...votes.format import SentenceVotes, read_votes
+from ...votes.format import read_votes
 from ..doc_io.conllu_docs import sentences_to_doc
+from .whole_tokens import COPY, WHOLE_EVERY, Voted, is_left_whole, with_whole_tokens
 
 Reader = Callable[[Language], Iterable[Example]]
 Unit = Literal["sentence", "paragraph"]
-Voted = tuple[Sentence, SentenceVotes | None]
 
 CONTEXT = "distparse.context"
 """In a reference Doc's `user_data`: the (form, space after) pairs before it, and after it."""
@@ -91,9 +91,9 @@ def _bare_copy(doc: Doc) -> Doc:
     return Doc(doc.vocab, words=orths.tolist(), spaces=(spaces > 0).tolist())
 
 
-def _is_held_out(index: int, count: int) -> bool:
+def _is_held_out(index: int, total: int) -> bool:
     """A tenth of the items, in runs, so that neighbouring sentences stay together."""
-    run = min(max(count // 50, 1), _SENTENCES_A_DOC)
+    run = min(max(total // 50, 1), _SENTENCES_A_DOC)
     return index // run % _HELD_OUT_EVERY == 1
 
 
@@ -131,6 +131,18 @@ def sentence_examples(
     return [make_example(vocab, passage, slice(i, i + 1), given) for i in range(len(passage))]
 
 
+def _whole_copies(
+    nlp: Language, passage: Sequence[Voted], given: Sequence[str], turns: Iterator[int]
+) -> Iterator[Example]:
+    """A few of the sentences with contractions once more, as spaCy's tokenizer leaves them."""
+    whole = [with_whole_tokens(item, is_left_whole(nlp.lang)) for item in passage]
+    for index, item in enumerate(passage):
+        if whole[index] is not item and next(turns) % WHOLE_EVERY == 0:
+            example = make_example(nlp.vocab, whole, slice(index, index + 1), given)
+            example.reference.user_data[COPY] = True
+            yield example
+
+
 def _read_examples(
     nlp: Language,
     path: Path | None,
@@ -139,6 +151,7 @@ def _read_examples(
     unit: Unit,
     given: Sequence[str],
     votes: Path | None = None,
+    whole_tokens: bool = False,
 ) -> Iterator[Example]:
     if path is None:
         raise DistparseError(
@@ -147,6 +160,7 @@ def _read_examples(
     if path.suffix == ".spacy" or path.is_dir():
         yield from _read_docbin(nlp, path, held_out, given, votes)
         return
+    turns = count()
     for passage in read_passages(path, held_out=held_out, votes=votes):
         if unit == "sentence":
             yield from sentence_examples(nlp.vocab, passage, given)
@@ -155,6 +169,8 @@ def _read_examples(
                 yield make_example(
                     nlp.vocab, passage, slice(start, start + _SENTENCES_A_DOC), given
                 )
+        if whole_tokens:
+            yield from _whole_copies(nlp, passage, given, turns)
 
 
 def _read_docbin(
@@ -187,6 +203,7 @@ def train_corpus(
     given: Sequence[str] = (),
     max_length: int = 150,
     epoch_words: int = 0,
+    whole_tokens: bool = False,
 ) -> Reader:
     """Training Examples with the treebank's own words.
 
@@ -194,13 +211,20 @@ def train_corpus(
     attributes that the pipeline receives as input, such as "TAG". Single sentences of more than
     `max_length` words are skipped. A treebank of fewer than `epoch_words` words is repeated up to
     the geometric mean of the two sizes, and to at least a tenth of `epoch_words`, so that one
-    number of epochs suits all treebanks.
+    number of epochs suits all treebanks. `whole_tokens` adds copies of a few sentences in which
+    contractions are one word, so that the parser also works behind spaCy's tokenizer.
     """
 
     def read(nlp: Language) -> Iterator[Example]:
         held_out = False if dev is None else None
         examples = _read_examples(
-            nlp, _path(path), held_out=held_out, unit=unit, given=given, votes=_path(votes)
+            nlp,
+            _path(path),
+            held_out=held_out,
+            unit=unit,
+            given=given,
+            votes=_path(votes),
+            whole_tokens=whole_tokens,
         )
         kept = [e for e in examples if len(e) <= max_length or len([*e.reference.sents]) > 1]
         yield from kept

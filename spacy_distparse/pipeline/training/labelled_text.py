@@ -3,7 +3,7 @@
 import glob
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import groupby, repeat
+from itertools import cycle, groupby, repeat
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -30,7 +30,8 @@ from spacy.vocab import Vocab
 from ...errors import DistparseError
 from ...treebank.conllu import format_sentence, parse_conllu, read_conllu
 from ..doc_io.conllu_docs import sentences_to_doc
-from .corpus import VOTES, Voted, passages, read_passages
+from .corpus import VOTES, passages, read_passages
+from .whole_tokens import WHOLE_EVERY, Voted, is_left_whole, is_too_short, with_whole_tokens
 
 _ENDINGS = (".conllu", ".conllu.gz", ".conll", ".conll.gz")
 _LONGEST_SENTENCE = 120
@@ -102,11 +103,16 @@ class Piece:
 
 
 def cut_into_pieces(vocab: Vocab, whole: Iterable[list[Voted]]) -> Iterator[Piece]:
-    """Cut passages so that they mix well with others, and leave out very long sentences."""
+    """Cut passages so that they mix well with others, and leave out very long sentences.
+
+    Most pieces get the tokens of the trained tokenizer, some spaCy's, and some a treebank's words.
+    """
+    tests = cycle([None, is_left_whole(vocab.lang), *[is_too_short] * (WHOLE_EVERY - 2)])
     for passage in whole:
         for is_usable, run in groupby(passage, lambda item: len(item[0]) <= _LONGEST_SENTENCE):
-            if is_usable:
-                yield from (Piece(vocab, part) for part in minibatch(run, _SENTENCES_A_PIECE))
+            for part in minibatch(run, _SENTENCES_A_PIECE) if is_usable else ():
+                test = next(tests)
+                yield Piece(vocab, [with_whole_tokens(i, test) for i in part] if test else part)
 
 
 def _passages(shard: Path) -> Iterator[list[Voted]]:

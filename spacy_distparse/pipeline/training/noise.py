@@ -11,7 +11,7 @@ import numpy as np
 
 from ...treebank.sentence import Sentence
 from ...votes.format import SentenceVotes
-from .corpus import Voted
+from .whole_tokens import Voted
 
 
 def add_noise(passage: list[Voted], rate: float, generator: random.Random) -> list[Voted]:
