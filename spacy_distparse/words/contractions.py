@@ -5,6 +5,7 @@ too few characters to become two tokens.
 """
 
 import math
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,13 +13,15 @@ from dataclasses import dataclass, field
 
 from . import linear
 from .expansions import Analysis
-from .gold import Columns, Written, WrittenPassage
+from .gold import Columns, Written, WrittenPassage, passage_text
 from .usage import Usage
 
 # Each reading must occur so often, and make up this share. Rarer ones are slips or names.
 _FEWEST = 4
 _SMALLEST_SHARE = 0.01
 _STRONGEST_LEANING = 4
+_NEIGHBOUR = re.compile(r"\w+|\S")
+_REACH = 48  # characters
 
 
 @dataclass
@@ -34,9 +37,9 @@ class Contractions:
     uncut: dict[str, list[Columns]] = field(default_factory=dict)
     """Each token that is too short to cut, with its words' usual columns."""
 
-    def is_split(self, before: Sequence[str], token: str, after: Sequence[str]) -> bool:
-        """For a doubtful token, given up to two tokens on either side."""
-        return linear.score(self.weights, self._features(before, token, after)) > 0
+    def is_split(self, text: str, start: int, end: int) -> bool:
+        """For the doubtful token `text[start:end]`."""
+        return linear.score(self.weights, self._features(text, start, end)) > 0
 
     def uncut_spellings(self) -> dict[str, list[Columns]]:
         """`uncut`, also with a capital and with separate accents."""
@@ -65,16 +68,19 @@ class Contractions:
 
     def _samples(self, passages: Sequence[WrittenPassage]) -> Iterator[linear.Sample]:
         for passage in passages:
-            forms = [token.form for token in passage]
-            for at, token in enumerate(passage):
+            text, start = passage_text(passage), 0
+            for token in passage:
                 if token.form.lower() in self.doubtful:
-                    before, after = forms[max(at - 2, 0) : at], forms[at + 1 : at + 3]
-                    features = self._features(before, token.form, after)
+                    features = self._features(text, start, start + len(token.form))
                     yield linear.Sample(features, 0, bool(token.words))
+                start += len(token.form) + token.space
 
-    def _features(self, before: Sequence[str], token: str, after: Sequence[str]) -> list[str]:
-        *_, earlier, left = ["", "", *map(str.lower, before)]
+    def _features(self, text: str, start: int, end: int) -> list[str]:
+        before = _NEIGHBOUR.findall(text, max(start - _REACH, 0), start)
+        after = _NEIGHBOUR.findall(text, end, end + _REACH)[:2]
+        *_, earlier, left = ["", "", *map(str.lower, before[-2:])]
         right, later, *_ = [*map(str.lower, after), "", ""]
+        token = text[start:end]
         key = token.lower()
         first = self.doubtful[key]
         leaning = self.leanings.get(f"{first} {left}", 0)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .atoms import fold
 from .surfaces import shared_prefix, split_surface
 
-_LONGEST_TOKEN = 80
+LONGEST_TOKEN = 80
 _MOST_CLITICS = 3
 # How many observations the estimate from a shorter context is worth in a longer one.
 _SMOOTHING = 2.0
@@ -63,7 +63,7 @@ class Expansions:
 
     def expand(self, token: str) -> tuple[list[str], tuple[str, ...] | None] | None:
         """The token's pieces, with its words if it is a multiword token. None if it is one word."""
-        if len(token) > _LONGEST_TOKEN:
+        if len(token) > LONGEST_TOKEN:
             return None
         key = (token if token.isascii() else fold(token)).lower()
         if key not in self.listed and not self.affixes.may_match(key):

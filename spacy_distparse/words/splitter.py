@@ -86,7 +86,7 @@ class WordSplitter:
     def _split(self, chunk: str) -> list[Split]:
         unspaced = self.cuts.unspaced
         if chunk.isalpha() and not unspaced:
-            return [self._expand([chunk])]
+            return [self.expand([chunk])]
         if not chunk.isascii() and len(parts := _INVISIBLE.split(chunk)) > 1:
             return self._split_parts(parts)
         if len(chunk) >= 1000 and len(parts := _ENDLESS_RUN.split(chunk)) > 1:
@@ -94,7 +94,11 @@ class WordSplitter:
             return self._split_parts(parts)
         atoms = atoms_of(chunk, unspaced)
         key = template(atoms, self.cuts.telling)
-        return [self._expand(join_atoms(atoms, cuts)) for cuts in self._decide(key)]
+        return [self.expand(join_atoms(atoms, cuts)) for cuts in self._decide(key)]
+
+    def atom_cuts(self, chunk: str) -> tuple[tuple[int, ...], ...]:
+        """The atoms at which a short chunk is cut: one answer, or one for each context."""
+        return self._decide(template(atoms_of(chunk, self.cuts.unspaced), self.cuts.telling))
 
     def shortcut(self) -> Shortcut | None:
         """A quicker way to the same result for most chunks, valid until the next `learn`."""
@@ -225,7 +229,8 @@ class WordSplitter:
                 )
         return ()
 
-    def _expand(self, tokens: list[str]) -> Split:
+    def expand(self, tokens: list[str]) -> Split:
+        """Split each of the tokens into its words."""
         pieces: list[str] = []
         multiwords = []
         for token in tokens:

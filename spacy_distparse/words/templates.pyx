@@ -7,6 +7,7 @@ text is in such a chunk, which is why this is compiled.
 """
 
 from .atoms import EMOJI, fold, is_emoji, split_atoms
+from .expansions import LONGEST_TOKEN
 
 cdef extern from "Python.h":
     bint PyUnicode_IS_ASCII(object text)
@@ -121,6 +122,8 @@ cdef class Shortcut:
             ids.append(number if type(number) is int else add(token))
         return tuple(ids) if len(ids) > 1 else ids[0]
 
-    cdef bint is_one_word(self, str token) except -1:
+    cpdef bint is_one_word(self, str token) except -1:
+        if len(token) > LONGEST_TOKEN:
+            return True
         cdef str key = (token if PyUnicode_IS_ASCII(token) else fold(token)).lower()
         return not (key in self.listed or key.endswith(self.ends) or key.startswith(self.starts))

@@ -11,9 +11,11 @@ import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from spacy.attrs import IDS
 
 from spacy_distparse.errors import DistparseError
 from spacy_distparse.pipeline.components import tokenizer as module
+from spacy_distparse.pipeline.doc_io import text_to_doc
 from spacy_distparse.pipeline.doc_io.multiwords import multiword_ranges, word_forms
 
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "distparse.Tokenizer.v1"}}}
@@ -62,10 +64,37 @@ def test_text_as_people_type_it(nlp, marked):
 def test_the_text_never_changes_and_the_short_cuts_change_nothing(nlp, text):
     doc = nlp(text)
     assert doc.text == text
-    plain = module.Tokenizer(nlp.vocab, nlp.tokenizer.splitter)
     quick = module.Tokenizer(nlp.vocab, nlp.tokenizer.splitter)
-    plain._shortcut = None
-    assert result(plain(text)) == result(quick(text)) == result(doc)
+    assert result(plain_tokenizer(nlp.vocab, nlp)(text)) == result(quick(text)) == result(doc)
+
+
+def plain_tokenizer(vocab, nlp):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text_to_doc, "COMPILED", False)
+        return module.Tokenizer(vocab, nlp.tokenizer.splitter)
+
+
+@pytest.mark.parametrize("lang", ["en", "de", "tr"])
+def test_compiled_docs_and_their_lexemes_are_those_that_spacy_makes(nlp, text, lang):
+    assert text_to_doc.COMPILED
+    text += " ten 1st İZMİR Straße ½ ٣ x2 ǅa cos naïve 東京 e.g. £5 " + "Aa" * 60
+    vocabs = spacy.blank(lang).vocab, spacy.blank(lang).vocab
+    flags = [vocab.add_flag(lambda word: len(word) == 3) for vocab in vocabs]
+    quick = module.Tokenizer(vocabs[0], nlp.tokenizer.splitter)(text)
+    plain = plain_tokenizer(vocabs[1], nlp)(text)
+    columns = [number for name, number in IDS.items() if name and name != "MORPH"]
+    assert np.array_equal(quick.to_array(columns), plain.to_array(columns))
+    assert quick.user_data == plain.user_data
+    assert [t.check_flag(flags[0]) for t in quick] == [len(token) == 3 for token in plain]
+    assert set(vocabs[0].strings) == set(vocabs[1].strings)
+
+
+def test_it_follows_a_vocabulary_that_is_loaded_again(nlp):
+    tokenizer = module.Tokenizer(spacy.blank("en").vocab, nlp.tokenizer.splitter)
+    tokenizer("a dog")
+    tokenizer.vocab.from_bytes(tokenizer.vocab.to_bytes())
+    tokenizer.vocab["dog"].is_stop = True
+    assert tokenizer("a dog")[1].is_stop
 
 
 def test_whitespace_is_as_spacy_has_it(nlp):
@@ -88,16 +117,18 @@ def test_hard_wrapping_changes_nothing(nlp, text):
     ids=["letters", "accents", "address"],
 )
 def test_a_very_long_token_stays_whole_and_out_of_the_cache(nlp, token):
+    nlp("a b, b")
+    size = nlp.tokenizer._builder.size
     assert words(nlp(f"a {token}, b")) == ["a", token, ",", "b"]
-    assert max(map(len, nlp.tokenizer._cache)) < 100
+    assert nlp.tokenizer._builder.size == size
 
 
 def test_the_cache_is_bounded(nlp, text, monkeypatch):
     expected = result(nlp(text))
-    monkeypatch.setattr(module, "_MOST_CHUNKS", 10)
+    monkeypatch.setattr(text_to_doc, "CACHE_BYTES", 2000)
     tokenizer = module.Tokenizer(nlp.vocab, nlp.tokenizer.splitter)
     assert result(tokenizer(text)) == expected
-    assert len(tokenizer._cache) <= 10
+    assert 0 < tokenizer._builder.size <= 2000
 
 
 def test_a_memory_zone_leaves_no_stale_strings(nlp):

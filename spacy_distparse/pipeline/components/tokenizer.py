@@ -5,11 +5,12 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from spacy import util
+from spacy.attrs import ORTH, SPACY
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer as RuleTokenizer
 from spacy.tokens import Doc
@@ -19,9 +20,9 @@ from spacy.vocab import Vocab
 from ...errors import DistparseError
 from ...store import write_files
 from ...words.custom import Piece, SpecialCases, moved_multiwords
-from ...words.scan import scan
 from ...words.splitter import WordSplitter
-from ..doc_io.multiwords import mark_multiwords, mark_uncut, multiword_ranges
+from ..doc_io.multiwords import copy_uncut, mark_multiwords, multiword_ranges
+from ..doc_io.text_to_doc import builder_for
 from .bundle import saved_pipeline
 from .tokenizer_rules import (
     PATTERN_METHODS,
@@ -34,9 +35,6 @@ from .tokenizer_rules import (
 logger = logging.getLogger("spacy")
 
 _NAME = "distparse.Tokenizer.v1"
-# Together these hold the cache to about 50 MB.
-_MOST_CHUNKS = 200_000
-_LONGEST_CACHED_CHUNK = 48
 
 
 @util.registry.tokenizers(_NAME)
@@ -73,10 +71,7 @@ def _pattern_attribute(field: str) -> Any:
 
 
 class Tokenizer:
-    """Splits each chunk of text between spaces once, and remembers its tokens' IDs.
-
-    spaCy builds a Doc several times faster from IDs than from strings.
-    """
+    """Splits each chunk of text between spaces once, and remembers its tokens."""
 
     prefix_search = _pattern_attribute("prefix")
     suffix_search = _pattern_attribute("suffix")
@@ -86,29 +81,19 @@ class Tokenizer:
 
     def __init__(self, vocab: Vocab, splitter: WordSplitter) -> None:
         self.vocab = vocab
-        self._zone_cache: dict[str, Any] | None = None
         self._special_cases: SpecialCases | None = None
         self._rule_tokenizer: RuleTokenizer | None = None
         self._use(splitter)
 
     def __call__(self, text: str) -> Doc:
         # A subclass of str, such as NumPy's, is not accepted by the compiled loop.
-        ids, spaces, multiwords = scan(
-            str.__str__(text), self._cache, self._resolve, self.splitter.stops.starters
-        )
-        if multiwords and self.splitter.contractions.doubtful:
-            multiwords = self._settle(ids, spaces, multiwords)
+        text = str.__str__(text)
+        if self._builder.vocab is not self.vocab:
+            self._use(self.splitter)
+        doc = self._builder(text)
         if self.splitter.joins.pairs:
-            ids, spaces, multiwords = self._join(ids, spaces, multiwords)
-        doc = Doc(self.vocab, ids, spaces)
-        if multiwords:
-            mark_multiwords(doc, multiwords)
-        if self.splitter.special_cases:
-            doc = self._with_special_cases(doc, text)
-        for token, columns in self._uncut.items():
-            if token in text:
-                mark_uncut(doc, token, columns)
-        return doc
+            doc = self._with_joins(doc, text)
+        return self._with_special_cases(doc, text) if self.splitter.special_cases else doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         return map(self, texts)
@@ -165,12 +150,12 @@ class Tokenizer:
 
     @contextmanager
     def memory_zone(self, mem: object = None) -> Iterator["Tokenizer"]:
-        """Strings that are added in a zone die with it, so their IDs get a cache that does too."""
-        self._zone_cache = {}
+        """Strings that are added in a zone die with it, so their tokens get a cache that does too."""
+        self._builder.open_zone()
         try:
             yield self
         finally:
-            self._zone_cache = None
+            self._builder.close_zone()
 
     def initialize(
         self,
@@ -234,36 +219,8 @@ class Tokenizer:
 
     def _use(self, splitter: WordSplitter) -> None:
         self.splitter = splitter
-        self._shortcut = splitter.shortcut()
-        self._uncut = splitter.contractions.uncut_spellings()
+        self._builder = builder_for(self.vocab, splitter)
         self._special_cases = self._rule_tokenizer = None
-        self._cache: dict[str, Any] = {}
-        if self._zone_cache:
-            self._zone_cache = {}
-
-    def _resolve(self, chunk: str) -> Any:
-        """The cache's entry for a chunk, in the form that `scan` describes."""
-        if len(chunk) > _LONGEST_CACHED_CHUNK:
-            return self._split(chunk)
-        zone_cache = self._zone_cache
-        if zone_cache and (entry := zone_cache.get(chunk)):
-            return entry
-        entry = self._shortcut and self._shortcut(chunk, self._cache, self.vocab.strings.add)
-        entry = entry or self._split(chunk)
-        cache = zone_cache if self.vocab.in_memory_zone else self._cache
-        if cache is not None:
-            if len(cache) >= _MOST_CHUNKS:
-                cache.clear()
-            cache[chunk] = entry
-        return entry
-
-    def _split(self, chunk: str) -> Any:
-        add = self.vocab.strings.add
-        splits = [([chunk], [])] if chunk.isspace() else self.splitter.split(chunk)
-        pieces, multiwords = splits[0]
-        if multiwords or len(splits) > 1:
-            return [(tuple(map(add, pieces)), multiwords) for pieces, multiwords in splits]
-        return tuple(map(add, pieces)) if len(pieces) > 1 else add(chunk)
 
     def _with_special_cases(self, doc: Doc, text: str) -> Doc:
         cases = self._special_cases = self._special_cases or SpecialCases(
@@ -271,61 +228,39 @@ class Tokenizer:
         )
         if not cases.search(text):
             return doc
-        old = [(token.idx, token.idx + len(token)) for token in doc]
-        places, norms = cases.apply(text, old)
-        follows = [*(start for start, _ in places[1:]), len(text)]
-        spaces = [end < start for (_, end), start in zip(places, follows, strict=True)]
-        result = Doc(self.vocab, [text[start:end] for start, end in places], spaces)
-        ranges = [(start, words) for start, _, words in multiword_ranges(doc)]
-        kept = moved_multiwords(ranges, old, places)
-        mark_multiwords(result, [(start, start + len(words), words) for start, words in kept])
+        places, norms = cases.apply(text, _places(doc))
+        result = _with_tokens(doc, text, places)
         for index, place in enumerate(places):
             if place in norms:
                 result[index].norm_ = norms[place]
         return result
 
-    def _settle(
-        self, ids: list[int], spaces: list[bool], multiwords: list[tuple[int, int, Any]]
-    ) -> list[tuple[int, int, Any]]:
-        """Undo, in place, the splits that the context speaks against. Returns those that stay."""
-        strings, contractions = self.vocab.strings, self.splitter.contractions
-        surfaces = {
-            start: ("".join([strings[key] for key in ids[start:end]]), end)
-            for start, end, _ in multiwords
-        }
-        if not any(token.lower() in contractions.doubtful for token, _ in surfaces.values()):
-            return multiwords
-        tokens, places, at = [], {}, 0
-        while at < len(ids):
-            places[at] = len(tokens)
-            token, at = surfaces.get(at) or (strings[ids[at]], at + 1)
-            tokens += token.split()[:1]
-        kept, lost = [], 0
-        for start, end, words in multiwords:
-            at = places[start]
-            around = tokens[max(at - 2, 0) : at], tokens[at], tokens[at + 1 : at + 3]
-            start, end = start - lost, end - lost
-            if tokens[at].lower() not in contractions.doubtful or contractions.is_split(*around):
-                kept.append((start, end, words))
-            else:
-                ids[start:end], spaces[start:end] = [strings.add(tokens[at])], [spaces[end - 1]]
-                lost += end - start - 1
-        return kept
-
-    def _join(
-        self, ids: list[int], spaces: list[bool], multiwords: list[tuple[int, int, Any]]
-    ) -> tuple[list[str], list[bool], list[tuple[int, int, Any]]]:
+    def _with_joins(self, doc: Doc, text: str) -> Doc:
         """Merge the tokens that the treebank takes for one word with a space inside."""
-        tokens = [self.vocab.strings[each] for each in ids]
-        joined = set(self.splitter.joins.predict(tokens, spaces))
-        joined -= {edge for start, end, _ in multiwords for edge in (start, end)}
-        starts = [index for index in range(len(ids) + 1) if index not in joined]
-        moved = [0, *accumulate(index not in joined for index in range(len(ids)))]
-        return (
-            [" ".join(tokens[start:end]) for start, end in pairwise(starts)],
-            [spaces[end - 1] for end in starts[1:]],
-            [(moved[start], moved[end], words) for start, end, words in multiwords],
-        )
+        orths, spaces = doc.to_array([ORTH, SPACY]).T.tolist()
+        joined = set(self.splitter.joins.predict([self.vocab.strings[o] for o in orths], spaces))
+        if joined:
+            joined -= {edge for start, end, _ in multiword_ranges(doc) for edge in (start, end)}
+        if not joined:
+            return doc
+        old, firsts = _places(doc), [i for i in range(len(doc) + 1) if i not in joined]
+        return _with_tokens(doc, text, [(old[a][0], old[b - 1][1]) for a, b in pairwise(firsts)])
+
+
+def _places(doc: Doc) -> list[tuple[int, int]]:
+    return [(token.idx, token.idx + len(token)) for token in doc]
+
+
+def _with_tokens(doc: Doc, text: str, places: list[tuple[int, int]]) -> Doc:
+    """The same text with tokens at `places`, and the multiword tokens that these leave intact."""
+    follows = [*(start for start, _ in places[1:]), len(text)]
+    spaces = [end < start for (_, end), start in zip(places, follows, strict=True)]
+    result = Doc(doc.vocab, [text[start:end] for start, end in places], spaces)
+    ranges = [(start, words) for start, _, words in multiword_ranges(doc)]
+    kept = moved_multiwords(ranges, _places(doc), places)
+    mark_multiwords(result, [(start, start + len(words), words) for start, words in kept])
+    copy_uncut(doc, result)
+    return result
 
 
 def _unpickle(vocab: Vocab, content: bytes) -> Tokenizer:

@@ -8,23 +8,21 @@ A token with fewer characters than words, such as Portuguese "à", stays one tok
 holds the words' columns, and only export makes words of it.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import ORTH
-from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
 from ...errors import DistparseError
-from ...words.gold import Columns
 from ...words.surfaces import split_surface
 
 __all__ = [
+    "copy_uncut",
     "inner_tokens",
     "mark_multiwords",
-    "mark_uncut",
     "multiword_marks",
     "multiword_ranges",
     "multiword_surfaces",
@@ -34,8 +32,20 @@ __all__ = [
     "word_ids",
 ]
 
-_PREFIX = ("._.", "distparse_multiword")
+KIND = "distparse_multiword"
+_PREFIX = ("._.", KIND)
 _MOST_WORDS = 8  # in one token
+
+
+class Mark(NamedTuple):
+    """What the pieces from `first` up to `end` of a chunk put in `user_data`."""
+
+    first: int
+    end: int
+    kind: str
+    value: tuple
+    is_split: Callable[[str, int, int], bool] | None
+    """If the token at these offsets of a text may also be one word, this decides."""
 
 
 def mark_multiwords(
@@ -62,12 +72,11 @@ def mark_multiwords(
         doc.user_data[key] = (surfaces.get(start) if surfaces else None, tuple(words))
 
 
-def mark_uncut(doc: Doc, token: str, columns: Sequence[Columns]) -> None:
-    """Record that wherever the Doc has this token, it stands for the words with these columns."""
-    value = token, tuple(word[0] for word in columns), tuple(map(tuple, columns))
-    for index in np.flatnonzero(doc.to_array(ORTH) == get_string_id(token)).tolist():
-        start = doc[index].idx
-        doc.user_data[*_PREFIX, start, start + len(token)] = value
+def copy_uncut(source: Doc, target: Doc) -> None:
+    """Give a Doc of the same text the marks of uncut tokens."""
+    for start, (end, *value) in multiword_marks(source).items():
+        if len(value) > 2:
+            target.user_data[*_PREFIX, start, end] = tuple(value)
 
 
 def multiword_ranges(doc: Doc) -> list[tuple[int, int, tuple[str, ...]]]:

@@ -3,57 +3,17 @@
 """Reading and writing spaCy's tokens in place.
 
 `Doc.to_array` and `from_array` take as long for a pipeline's columns as the network's readout.
-The structs are declared here, so that one build serves every spaCy 3.8 and needs none to compile.
-`token_columns` checks them against the spaCy that runs before it lets anything else use them.
+`token_columns` checks the structs against the spaCy that runs before it lets anything else use them.
 """
 
 from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
+from .spacy_structs cimport DocObject, Token
+
 import numpy as np
 from spacy import attrs
 from spacy.tokens import Doc
-
-cdef extern from *:
-    """
-    typedef struct { PyObject_HEAD } ObjectHead;
-    """
-    ctypedef struct ObjectHead:
-        pass
-
-
-cdef struct Lexeme:
-    uint64_t flags, lang, id, length, orth, lower, norm, shape, prefix, suffix
-
-
-cdef struct Token:
-    const Lexeme *lex
-    uint64_t morph
-    int pos
-    int spacy
-    uint64_t tag
-    int idx
-    uint64_t lemma, norm
-    int head
-    uint64_t dep
-    uint32_t l_kids, r_kids, l_edge, r_edge
-    int sent_start, ent_iob
-    uint64_t ent_type, ent_kb_id, ent_id
-
-
-cdef struct DocObject:
-    ObjectHead head
-    void *methods
-    PyObject *before[6]
-    PyObject *user_data
-    PyObject *spans
-    Token *tokens
-    float sentiment
-    PyObject *user_hooks
-    PyObject *other_hooks[2]
-    int has_unknown_spaces
-    PyObject *context
-    int length
 
 
 cdef enum Field:

@@ -1,0 +1,1 @@
+cpdef int context_at(str text, Py_ssize_t end, set starters=*)
