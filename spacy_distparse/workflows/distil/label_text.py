@@ -24,6 +24,7 @@ from ..corpus.parse_job import load_pipeline
 from ..corpus.passages import split_paragraphs
 from ..jobs.ledger import Ledger, content_digest, lock_folder
 from ..jobs.run import gpus_for, run_jobs
+from .byte_bert import in_bytes
 from .byte_layers import use_byte_layers
 
 _SMALLEST_SHARE = 0.002
@@ -130,7 +131,7 @@ def _teacher(name: str, device: str, int8: bool, folder: Path) -> Language:
         network = getattr(component, "network", None)
         encoder = getattr(network, "encoder", network)
         if hasattr(encoder, "pretrained"):
-            use_byte_layers(encoder.pretrained)  # type: ignore[union-attr]
+            encoder.pretrained = in_bytes(encoder.pretrained)  # type: ignore[union-attr]
         elif isinstance(model := getattr(component, "model", None), Model):
             _speed_up_transformers(model)
     return nlp
