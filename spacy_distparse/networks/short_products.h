@@ -1,4 +1,4 @@
-/* Float matrix products through 16-bit integers, of which AVX2 multiplies twice as many.
+/* Float matrix products through 16-bit integers, of which a CPU multiplies twice as many.
  *
  * The inner dimension is cut into blocks. In a block, each row of the left factor and each column
  * of the right one (a "line") has its own scale. Two neighbours along the depth share an int32.
@@ -12,7 +12,8 @@
 #define LARGEST 2896.f /* BLOCK * LARGEST^2 fits in 31 bits */
 #define PANEL 16       /* columns computed together */
 #define TILE 6         /* rows computed together: 12 sums and 4 operands fill the registers */
-#define LINES 96       /* lines rounded at once: a multiple of both */
+#define WIDE 4         /* panels computed together with AVX-512 VNNI, in 24 sums */
+#define LINES 96       /* lines rounded at once: a multiple of PANEL and TILE */
 
 /* One of the two strides is 1. */
 typedef struct {
@@ -153,10 +154,42 @@ INLINE void tile(const uint32_t *a, int row_stride, int pair_stride, const float
     }
 }
 
+/* As `tile`, for WIDE whole panels. */
+__attribute__((target("avx512f,avx512vnni"))) static void
+wide_tile(const uint32_t *a, int row_stride, int pair_stride, const float *a_scales,
+          const uint32_t *b, const float *b_scales, int half, int rows, float *out,
+          ptrdiff_t out_stride, int adds) {
+    __m512i sums[TILE][WIDE], right[WIDE];
+    UNROLLED for (int r = 0; r < TILE; r++) UNROLLED for (int w = 0; w < WIDE; w++) {
+        sums[r][w] = _mm512_setzero_si512();
+        __builtin_prefetch(out + r * out_stride + w * PANEL, 1);
+    }
+    for (int p = 0; p < half; p++, a += pair_stride, b += PANEL) {
+        UNROLLED for (int w = 0; w < WIDE; w++) right[w] = _mm512_loadu_si512(b + w * PANEL * PAIRS);
+        UNROLLED for (int r = 0; r < TILE; r++) {
+            const __m512i pair = _mm512_set1_epi32((int32_t)a[r * row_stride]);
+            UNROLLED for (int w = 0; w < WIDE; w++)
+                __asm__("vpdpwssd %2, %1, %0" : "+v"(sums[r][w]) : "v"(pair), "v"(right[w]));
+        }
+    }
+    UNROLLED for (int w = 0; w < WIDE; w++) {
+        const __m512 scales = _mm512_loadu_ps(b_scales + w * PANEL);
+        UNROLLED for (int r = 0; r < TILE; r++) {
+            if (r >= rows) continue;
+            float *o = out + r * out_stride + w * PANEL;
+            __m512 products = _mm512_mul_ps(_mm512_cvtepi32_ps(sums[r][w]), scales);
+            products = _mm512_mul_ps(products, _mm512_set1_ps(a_scales[r]));
+            _mm512_storeu_ps(o, adds ? _mm512_add_ps(products, _mm512_loadu_ps(o)) : products);
+        }
+    }
+}
+
 /* out = a @ b, or out += a @ b. `panels` and `scales` are from `round_right`. */
 AVX2 static void multiply(Lines a, const uint32_t *panels, const float *scales, ptrdiff_t columns,
                           float *out, ptrdiff_t out_stride, int adds) {
     const ptrdiff_t width = (columns + PANEL - 1) / PANEL * PANEL;
+    const ptrdiff_t wide_columns =
+        __builtin_cpu_supports("avx512vnni") ? columns - columns % (WIDE * PANEL) : 0;
     const int by_row = a.depth_stride == 1;
     uint32_t pairs[PAIRS * LINES];
     float a_scales[LINES];
@@ -172,7 +205,15 @@ AVX2 static void multiply(Lines a, const uint32_t *panels, const float *scales, 
                     a_scales[i] = round_line(x + i * a.line_stride, depth, pairs + i * PAIRS);
             else
                 round_across(x, a.depth_stride, count, depth, pairs, a_scales);
-            for (ptrdiff_t column = 0; column < columns; column += PANEL) {
+            for (ptrdiff_t column = 0; column < wide_columns; column += WIDE * PANEL) {
+                const ptrdiff_t line = k / BLOCK * width + column;
+                for (int r = 0; r < count; r += TILE)
+                    wide_tile(pairs + r * (by_row ? PAIRS : 1), by_row ? PAIRS : 1,
+                              by_row ? 1 : LINES, a_scales + r, panels + line * PAIRS,
+                              scales + line, half, count - r,
+                              out + (first + r) * out_stride + column, out_stride, adds || k);
+            }
+            for (ptrdiff_t column = wide_columns; column < columns; column += PANEL) {
                 const ptrdiff_t line = k / BLOCK * width + column;
                 for (int r = 0; r < count; r += TILE) {
 #define REST \

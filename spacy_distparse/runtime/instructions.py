@@ -12,7 +12,7 @@ from .matrices import ByteLayer, FloatLayer, supported_instructions
 def _probe(instructions: str) -> list[np.ndarray]:
     """Run the products and an LSTM on fixed inputs, with every size of tile."""
     random = np.random.default_rng(0)
-    weights, bias = random.normal(size=(48, 48)), random.normal(size=48)
+    weights, bias = random.normal(size=(80, 48)), random.normal(size=80)
     rows = random.integers(1, 256, size=(11, 48), dtype=np.uint8)
     results = []
     for count in range(6, 12):

@@ -19,11 +19,11 @@ typedef struct {
     void (*scale_and_add)(float *, int, float, const float *);
 } Kernels;
 
-#define DEFINE_KERNELS(NAME, TARGET, MULTIPLY) \
+#define DEFINE_KERNELS(NAME, TARGET, MULTIPLY, UPDATE_CELL) \
     TARGET static void expand_##NAME(const int16_t *x, int n, float *y) { expand_gates(x, n, y); } \
     TARGET static void store_##NAME(const float *x, int n, int16_t *y) { store_gates(x, n, y); } \
     TARGET static void cell_##NAME(float *gates, float *cell, int width, uint8_t *state) { \
-        update_cell(gates, cell, width, state); \
+        UPDATE_CELL(gates, cell, width, state); \
     } \
     TARGET static void rectify_##NAME(float *x, ptrdiff_t n) { rectify(x, n); } \
     TARGET static int best_##NAME(const float *x, int n) { return best_place(x, n); } \
@@ -42,13 +42,13 @@ typedef struct {
     };
 
 #define ANY_CPU
-DEFINE_KERNELS(portable, ANY_CPU, multiply_portable)
+DEFINE_KERNELS(portable, ANY_CPU, multiply_portable, update_cell)
 #ifdef DISTPARSE_X86
-DEFINE_KERNELS(avx2, AVX2, multiply_avx2)
-DEFINE_KERNELS(avx512, AVX512, multiply_avx512)
+DEFINE_KERNELS(avx2, AVX2, multiply_avx2, update_cell)
+DEFINE_KERNELS(avx512, AVX512, multiply_avx512, update_cell_avx512)
 #endif
 #ifdef DOTPROD
-DEFINE_KERNELS(dotprod, ANY_CPU, multiply_portable)
+DEFINE_KERNELS(dotprod, ANY_CPU, multiply_portable, update_cell)
 #endif
 
 /* Fills `found` with up to three tables that this CPU runs, slowest first; returns how many. */

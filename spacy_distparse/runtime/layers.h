@@ -220,6 +220,31 @@ INLINE void update_cell(float *__restrict gates, float *__restrict cell, int wid
                                       128.5f);
 }
 
+#ifdef DISTPARSE_X86
+/* As `quick_tanh`. The reciprocal, good to 14 bits, takes a fifth of a division's time. */
+AVX512 INLINE __m512 tanh_avx512(__m512 x) {
+    x = _mm512_range_ps(x, _mm512_set1_ps(5.0f), 2); /* the smaller size, with the sign of x */
+    const __m512 square = x * x;
+    return x * (0.99984336f + square * (0.10225329f + square * 0.00067016262f)) *
+           _mm512_rcp14_ps(1.0f + square * (0.43511833f + square * 0.012795477f));
+}
+
+AVX512 INLINE void update_cell_avx512(float *gates, float *cell, int width, uint8_t *state) {
+    for (int i = 0; i < width; i += PANEL) {
+        const __m512 input = tanh_avx512(_mm512_loadu_ps(gates + i));
+        const __m512 forget = tanh_avx512(_mm512_loadu_ps(gates + width + i));
+        const __m512 candidate = tanh_avx512(_mm512_loadu_ps(gates + 2 * width + i));
+        const __m512 old = _mm512_loadu_ps(cell + i);
+        _mm512_storeu_ps(cell + i, 0.5f * ((old * forget + old) + (candidate * input + candidate)));
+    }
+    for (int i = 0; i < width; i += PANEL) {
+        const __m512 output = tanh_avx512(_mm512_loadu_ps(gates + 3 * width + i));
+        const __m512 h = tanh_avx512(_mm512_loadu_ps(cell + i)) * (output * 63.5f + 63.5f) + 128.5f;
+        _mm_storeu_si128((__m128i *)(state + i), _mm512_cvtepi32_epi8(_mm512_cvttps_epi32(h)));
+    }
+}
+#endif
+
 INLINE void rectify(float *x, ptrdiff_t count) {
     for (ptrdiff_t i = 0; i < (count & ~15); i++) x[i] = at_least(x[i], 0.0f);
 }

@@ -17,7 +17,7 @@ cdef extern from "tiles.h" nogil:
 
 cdef enum:
     ROWS_AT_ONCE = 48
-    ROWS_ON_TILES = 256
+    MANY_ROWS = 256  # for a transformer's layers, whose weights come from outside the core's cache
 
 cdef const Kernels *_found[3]
 cdef int _found_count = supported_kernels(_found)
@@ -87,13 +87,13 @@ cdef class ByteLayer:
                 _on_tiles(self, inputs, out)
                 return result
         cdef float[::1] zeros = np.zeros(width, dtype=np.float32)
-        cdef uint8_t[:, ::1] states = np.empty((ROWS_AT_ONCE, depth), dtype=np.uint8)
-        cdef const uint8_t *rows[ROWS_AT_ONCE]
-        cdef float scales[ROWS_AT_ONCE]
+        cdef uint8_t[:, ::1] states = np.empty((MANY_ROWS, depth), dtype=np.uint8)
+        cdef const uint8_t *rows[MANY_ROWS]
+        cdef float scales[MANY_ROWS]
         cdef Py_ssize_t first = 0, count, row
         with nogil:
             while first < inputs.shape[0]:
-                count = min(inputs.shape[0] - first, <Py_ssize_t>ROWS_AT_ONCE)
+                count = min(inputs.shape[0] - first, <Py_ssize_t>MANY_ROWS)
                 for row in range(count):
                     rows[row] = &states[row, 0]
                     scales[row] = self.kernels.to_states(
@@ -109,12 +109,12 @@ cdef class ByteLayer:
 cdef _on_tiles(ByteLayer layer, const float[:, ::1] inputs, float[:, ::1] out):
     # The extra line keeps the rows of a tile out of each other's place in the cache.
     cdef Py_ssize_t stride = layer.matrix.depth + 64, first = 0, count, row
-    cdef uint8_t[::1] memory = np.empty(ROWS_ON_TILES * stride + 64, dtype=np.uint8)
+    cdef uint8_t[::1] memory = np.empty(MANY_ROWS * stride + 64, dtype=np.uint8)
     cdef uint8_t *states = <uint8_t *>on_line(<char *>&memory[0])
-    cdef float steps[ROWS_ON_TILES]
+    cdef float steps[MANY_ROWS]
     with nogil:
         while first < inputs.shape[0]:
-            count = min(inputs.shape[0] - first, <Py_ssize_t>ROWS_ON_TILES)
+            count = min(inputs.shape[0] - first, <Py_ssize_t>MANY_ROWS)
             for row in range(count):
                 steps[row] = layer.kernels.to_states(
                     &inputs[first + row, 0], layer.matrix.depth, states + row * stride

@@ -135,36 +135,44 @@ AVX2 INLINE void tile_avx2(PRODUCT_ARGUMENTS, int column) {
 
 AVX2 static void product_avx2(PRODUCT_ARGUMENTS) { FOR_EACH_TILE(tile_avx2, PANEL) }
 
-/* Two panels at once. An odd last panel is computed twice and stored once. */
-AVX512 INLINE void tile_avx512(PRODUCT_ARGUMENTS, int column) {
+#define WIDE 4 /* panels computed together: 24 sums and 5 operands */
+
+AVX512 INLINE void panels_avx512(PRODUCT_ARGUMENTS, int column, int panels) {
     const ptrdiff_t depth = m->depth, width = m->width;
-    const int second = column + PANEL < width ? column + PANEL : column;
-    __m512i sums[TILE][2];
-    UNROLLED for (int r = 0; r < count; r++) {
-        sums[r][0] = _mm512_loadu_si512(m->totals + column);
-        sums[r][1] = _mm512_loadu_si512(m->totals + second);
-    }
-    for (ptrdiff_t k = 0; k < depth; k += 4) {
-        const __m512i left = _mm512_loadu_si512(m->weights + column * depth + k * PANEL);
-        const __m512i right = _mm512_loadu_si512(m->weights + second * depth + k * PANEL);
+    const int8_t *w = m->weights + column * depth;
+    __m512i sums[TILE][WIDE], weights[WIDE];
+    UNROLLED for (int r = 0; r < count; r++)
+        UNROLLED for (int p = 0; p < panels; p++)
+            sums[r][p] = _mm512_loadu_si512(m->totals + column + p * PANEL);
+    for (ptrdiff_t k = 0; k < depth; k += 4, w += 4 * PANEL) {
+        UNROLLED for (int p = 0; p < panels; p++)
+            weights[p] = _mm512_loadu_si512(w + p * PANEL * depth);
         UNROLLED for (int r = 0; r < count; r++) {
             const __m512i a = _mm512_set1_epi32(four_bytes(rows[r] + k));
-            sums[r][0] = _mm512_dpbusd_epi32(sums[r][0], a, left);
-            sums[r][1] = _mm512_dpbusd_epi32(sums[r][1], a, right);
+            /* With the intrinsic, GCC copies each sum to another register and back. */
+            UNROLLED for (int p = 0; p < panels; p++)
+                __asm__("vpdpbusd %2, %1, %0" : "+v"(sums[r][p]) : "v"(a), "v"(weights[p]));
         }
     }
-    UNROLLED for (int half = 0; half < 2; half++) {
-        const int c = column + PANEL * half;
-        if (c == width) break;
+    UNROLLED for (int p = 0; p < panels; p++) {
+        const int c = column + p * PANEL;
         const __m512 scales = _mm512_loadu_ps(m->scales + c);
         UNROLLED for (int r = 0; r < count; r++)
             _mm512_storeu_ps(out + r * width + c,
-                             _mm512_fmadd_ps(_mm512_cvtepi32_ps(sums[r][half]), scales,
+                             _mm512_fmadd_ps(_mm512_cvtepi32_ps(sums[r][p]), scales,
                                              _mm512_loadu_ps(base + r * base_stride + c)));
     }
 }
 
-AVX512 static void product_avx512(PRODUCT_ARGUMENTS) { FOR_EACH_TILE(tile_avx512, 2 * PANEL) }
+AVX512 INLINE void tile_avx512(PRODUCT_ARGUMENTS, int column) {
+    if (column + WIDE * PANEL <= m->width)
+        panels_avx512(m, rows, count, base, base_stride, out, column, WIDE);
+    else
+        for (; column < m->width; column += PANEL)
+            panels_avx512(m, rows, count, base, base_stride, out, column, 1);
+}
+
+AVX512 static void product_avx512(PRODUCT_ARGUMENTS) { FOR_EACH_TILE(tile_avx512, WIDE * PANEL) }
 #endif
 
 /* Apple's builds assume SDOT. Linux builds for older CPUs too, so there it is asked for. */

@@ -27,7 +27,7 @@ from ...networks.boundary_teacher import (
     stretches,
 )
 from ...networks.optimizer import Updater, UpdateRule
-from ...networks.precision import bfloat16_products
+from ...networks.precision import narrow_products
 from ...networks.transformer import fetch_pretrained
 from ...pipeline.components.boundary_teacher import BoundaryTeacher
 from ...pipeline.training.corpus import passages
@@ -189,7 +189,7 @@ def _train_encoder(
     device = network.output.weight.device
 
     def loss(batch: list[tuple[Stretch, np.ndarray]]) -> torch.Tensor:
-        with bfloat16_products(device, True):
+        with narrow_products(device, True):
             scores = network([stretch for stretch, _ in batch]).float()
         targets = torch.as_tensor(np.concatenate([each for _, each in batch]), device=device)
         return functional.binary_cross_entropy_with_logits(scores, targets)
