@@ -39,13 +39,16 @@ vars:
   text: "assets/text.txt"
   words: 0
   passes: 10
-  # Real lemmas for the student: a file, or WordNet's folder. "" takes them from the text.
+  # Real lemmas: a file, or WordNet's folder. "" takes them from the text.
   word_list: ""
   # For `distill`: a Hugging Face encoder or its folder. "" picks one for the language.
   transformer: ""
   # How many of its lowest layers to keep; 0 is all.
   teacher_layers: 0
   teacher_epochs: 0
+  # Pipelines to go on from: another teacher, such as a joint one, and an earlier student.
+  teacher_from: ""
+  student_from: ""
   # For `distill-pipeline`: any spaCy pipeline that parses, as a package or a folder.
   teacher: "en_core_web_lg"
   # spacy names the student's components as en_core_web_sm does.
@@ -287,6 +290,7 @@ commands:
         python -m spacy_distparse teacher "output/${vars.name}/data/train.conllu"
         "output/${vars.name}/data/dev.conllu" --lang ${vars.lang} --text "${vars.text}"
         --transformer "${vars.transformer}" --layers ${vars.teacher_layers}
+        --word-list "${vars.word_list}" --start-from "${vars.teacher_from}"
         --epochs ${vars.teacher_epochs} --output "output/${vars.name}/teacher"
     deps:
       - "configs/teacher.cfg"
@@ -315,7 +319,7 @@ commands:
       - >-
         python -m spacy_distparse student "output/${vars.name}/labelled" --passes ${vars.passes}
         --config configs/student.cfg --word-list "${vars.word_list}"
-        --teacher "output/${vars.name}/teacher/model-last"
+        --teacher "output/${vars.name}/teacher/model-last" --start-from "${vars.student_from}"
         --train "output/${vars.name}/data/train.conllu" --dev "output/${vars.name}/data/dev.conllu"
         --output "output/${vars.name}/model"
     deps:

@@ -111,6 +111,7 @@ def student(
         Literal["fog", "spacy"],
         typer.Option(help="spacy names the components as en_core_web_sm does."),
     ] = "fog",
+    start_from: Annotated[str, typer.Option(help="An earlier student to go on from.")] = "",
 ) -> None:
     """Train a small, calibrated pipeline on labelled text, with or without a treebank."""
     from ..workflows.distil.student import train_student
@@ -127,4 +128,5 @@ def student(
         gpu_id=gpu_id,
         word_list=Path(word_list) if word_list else None,
         names=names,
+        start_from=start_from or None,
     )

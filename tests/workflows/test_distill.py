@@ -18,9 +18,11 @@ from spacy_distparse.pipeline.training.labelled_text import find_shards, read_pi
 from spacy_distparse.pipeline.training.mixed_corpus import mixed_corpus, whole_corpus
 from spacy_distparse.pipeline.training.noise import add_noise
 from spacy_distparse.runtime.matrices import supported_instructions
-from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu
+from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu, write_conllu
+from spacy_distparse.workflows.distil.byte_bert import ByteBert, in_bytes
 from spacy_distparse.workflows.distil.byte_layers import ByteLinear
 from spacy_distparse.workflows.distil.label_text import label_text
+from spacy_distparse.workflows.distil.teacher import join_treebanks
 from spacy_distparse.workflows.project.configs import config_path
 
 
@@ -187,3 +189,69 @@ def test_transformer_teacher_trains_and_runs_past_its_window(sample, text, tiny_
     teacher = str(tmp_path / "teacher" / "model-last")
     list(label_text(text, teacher, tmp_path / "shards", shard_words=50, max_words=50, int8=True))
     assert len(find_shards(tmp_path / "shards")) == 1
+
+
+def test_a_student_goes_on_from_an_earlier_one(sample, labelled, teacher, tmp_path):
+    def train(start):
+        options = ["--teacher", teacher, "--passes", 0.01, "--start-from", start]
+        options += ["--train", sample / "train.conllu", "--output", tmp_path / "model"]
+        return run([*map(str, ["student", labelled, *options])])
+
+    spacy.blank("en").to_disk(tmp_path / "blank")
+    assert train(tmp_path / "blank") != 0
+    assert train("en_ud") == 0
+    student = spacy.load(tmp_path / "model")
+    doc = student(Doc(student.vocab, ["The", "dog", "ate", "it"], sent_starts=[1, -1, -1, -1]))
+    assert [f"{t.tag_} {t.dep_}" for t in doc] == ["DT det", "NN nsubj", "VBD ROOT", "PRP obj"]
+    parser = student.get_pipe("fog_parser")
+    assert parser.description.architecture == parser.model.attrs["architecture"]
+    assert parser.description.architecture["segmenter"]["punctuation"]
+
+
+def test_a_teacher_is_tuned_from_a_joint_one(sample, tiny_encoder, tmp_path, capsys):
+    files = [sample / "dev.conllu", sample / "test.conllu"]
+    options = ["--transformer", tiny_encoder, "--layers", 1, "--epochs", 1]
+    assert run([*map(str, ["joint-teacher", *files, *options, "--output", tmp_path / "xx"])]) == 0
+    joint = spacy.load(tmp_path / "xx" / "model-last").get_pipe("fog_parser")
+    assert not [label for label in joint.labels if ":" in label]
+    command = ["teacher", *files, "--epochs", 1, "--output", tmp_path / "en", "--start-from"]
+    assert run([*map(str, [*command, "en_ud"])]) != 0
+    assert "no transformer" in capsys.readouterr().err
+    assert run([*map(str, [*command, tmp_path / "xx" / "model-last"])]) == 0
+    tuned = spacy.load(tmp_path / "en" / "model-last").get_pipe("fog_parser")
+    assert tuned.labels[: len(joint.labels)] == joint.labels
+    assert "nmod:poss" in tuned.labels
+    assert len(tuned.network.encoder.pretrained.encoder.layer) == 1
+
+
+def test_a_large_treebank_is_cut_when_it_joins_a_small_one(sample, tmp_path):
+    sentence = next(read_conllu(sample / "dev.conllu"))
+    write_conllu(tmp_path / "small.conllu", [sentence] * 4)
+    write_conllu(tmp_path / "large.conllu", [sentence] * 100)
+    joined = list(join_treebanks([tmp_path / "small.conllu", tmp_path / "large.conllu"]))
+    assert len(joined) == 4 + 20
+    assert (joined[0].heads, joined[0].upos) == (sentence.heads, sentence.upos)
+    assert set(joined[0].xpos) == {"_"}
+
+
+@pytest.mark.parametrize("instructions", supported_instructions())
+def test_byte_bert_is_close_to_the_float_one_and_ignores_padding(instructions, monkeypatch):
+    transformers = pytest.importorskip("transformers", reason="needs the transformers extra")
+    monkeypatch.setattr(
+        "spacy_distparse.workflows.distil.byte_bert.best_instructions", lambda: instructions
+    )
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 128, "intermediate_size": 192, "initializer_range": 0.1}
+    config = transformers.BertConfig(
+        vocab_size=50, num_hidden_layers=2, num_attention_heads=2, **sizes
+    )
+    model = transformers.BertModel(config).eval()
+    ids = torch.randint(50, (7, 70))
+    mask = torch.arange(70) < torch.tensor([70, 1, 17, 33, 64, 65, 2])[:, None]
+    expected = model(input_ids=ids, attention_mask=mask.long()).last_hidden_state
+    quick = in_bytes(model)
+    assert isinstance(quick, ByteBert)
+    found = quick(ids, mask.long()).last_hidden_state
+    assert (found - expected)[mask].std() < 0.08 * expected[mask].std()
+    alone = quick(ids[2:3, :17], mask[2:3, :17].long()).last_hidden_state
+    assert torch.allclose(alone[0], found[2, :17], atol=1e-4)

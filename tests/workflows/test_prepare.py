@@ -34,6 +34,13 @@ def test_parser_input_has_the_words_and_none_of_the_answers(files, tmp_path):
             assert {word[column] for word in found} <= {"_", None}
 
 
+def test_xpos_can_be_left_out(files, tmp_path):
+    assert run(["prepare", *map(str, files), "--no-xpos", "--output", str(tmp_path)]) == 0
+    words = [w for s in conllu.parse((tmp_path / "train.conllu").read_text("utf-8")) for w in s]
+    assert {word["xpos"] for word in words} == {None}
+    assert "NOUN" in {word["upos"] for word in words}
+
+
 def test_raw_paragraphs(files, tmp_path):
     prepare_treebank(*files, tmp_path)
     paragraphs = (tmp_path / "dev.txt").read_text("utf-8").split("\n\n")

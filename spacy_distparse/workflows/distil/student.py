@@ -29,6 +29,7 @@ from ..corpus.parse_job import load_pipeline
 from ..jobs.gpu import use_gpu
 from ..project.configs import config_path
 from .drop_in import save_as_drop_in, tag_jointly
+from .earlier_student import go_on_from, renew_segmenter
 from .teacher_vectors import teacher_vectors
 
 Names = Literal["fog", "spacy"]
@@ -50,6 +51,7 @@ def train_student(
     gpu_id: int = -1,
     word_list: Path | None = None,
     names: Names = "fog",
+    start_from: str | None = None,
 ) -> None:
     """Train for about `passes` over the labelled text, and save the best model to `output`.
 
@@ -57,6 +59,7 @@ def train_student(
     the labelled text. With no treebank at all, the last shard is held out as dev data, so its
     scores are agreement with the teacher. It learns entities if the labelled text has them.
     With `names="spacy"`, its components are named and ordered as in spaCy's own pipelines.
+    `start_from` is an earlier student, whose weights and shape it starts with.
     """
     use_gpu(gpu_id)
     settings = load_config(config or config_path("student"))
@@ -75,10 +78,14 @@ def train_student(
             _distrust_lemmas(settings)
         if names == "spacy":
             tag_jointly(settings)
+        if start_from:
+            go_on_from(settings, start_from)
         if teacher:
             nlp = _start_with_teacher(settings, load_pipeline(teacher), lang, gpu_id)
         else:
             nlp = _start_alone(settings, train or _opening(shards, scratch), lang, gpu_id)
+        if start_from:
+            renew_segmenter(nlp)
         run_training(nlp, scratch, use_gpu=gpu_id, stdout=sys.stderr)
         finish(scratch / "model-best", output, names=names)
 
@@ -146,7 +153,7 @@ def _start_with_teacher(
     nlp.tokenizer.from_bytes(teacher.tokenizer.to_bytes())
     if teacher.vocab.lookups.has_table("lexeme_norm"):
         nlp.vocab.lookups.set_table("lexeme_norm", teacher.vocab.lookups.get_table("lexeme_norm"))
-    if not settings["paths"]["transformer"]:
+    if not settings["paths"]["transformer"] and settings["initialize"]["after_init"]:
         _start_embeddings(nlp, teacher)
     return nlp
 

@@ -1,0 +1,41 @@
+"""Starting a student from an earlier one, which saves most of its passes.
+
+The segmenter and the lemmatizer start afresh. They learn quickly, and they depend on how the new
+teacher splits words and on the word list.
+"""
+
+from spacy.language import Language
+from spacy.util import load_config
+from thinc.api import Config
+
+from ...errors import DistparseError
+from ...networks.segmenter import Segmenter
+from ...pipeline.components.bundle import saved_pipeline
+from ...pipeline.components.fog_parser import FogParser
+
+
+def go_on_from(settings: Config, earlier: str) -> None:
+    """Give the student's config the shape and the weights of `earlier`."""
+    blocks = load_config(saved_pipeline(earlier) / "config.cfg", interpolate=True)["components"]
+    models = [block["model"] for block in blocks.values() if block.get("factory") == "fog_parser"]
+    if not models or "name" in (models[0].get("encoder") or {}):
+        raise DistparseError(f"{earlier} is no student: it has no fog_parser with a BiLSTM.")
+    settings["initialize"]["after_init"] = None  # It would overwrite the word embeddings.
+    for name, block in settings["components"].items():
+        if block["factory"] != "fog_lemmatizer":
+            settings["initialize"]["components"].setdefault(name, {})["start_from"] = earlier
+        if block["factory"] == "fog_parser":
+            settings["initialize"]["components"][name]["pull"] = 0.0
+            block["model"] = models[0] | {"segmenter": block["model"].get("segmenter")}
+
+
+def renew_segmenter(nlp: Language) -> None:
+    """Put an untrained segmenter, of the configured kind, into the initialized pipeline."""
+    for _, parser in nlp.pipeline:
+        if isinstance(parser, FogParser):
+            part, network = parser.model.attrs["architecture"]["segmenter"], parser.network
+            description = parser.description
+            description.architecture = description.architecture | {"segmenter": part}
+            counts = description.vocabulary.word_counts()
+            segmenter = Segmenter(network.embedding.width, counts, **part)
+            network.segmenter = segmenter.to(network.summary.weight.device)
