@@ -106,6 +106,14 @@ def test_a_token_with_fewer_characters_than_words_stays_whole():
     assert word_forms(nlp("à do")) == ["à", "de", "o"]
 
 
+def test_context_decides_whether_a_form_is_a_contraction():
+    lines = [f"la porte des=de+les {noun}|." for noun in STEMS]
+    nlp = trained([*lines, *(f"il voit des {noun}|." for noun in STEMS)])
+    for tokenizer in (nlp.tokenizer, trained(["a"]).tokenizer.from_bytes(nlp.tokenizer.to_bytes())):
+        words = word_forms(tokenizer("il voit des chats, la porte des chats"))
+        assert " ".join(words) == "il voit des chats , la porte de les chats"
+
+
 def test_text_without_spaces_is_segmented():
     subjects, objects = ["我們", "他", "老師"], ["音樂", "書", "電影"]
     nlp = trained([f"{who}|喜歡|{what}|。" for who in subjects for what in objects])
@@ -159,7 +167,14 @@ def as_conllu(doc):
 @pytest.mark.filterwarnings("ignore:The tokenizer fits")
 @pytest.mark.parametrize(
     ("treebank", "least"),
-    [("en_ewt", 98.7), ("de_small", 99.5), ("zh_small", 86), ("la_circse", 99), ("mr_ufal", 95)],
+    [
+        ("en_ewt", 98.7),
+        ("de_small", 99.5),
+        ("fr_gsd", 99),
+        ("zh_small", 86),
+        ("la_circse", 99),
+        ("mr_ufal", 95),
+    ],
 )
 def test_words_f1_by_the_official_scorer(shared_data, treebank, least):
     train, dev = (shared_data / "treebanks" / treebank / f"{s}.conllu.gz" for s in ("train", "dev"))

@@ -150,7 +150,7 @@ class Tokenizer:
 
     @contextmanager
     def memory_zone(self, mem: object = None) -> Iterator["Tokenizer"]:
-        """Strings that are added in a zone die with it, so their tokens get a cache that does too."""
+        """Strings added in a zone die with it, so their tokens get a cache that does too."""
         self._builder.open_zone()
         try:
             yield self

@@ -6,6 +6,7 @@ spaCy's tokenizers keep German "zum" whole, and no tokenizer can cut Portuguese 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 from spacy.util import get_lang_class
@@ -53,9 +54,10 @@ def with_whole_tokens(item: Voted, is_whole: Test) -> Voted:
         return item  # The token's words lie far apart in the tree.
     columns = {name: getattr(sentence, name) for name in ("lemmas", "upos", "xpos", "feats")}
     columns |= {"forms": forms, "misc": misc, "deprels": sentence.deprels}
+    left: dict[str, Any] = {name: [each[word] for word in kept] for name, each in columns.items()}
     shorter = replace(
         sentence,
-        **{name: [column[word] for word in kept] for name, column in columns.items()},
+        **left,
         heads=heads,
         deps=[],
         empty_nodes=[],
