@@ -183,19 +183,28 @@ def time_command(
 
 
 @app.command()
-def plot(folder: Path, output: PathOption) -> None:
-    """Draw coverage against reduction on the test split. Dots mark the points tuned on dev."""
+def plot(folder: Path, output: PathOption, latent: Path | None = None) -> None:
+    """Draw coverage against reduction on the test split. Dots mark the points tuned on dev.
+
+    LATENT is the saved pipeline of a second filter on the same tags, which has that stage.
+    """
     from matplotlib import pyplot
 
     nlp, experiment = filtering.load_filter_pipeline(folder), Experiment.open(folder)
     cascade = filtering.find_filter(nlp).cascade
-    vine = ArcFilter().from_disk(folder / "parsers" / "tag_vine").cascade
+    vine = filtering.tag_vine_baseline(nlp, experiment)
     train, test = (filtering.as_filter_input(nlp, experiment.read(s)) for s in ("train", "test"))
     tuned = {row.stage: row for row in stage_rows(vine, test) + stage_rows(cascade, test)}
     labels = filtering.STAGE_NAMES | {"linear": "Rules + linear", "quadratic": "Full cascade"}
+    curves = trade_offs(cascade, train, test)
+    if latent:
+        other = filtering.find_filter(spacy.load(latent)).cascade
+        curves["latent"] = trade_offs(other, train, test)["latent"]
+        tuned = {row.stage: row for row in stage_rows(other, test)} | tuned
+        labels["latent"] = "Rules + latent"
     pyplot.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "filtering"}
     figure, axes = pyplot.subplots(figsize=(6.4, 4), layout="constrained")
-    for stage, points in trade_offs(cascade, train, test).items():
+    for stage, points in curves.items():
         (line,) = axes.plot(*(100 * np.array(points).T), label=labels[stage])
         removed, kept = np.array(points[::-1]).T
         for level in tuned["tag_vine"].coverage, tuned[cascade.stages[-1]].coverage:
