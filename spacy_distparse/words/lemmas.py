@@ -20,7 +20,6 @@ import zlib
 from base64 import b64decode, b64encode
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
-from itertools import compress, repeat
 from operator import add
 from typing import Any, NamedTuple, Protocol
 
@@ -29,6 +28,7 @@ import numpy as np
 from ..model.spelling import plain_typography
 from ..store import check_texts
 from ..treebank.tagsets import UPOS_TAGS
+from .id_table import IdTable
 from .lemma_lists import ANY_TAG
 from .lemma_rules import IRREGULAR, LemmaRules, RuleIndex, lexicon_key
 
@@ -44,7 +44,6 @@ _UNRATED_RANKS = 10  # Without ratings, only so many of the classifier's best ru
 # Together these hold the table to about 30 MB.
 _REMEMBERED = 100_000
 _LONGEST_REMEMBERED = 48
-_NEW = object()
 _TAGS = (*sorted(UPOS_TAGS), ANY_TAG, *TEXT_LEVELS)  # Saved lists depend on this order.
 _TAG_BITS = 5
 
@@ -141,6 +140,8 @@ class Lemmas:
         self._indexes: dict[str, RuleIndex] = {}
         # Texts and not IDs, as the strings behind IDs die with a memory zone. "" is the word.
         self._table: dict[int, str | Offers] = {}
+        # The IDs that need no context, and that are known to be in those strings.
+        self._settled: tuple[Strings | None, IdTable] = None, IdTable(_REMEMBERED)
 
     def __reduce__(self) -> tuple:
         return Lemmas, (self.description,)
@@ -166,29 +167,34 @@ class Lemmas:
         upos: np.ndarray,
         strings: Strings,
         scores_at: Callable[[list[int]], np.ndarray],
+        *,
+        strings_last: bool = False,
     ) -> np.ndarray:
         """uint64 [n]: the lemmas of `words` [n] with the tags `upos` [n], all as IDs in `strings`.
 
         `scores_at` gives the classifier's scores [places, classes] for the few places that need
-        them. It is called at most once.
+        them. It is called at most once. `strings_last` says that what is added to them stays.
         """
-        keys = (words + 0x9E3779B97F4A7C15 * upos).tolist()
-        entries: list[Any] = list(map(self._table.get, keys, repeat(_NEW)))
-        places, texts, undecided = [], [], []
-        for place in compress(range(len(keys)), entries):
-            if (entry := entries[place]) is _NEW:
-                entry = self._entry(keys[place], words.item(place), upos.item(place), strings)
-            if type(entry) is Offers:
-                entries[place] = entry
-                undecided.append(place)
-            elif entry:
-                places.append(place)
-                texts.append(entry)
+        owner, settled = self._settled
+        if owner is not strings:
+            owner, settled = self._settled = strings, IdTable(_REMEMBERED)
+        keys = words + 0x9E3779B97F4A7C15 * upos
+        lemmas = settled.find(keys)
+        (places,) = (lemmas == 0).nonzero()
+        undecided: dict[int, Offers] = {}
+        for place in places.tolist():
+            key, word = keys.item(place), words.item(place)
+            entry = self._entry(key, word, upos.item(place), strings)
+            if isinstance(entry, Offers):
+                undecided[place] = entry
+                continue
+            lemmas[place] = lemma = strings.add(entry) if entry else word
+            if strings_last or not entry:
+                settled.add(key, lemma)
         if undecided:
-            for place, scores in zip(undecided, scores_at(undecided), strict=True):
-                texts.append(self.choose(entries[place], scores) or strings[words.item(place)])
-        lemmas = words.copy()
-        lemmas[places + undecided] = np.fromiter(map(strings.add, texts), np.uint64, len(texts))
+            for place, scores in zip(undecided, scores_at([*undecided]), strict=True):
+                text = self.choose(undecided[place], scores)
+                lemmas[place] = strings.add(text) if text else words[place]
         return lemmas
 
     def _entry(self, key: int, word: int, upos: int, strings: Strings) -> str | Offers:

@@ -185,4 +185,5 @@ def test_words_f1_by_the_official_scorer(shared_data, treebank, least):
     files = "".join(map(format_sentence, sentences)), "".join(map(as_conllu, docs))
     scores = udeval.evaluate(*(udeval.load_conllu(io.StringIO(each), "", {}) for each in files))
     assert 100 * scores["Words"].f1 >= least
-    assert len(nlp.tokenizer.to_bytes()) < 1_500_000
+    # It holds spaCy's rules for the language, and the French ones take 1.7 MB.
+    assert len(nlp.tokenizer.to_bytes()) < (2_500_000 if nlp.lang == "fr" else 1_500_000)

@@ -87,9 +87,13 @@ class Lemmatizer(WordColumn):
         self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list
     ) -> np.ndarray:
         words, upos = packed_word_ids(docs, columns[0])[tokens], columns[1][tokens]
-        layer = self.prepared().layer
+        layer, vocab = self.prepared().layer, docs[0].vocab
         return self.memory.lemma_ids(
-            words, upos, docs[0].vocab.strings, lambda places: layer(summaries[places])
+            words,
+            upos,
+            vocab.strings,
+            lambda places: layer(summaries[places]),
+            strings_last=not vocab.in_memory_zone,
         )
 
 

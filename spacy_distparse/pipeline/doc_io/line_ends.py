@@ -1,20 +1,19 @@
 """Line ends in Docs as sentence boundaries."""
 
-from typing import Any
-
 import numpy as np
 from spacy.attrs import IDX
 
 from ...errors import DistparseError
+from ...model.description import Description
 from ...parsing.layout import layout_starts, line_starts
 from .packing import PackedDocs
 
 _FINDERS = {"layout": layout_starts, "boundary": line_starts}
 
 
-def usual_line_ends(description: dict[str, Any]) -> str:
+def usual_line_ends(description: Description) -> str:
     """Models with the first segmenter have always read a line end as a space."""
-    return "layout" if description["architecture"]["segmenter"].get("punctuation") else "space"
+    return "layout" if description.architecture["segmenter"].get("punctuation") else "space"
 
 
 def break_at_lines(packed: PackedDocs, line_ends: str) -> None:
