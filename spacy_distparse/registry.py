@@ -37,6 +37,7 @@ _CACHED_CHUNKS = 200_000  # about 40 MB when full
         "max_sentence_length": 2000,
         "filter_min_length": 0,
         "mixed_precision": False,
+        "side_losses": True,
         "scorer": {"@scorers": "distparse.AttachmentScorer.v1"},
     },
     default_score_weights={"dep_uas": 0.0, "dep_las": 1.0, "sents_f": 0.0, "pos_acc": 0.0},
@@ -61,6 +62,7 @@ def make_fog_parser(
     line_ends: Literal["layout", "space", "boundary"] | None = None,
     pretrained: str | None = None,
     ud_rules: bool | None = None,
+    side_losses: bool = True,
 ) -> Pipe:
     """Build the component.
 
@@ -81,6 +83,7 @@ def make_fog_parser(
     max_sentence_length: the longest preset sentence that is accepted, in words.
     filter_min_length: shorter sentences ignore an earlier `arc_filter`.
     mixed_precision: True trains the encoder with 16-bit products, where the hardware has them.
+    side_losses: False keeps boundaries and tags from training the embeddings and the encoder.
     """
     from .pipeline.components.fog_parser import FogParser
     from .pipeline.components.label_rules import LabelRules
@@ -110,6 +113,7 @@ def make_fog_parser(
         scorer=scorer,
         pretrained=pretrained,
         ud_rules=ud_rules,
+        side_losses=side_losses,
     )
     for _, component in nlp.components:
         if getattr(getattr(component, "parser", None), "stands_in", False):

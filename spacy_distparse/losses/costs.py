@@ -21,10 +21,10 @@ def hamming_cost(gold: Tensor, votes: Tensor | None = None) -> Tensor:
     return ((gold[..., None] != heads) & (gold[..., None] >= 0)).float()
 
 
-def distillation_cost(gold: Tensor, votes: Tensor | None) -> Tensor:
+def distillation_cost(gold: Tensor, votes: Tensor | None, unvoted: str = "free") -> Tensor:
     """Eq. 5: how many more votes the gold head has than this one, or 0.
 
-    A gold head without votes makes its whole row free.
+    A gold head without votes makes its whole row free, or with `unvoted="hamming"` cost 1.
     """
     if votes is None:
         raise DistparseError(
@@ -32,4 +32,5 @@ def distillation_cost(gold: Tensor, votes: Tensor | None) -> Tensor:
             "Give the corpus reader a votes file, or use the Hamming cost."
         )
     gold_share = votes.gather(2, gold.clamp(min=0)[..., None])
-    return (gold_share - votes).clamp(min=0) * (gold[..., None] >= 0)
+    costs = (gold_share - votes).clamp(min=0) * (gold[..., None] >= 0)
+    return torch.where(gold_share > 0, costs, hamming_cost(gold)) if unvoted == "hamming" else costs

@@ -15,3 +15,4 @@ class UpdateRule:
     grad_clip: float
     muon: bool = False
     pretrained_rate: float | None = None  # for weights in a submodule named `pretrained`
+    lazy_rows: bool = True  # False gives embedding tables plain AdamW

@@ -8,6 +8,7 @@ from torch import nn
 from torch.nn import functional
 
 from ..errors import DistparseError
+from ..model.description import Part
 from ..model.inputs import Words
 from ..model.table_rows import TableRows
 
@@ -21,12 +22,14 @@ class WordEmbedding(nn.Module, TableRows):
     It depends on the word type alone, so inference can cache whatever follows from it.
     """
 
-    def __init__(self, counts: Mapping[str, int], *, width: int, buckets: int) -> None:
+    def __init__(
+        self, counts: Mapping[str, int], *, width: int, buckets: int, normalized: bool = True
+    ) -> None:
         nn.Module.__init__(self)
         TableRows.__init__(self, counts, buckets)
         self.width = width
         self.table = nn.Parameter(torch.randn(1 + buckets + len(counts), width) * 0.05)
-        self.norm = nn.LayerNorm(width)
+        self.norm = nn.LayerNorm(width) if normalized else nn.Identity()
         # Rare words are often hidden in training, which teaches the network unknown ones.
         self._hide_rates = np.zeros(len(self.table), dtype=np.float32)
         self._hide_rates[1 + buckets :] = 0.02 + 0.8 / (0.8 + np.array([*counts.values()]))
@@ -65,14 +68,26 @@ class ExtraInputs(nn.Module):
     """Joins tag embeddings and projected outside vectors to the word embeddings."""
 
     def __init__(
-        self, tags: Sequence[str], *, tag_width: int, vector_input: int, vector_width: int
+        self,
+        tags: Sequence[str],
+        *,
+        tag_width: int,
+        vector_input: int,
+        vector_width: int,
+        composed_input: int = 0,
     ) -> None:
+        """With `composed_input`, the word embeddings' width, one ReLU layer joins all three."""
         super().__init__()
         self.width = tag_width + (vector_width if vector_input else 0)
         self._tag_rows = {tag: row for row, tag in enumerate(tags, start=1)}
         self.tags = nn.Embedding(1 + len(tags), tag_width, padding_idx=0) if tag_width else None
-        self.vectors = None
-        if vector_input:
+        self.vectors: nn.Module | None = None
+        self.compose = None
+        if composed_input:
+            self.width = vector_width - composed_input
+            self.vectors = nn.Identity() if vector_input else None
+            self.compose = nn.Linear(composed_input + tag_width + vector_input, vector_width)
+        elif vector_input:
             self.vectors = nn.Sequential(
                 nn.LayerNorm(vector_input), nn.Linear(vector_input, vector_width)
             )
@@ -93,4 +108,20 @@ class ExtraInputs(nn.Module):
         if self.vectors is not None:
             assert words.vectors is not None
             parts.append(self.vectors(words.vectors.to(embedded.device)))
-        return torch.cat(parts, dim=1) if len(parts) > 1 else embedded
+        joined = torch.cat(parts, dim=1) if len(parts) > 1 else embedded
+        return joined if self.compose is None else self.compose(joined).relu()
+
+
+def input_layers(
+    settings: Part, counts: Mapping[str, int], tags: Sequence[str], vector_input: int
+) -> tuple[WordEmbedding, ExtraInputs]:
+    """The two layers that a `distparse.WordEmbedding.v1` block describes."""
+    width, composed = settings["width"], settings.get("composed", False)
+    words = WordEmbedding(counts, width=width, buckets=settings["buckets"], normalized=not composed)
+    return words, ExtraInputs(
+        tags,
+        tag_width=settings["tag_width"],
+        vector_input=vector_input,
+        vector_width=settings["vector_width"],
+        composed_input=width if composed else 0,
+    )

@@ -10,7 +10,7 @@ from torch import nn
 from ..errors import DistparseError
 from ..model.description import Description
 from .bilstm import BiLSTMEncoder
-from .embedding import ExtraInputs, WordEmbedding
+from .embedding import input_layers
 from .labeller import Labeller
 from .scorers import BiaffineScorer, TanhScorer
 from .segmenter import Segmenter
@@ -55,12 +55,8 @@ class FogNetwork(nn.Module):
         self.description = Description.of(description)
         architecture, vocabulary = self.description.architecture, self.description.vocabulary
         inputs, counts = architecture["embedding"], vocabulary.word_counts()
-        self.embedding = WordEmbedding(counts, width=inputs["width"], buckets=inputs["buckets"])
-        self.extra_inputs = ExtraInputs(
-            vocabulary.tags,
-            tag_width=inputs["tag_width"],
-            vector_input=self.description.vector_input,
-            vector_width=inputs["vector_width"],
+        self.embedding, self.extra_inputs = input_layers(
+            inputs, counts, vocabulary.tags, self.description.vector_input
         )
         self.segmenter = Segmenter(inputs["width"], counts, **architecture["segmenter"])
         input_width = inputs["width"] + self.extra_inputs.width

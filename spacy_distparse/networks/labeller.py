@@ -12,12 +12,22 @@ _ACTIVATIONS = {"relu": torch.relu, "tanh": torch.tanh}
 class Labeller(nn.Module):
     """One hidden layer over the dependent, its head and the arc's signed length."""
 
-    def __init__(self, input_width: int, label_count: int, *, width: int, activation: str) -> None:
+    def __init__(
+        self,
+        input_width: int,
+        label_count: int,
+        *,
+        width: int,
+        activation: str,
+        distance: bool = True,
+    ) -> None:
         super().__init__()
         self.activation = activation
         self.dependent = nn.Linear(input_width, width)
         self.head = nn.Linear(input_width, width, bias=False)
-        self.distance = nn.Parameter(torch.zeros(2 * MAX_DISTANCE + 2, width))
+        self.distance = nn.Parameter(
+            torch.zeros(2 * MAX_DISTANCE + 2, width), requires_grad=distance
+        )
         self.output = nn.Linear(width, label_count)
 
     def forward(

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ..model.inputs import Batch, Words
 from .bilstm import BiLSTMEncoder
-from .embedding import ExtraInputs, WordEmbedding
+from .embedding import input_layers
 from .stack_lstm import StackLSTM, drop
 
 
@@ -22,14 +22,8 @@ class WordReader(nn.Module):
     def __init__(self, description: dict[str, Any]) -> None:
         super().__init__()
         settings = description["architecture"]["embedding"]
-        self.embedding = WordEmbedding(
-            description["words"], width=settings["width"], buckets=settings["buckets"]
-        )
-        self.extra_inputs = ExtraInputs(
-            description["tags"],
-            tag_width=settings["tag_width"],
-            vector_input=description["vector_input"],
-            vector_width=settings["vector_width"],
+        self.embedding, self.extra_inputs = input_layers(
+            settings, description["words"], description["tags"], description["vector_input"]
         )
         self.width = self.embedding.width + self.extra_inputs.width
 

@@ -33,6 +33,8 @@ def obstacle(network: Any) -> str | None:
         return "its encoder is not a BiLSTM"
     if architecture["embedding"]["tag_width"] or description.vector_input:
         return "it reads tags or outside vectors"
+    if architecture["embedding"].get("composed"):
+        return "its embeddings are composed"
     if architecture["scorer"]["kind"] != "biaffine":
         return "its scorer is not biaffine"
     if architecture["labeller"]["activation"] != "relu":

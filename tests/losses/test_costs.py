@@ -42,3 +42,10 @@ def test_a_gold_head_that_is_unknown_or_has_no_votes_frees_its_row(gold_head):
 def test_missing_votes_are_an_error():
     with pytest.raises(DistparseError, match="votes"):
         distillation_cost(torch.tensor([[-1, 0]]), None)
+
+
+@pytest.mark.parametrize(("gold_head", "expected"), [(3, [1, 1, 1, 0]), (0, [0, 0.75, 0.5, 0.75])])
+def test_hamming_cost_can_stand_in_where_the_gold_head_has_no_votes(gold_head, expected):
+    costs = distillation_cost(*one_word(1, gold_head, {0: 3, 2: 1}, 4), unvoted="hamming")
+    assert costs[0, 1].tolist() == expected
+    assert not costs[0, 0].any()

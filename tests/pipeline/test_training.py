@@ -11,7 +11,7 @@ from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from spacy.util import load_config
-from thinc.api import Adam
+from thinc.api import Adam, fix_random_seed
 
 import spacy_distparse
 from spacy_distparse.errors import DistparseError
@@ -67,6 +67,25 @@ def test_the_papers_model_trains_beside_fixed_vectors(sample, tmp_path):
     assert nlp.meta["performance"]["dep_uas"] > 0.35
     assert (nlp.vocab["the"].vector == vector).all()
     assert [token.dep_ for token in nlp("the dog barked")].count("ROOT") == 1
+    network = nlp.get_pipe("fog_parser").network
+    assert not network.labeller.distance.any()
+    assert network.extra_inputs.compose.weight.shape == (100, 32 + 12 + 8)
+
+
+@pytest.mark.parametrize("side_losses", [True, False])
+def test_tags_train_the_encoder_only_as_a_side_loss(tiny_model, few_examples, side_losses):
+    nlp = spacy.blank("en")
+    parser = nlp.add_pipe("fog_parser", config={"model": tiny_model, "side_losses": side_losses})
+    examples = few_examples(nlp)
+    nlp.initialize(lambda: examples)
+    gradients = []
+    for _ in range(2):
+        fix_random_seed(0)
+        parser.network.zero_grad()
+        parser.update(examples)
+        gradients.append(parser.network.encoder.forwards[0].weight_ih_l0.grad.clone())
+        parser.network.upos.weight.data.neg_()
+    assert gradients[0].allclose(gradients[1]) != side_losses
 
 
 def test_the_held_out_tenth_is_not_trained_on(sample):

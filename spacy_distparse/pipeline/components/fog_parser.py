@@ -81,6 +81,7 @@ class FogParser(TorchPipe):
     stands_in = False  # True if it is in no pipeline, and only encodes for heads
     label_rules: LabelRules | None = None
     ud_rules: bool | None = None
+    side_losses = True
     _rehearsal_model: Model | None = None  # `nlp.resume_training` puts a copy of the model here.
 
     def __init__(
@@ -105,6 +106,7 @@ class FogParser(TorchPipe):
         scorer: Callable | None = attachment_scores,
         pretrained: str | None = None,
         ud_rules: bool | None = None,
+        side_losses: bool = True,
     ) -> None:
         super().__init__(vocab, model or fog_model(), name)
         if pretrained is not None:
@@ -126,6 +128,7 @@ class FogParser(TorchPipe):
         self.max_sentence_length = max_sentence_length
         self.filter_min_length = filter_min_length
         self.mixed_precision = mixed_precision
+        self.side_losses = side_losses
         self.filter_counts = {"sentences": 0, "rescored": 0}
         self.scorer = scorer
         self.readers: list[SummaryReader] = []  # the heads that share the next update
@@ -351,6 +354,7 @@ class FogParser(TorchPipe):
                 dropout=drop,
                 arc_filter=arc_filter and arc_filter.spread(places, len(words)),
                 mixed_precision=self.mixed_precision,
+                side_losses=self.side_losses,
             )
             summaries = summaries.index_select(0, torch.as_tensor(places, device=loss.device))
             shared = (reader.shared_loss(annotated, summaries) for reader in list(self.readers))

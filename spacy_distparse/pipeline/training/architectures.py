@@ -25,12 +25,14 @@ def word_embedding(
     max_words: int = 40000,
     tag_width: int = 0,
     vector_width: int = 64,
+    composed: bool = False,
 ) -> Part:
     """Rows for the `max_words` commonest words, plus `buckets` hashed rows for spelling.
 
     `tag_width` above 0 embeds `token.tag`. The model's `tok2vec` is projected to `vector_width`.
+    `composed` joins all three through one ReLU layer of that width, as Dyer et al. (2015) do.
     """
-    return {
+    return ({"composed": True} if composed else {}) | {
         "width": width,
         "buckets": buckets,
         "max_words": max_words,
@@ -77,8 +79,11 @@ def sibling_scorer(arcs: Part | None = None, width: int = 48) -> Part:
 
 
 @registry.architectures("distparse.Labeller.v1")
-def labeller(width: int = 64, activation: Literal["relu", "tanh"] = "relu") -> Part:
-    return {"width": width, "activation": activation}
+def labeller(
+    width: int = 64, activation: Literal["relu", "tanh"] = "relu", distance: bool = True
+) -> Part:
+    """It reads the two words' states and, with `distance`, the arc's length."""
+    return {"width": width, "activation": activation} | ({} if distance else {"distance": False})
 
 
 @registry.architectures("distparse.Segmenter.v1")
@@ -168,9 +173,12 @@ def hamming_cost() -> Callable:
 
 
 @registry.misc("distparse.DistillationCost.v1")
-def distillation_cost() -> Callable:
-    """Eq. 5 of Kuncoro et al. (2016). The training corpus must carry votes."""
-    return Deferred("losses.costs:distillation_cost")
+def distillation_cost(unvoted: Literal["free", "hamming"] = "free") -> Callable:
+    """Eq. 5 of Kuncoro et al. (2016). The training corpus must carry votes.
+
+    `unvoted` is the cost for a word whose gold head has no vote.
+    """
+    return Deferred("losses.costs:distillation_cost", unvoted=unvoted)
 
 
 @registry.misc("distparse.CrossEntropy.v1")

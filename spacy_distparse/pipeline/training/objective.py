@@ -96,14 +96,17 @@ def parser_loss(
     dropout: float,
     arc_filter: WordFilter | None = None,
     mixed_precision: bool = False,
+    side_losses: bool = True,
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """The summed loss of boundaries, arcs, labels and tags, and the summaries [n, width].
 
-    The labeller learns from the reference arcs, whichever loss the scorer has.
+    The labeller learns from the reference arcs, whichever loss the scorer has. Without
+    `side_losses`, boundaries and tags train only the layers of their own.
     """
     embedded = network.embedding(words)
     device = embedded.device
-    loss = network.segmenter.loss(words, embedded, targets.boundaries, dropout)
+    shared = embedded if side_losses else embedded.detach()
+    loss = network.segmenter.loss(words, shared, targets.boundaries, dropout)
     inputs = network.extra_inputs(words, embedded)
     batches = list(length_batches(targets.sentences, _WORDS_A_BATCH))
     # Only the encoder gains: oneDNN compiles a bfloat16 product anew for each shape.
@@ -125,5 +128,6 @@ def parser_loss(
             dropout=dropout,
         )
     loss = loss + _label_loss(network.labeller, states, batches, rows, targets, dropout)
-    summaries = _by_word(network.summarize(states), batches, rows, len(words))
+    shared = states if side_losses else states.detach()
+    summaries = _by_word(network.summarize(shared), batches, rows, len(words))
     return loss + _TAG_WEIGHT * class_loss(network.upos(summaries), targets.upos), summaries

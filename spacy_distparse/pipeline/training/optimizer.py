@@ -96,14 +96,18 @@ def create_optimizer(
     warmup_steps: int = 0,
     linear_decay: bool = False,
     epoch_decay: float = 0.0,
+    lazy_rows: bool = True,
 ) -> Optimizer:
     """AdamW, optionally with Muon on LSTM matrices and a rate of its own for a transformer.
 
     `linear_decay` reaches zero at `max_steps` or `max_epochs`, whichever comes first. It
     starts after the first epoch if there is no `max_steps`, since only then is the length known.
     `epoch_decay` divides the rate by 1 + epoch_decay * epoch, as in Kuncoro et al. (2016).
+    `lazy_rows` updates only the rows of an embedding table that a batch uses, without momentum.
     """
-    rule = UpdateRule(learn_rate, beta1, beta2, eps, weight_decay, grad_clip, muon, pretrained_rate)
+    rule = UpdateRule(
+        learn_rate, beta1, beta2, eps, weight_decay, grad_clip, muon, pretrained_rate, lazy_rows
+    )
     return ScheduledOptimizer(
         rule, warmup_steps=warmup_steps, linear_decay=linear_decay, epoch_decay=epoch_decay
     )

@@ -174,11 +174,13 @@ class Student(NamedTuple):
     loss: str | None = None
     takes_cost: bool = True
     vectors: bool = True
+    unvoted: str | None = None
 
 
 STUDENTS = {
     "hamming": Student("hamming"),
     "distilled": Student("distilled"),
+    "distilled-or-hamming": Student("distilled", unvoted="hamming"),
     "hamming-no-vectors": Student("hamming", vectors=False),
     "distilled-no-vectors": Student("distilled", vectors=False),
     "cross-entropy": Student("hamming", "distparse.CrossEntropy.v1", takes_cost=False),
@@ -224,6 +226,8 @@ def _student_job(experiment: Experiment, budget: Budget, name: str, seed: int) -
     parser["decoder"] = {"@misc": DECODER_FUNCTIONS[experiment.settings.decoder]}
     if student.loss:
         parser["loss"] = (parser["loss"] if student.takes_cost else {}) | {"@misc": student.loss}
+    if student.unvoted:
+        parser["loss"]["cost"]["unvoted"] = student.unvoted
     if student.vectors and experiment.settings.vectors:
         parser["model"]["tok2vec"] = {"@architectures": "distparse.StaticVectors.v1"}
     return job
