@@ -21,11 +21,13 @@ from speed_systems import (
     UDPipe,
     Worker,
     call_rate,
+    command_time,
     one_thread,
     parser_alone,
     pipe_rate,
     spacy_model,
     swapped_in,
+    use_kernels,
     warm_tokenizer,
 )
 
@@ -34,15 +36,17 @@ from spacy_distparse.pipeline.components.bundle import BUNDLED
 from spacy_distparse.pipeline.doc_io.conllu_docs import sentences_to_doc
 from spacy_distparse.pipeline.doc_io.conllu_export import doc_to_sentences
 from spacy_distparse.runtime.instructions import best_instructions
+from spacy_distparse.runtime.matrices import supported_instructions
 from spacy_distparse.treebank.conllu import read_conllu
 from spacy_distparse.treebank.scores import evaluate
 from spacy_distparse.treebank.textfiles import read_lines
 
 ROUNDS = 5
 Rates = dict[str, list[float]]
-SECTIONS = ("pipe", "core", "cold", "single", "long", "breakdown", "shapes", "others", "products")
+SECTIONS = "pipe core cold single command long breakdown shapes others products".split()
 PARSER, FULL = '`spacy.blank("en")` + `fog_parser`', "`spacy_distparse.load()`"
 CORE = '`spacy_distparse.load("en_core")`'
+COMMAND = "`distparse parse`, text to CoNLL-U"
 BASELINE = "`en_core_web_sm` tagger and parser"
 
 
@@ -154,6 +158,16 @@ class Benchmark:
         rates = take_turns({BASELINE: self.baseline, **self.ours}, call_rate, sentences, {})
         self.rate_table("One sentence a call", rates, rates[BASELINE])
 
+    def command(self) -> None:
+        """A new process on the warm-up text, less one on a single paragraph."""
+        rates: Rates = {BASELINE: [], COMMAND: []}
+        for _ in range(ROUNDS):
+            start_up, _ = command_time(self.model, self.warm_up[:1])
+            seconds, words = command_time(self.model, self.warm_up)
+            rates[COMMAND].append(words / (seconds - start_up))
+            rates[BASELINE].append(self.baseline.run(pipe_rate, self.fresh(400)))
+        self.rate_table("The command, past start-up", rates, rates[BASELINE])
+
     def long(self) -> None:
         size = self.scaled(100_000)
         ratios: dict[str, list[float]] = {name: [] for name in self.ours}
@@ -228,10 +242,12 @@ def main() -> None:
     options.add_argument("--udpipe", type=Path, help="a UDPipe 1 model to time as well")
     options.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     options.add_argument("--scale", type=float, default=1, help="the share of the text to use")
+    options.add_argument("--kernels", choices=supported_instructions(), help="default: the best")
     args = options.parse_args()
     if not spacy.util.is_package("en_core_web_sm"):
         raise SystemExit("The baseline is missing. Run: python -m spacy download en_core_web_sm")
     one_thread()
+    use_kernels(args.kernels or best_instructions())
     print(f"Kernels: {best_instructions()}. spaCy {spacy.__version__}. Scale {args.scale:g}.")
     paragraphs = [line for line in read_lines(args.text) if line.strip()]
     benchmark = Benchmark(paragraphs, args.model, args.scale)
@@ -240,6 +256,7 @@ def main() -> None:
         "core": benchmark.core,
         "cold": benchmark.cold,
         "single": benchmark.single,
+        "command": benchmark.command,
         "long": benchmark.long,
         "breakdown": benchmark.breakdown,
         "shapes": benchmark.shapes,

@@ -1,10 +1,14 @@
 """The pipelines that speed.py times. Each lives in a process of its own, on one thread."""
 
 import atexit
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import spacy
@@ -13,9 +17,18 @@ from spacy.language import Language
 from thinc.api import Model
 from threadpoolctl import threadpool_limits
 
+from spacy_distparse.runtime import instructions
 from spacy_distparse.treebank.conllu import parse_conllu
+from spacy_distparse.treebank.textfiles import read_lines
 
 _system: Any = None
+_COMMAND = """
+import sys
+from spacy_distparse.cli.main import run
+from spacy_distparse.runtime import instructions
+instructions.supported_instructions = lambda: ["portable", sys.argv[1]]
+sys.exit(run(sys.argv[2:]))
+"""
 
 
 def spacy_model(*, enable: Iterable[str] = (), blis: bool = False) -> Language:
@@ -66,9 +79,28 @@ def one_thread() -> None:
     threadpool_limits(1)
 
 
-def _start(build: Callable[[], Any]) -> None:
+def use_kernels(name: str) -> None:
+    """Make this process take the CPU for one whose best instructions are `name`."""
+    instructions.supported_instructions = lambda: ["portable", name]
+    instructions.best_instructions.cache_clear()
+
+
+def command_time(model: Path, paragraphs: list[str]) -> tuple[float, int]:
+    """The CPU seconds of a new `distparse parse` process, and the words that it wrote."""
+    with TemporaryDirectory() as folder:
+        text, output = Path(folder, "text.txt"), Path(folder, "parsed.conllu")
+        text.write_text("\n\n".join(paragraphs), encoding="utf-8")
+        command = [sys.executable, "-c", _COMMAND, instructions.best_instructions()]
+        before = sum(os.times()[2:4])
+        subprocess.run([*command, "parse", text, "-m", model, "-o", output], check=True)
+        seconds = sum(os.times()[2:4]) - before
+        return seconds, sum(line.partition("\t")[0].isdigit() for line in read_lines(output))
+
+
+def _start(build: Callable[[], Any], kernels: str) -> None:
     global _system
     one_thread()
+    use_kernels(kernels)
     _system = build()
 
 
@@ -82,7 +114,7 @@ class Worker:
     def __init__(self, build: Callable[[], Any]) -> None:
         self._pool = ProcessPoolExecutor(1)
         atexit.register(self.close)  # A pool that is collected during exit prints a traceback.
-        self._job = self._pool.submit(_start, build)
+        self._job = self._pool.submit(_start, build, instructions.best_instructions())
         self.wait()
 
     def start(self, function: Callable[..., Any], *arguments: Any) -> None:
