@@ -43,7 +43,18 @@ from spacy_distparse.treebank.textfiles import read_lines
 
 ROUNDS = 5
 Rates = dict[str, list[float]]
-SECTIONS = "pipe core cold single command long breakdown shapes others products".split()
+SECTIONS = [
+    "pipe",
+    "core",
+    "cold",
+    "single",
+    "command",
+    "long",
+    "breakdown",
+    "shapes",
+    "others",
+    "products",
+]
 PARSER, FULL = '`spacy.blank("en")` + `fog_parser`', "`spacy_distparse.load()`"
 CORE = '`spacy_distparse.load("en_core")`'
 COMMAND = "`distparse parse`, text to CoNLL-U"
