@@ -1,0 +1,35 @@
+"""The bundled UD model on ordinary English."""
+
+import json
+
+import pytest
+
+import spacy_distparse
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return spacy_distparse.load()
+
+
+def test_words_sentences_and_lemmas(nlp):
+    doc = nlp("Daniel smiled and shook his head. The company's lawyer cited Roe v. Wade.")
+    assert [len(sent) for sent in doc.sents] == [7, 9]
+    lemmas = "Daniel smile and shake his head . the company 's lawyer cite Roe v. Wade ."
+    assert [token.lemma_ for token in doc] == lemmas.split()
+
+
+def is_right(doc, case):
+    found = {
+        "sentences": [sent.text.split() for sent in doc.sents],
+        "words": [token.text for token in doc if not token.is_space],
+        "lemmas": {t.text: t.lemma_ for t in doc if t.text in case.get("lemmas", ())},
+    }
+    if "sentences" in case:
+        case = case | {"sentences": [text.split() for text in case["sentences"]]}
+    return all(found[kind] == case[kind] for kind in found.keys() & case.keys())
+
+
+def test_english_cases(nlp, shared_data):
+    lines = (shared_data / "english-cases.jsonl").read_text("utf-8").splitlines()
+    assert sum(is_right(nlp(case["text"]), case) for case in map(json.loads, lines)) >= 84
