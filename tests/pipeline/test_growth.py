@@ -14,7 +14,7 @@ def test_long_tokens_are_not_kept_after_their_memory_zone(name):
     nlp, generator = spacy_distparse.load(name), random.Random(0)
 
     def parse_new_words():
-        words = ("".join(generator.choices("abcdefgs", k=4000)) for _ in range(100))
+        words = ("".join(generator.choices("abcdefgs", k=2000)) for _ in range(100))
         with nlp.memory_zone():
             assert len(nlp(" ".join(words))) == 100
 
@@ -26,7 +26,7 @@ def test_long_tokens_are_not_kept_after_their_memory_zone(name):
         kept, _ = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert kept < 200_000  # The words are twice that, and tables of a bounded size half of it.
+    assert kept < 150_000  # The words take 200,000. Tables of a bounded size take up to 120,000.
 
 
 def test_an_endless_run_of_one_mark_is_one_token():
