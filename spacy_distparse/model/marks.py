@@ -55,7 +55,8 @@ def abbreviations(counts: Mapping[str, int]) -> frozenset[str]:
 
 def mark_of(token: str, stems: Container[str] = ()) -> int:
     """A `Kind` plus its `Trait`s. `stems` are those of `abbreviations`."""
-    return _spelling_mark(token[:_LONGEST_TOKEN]) + (Trait.STEM if token.lower() in stems else 0)
+    find = _spelling_mark if len(token) <= _LONGEST_TOKEN else _spelling_mark.__wrapped__
+    return find(token[:_LONGEST_TOKEN]) + (Trait.STEM if token.lower() in stems else 0)
 
 
 @lru_cache(maxsize=1 << 14)

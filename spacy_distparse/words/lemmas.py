@@ -189,7 +189,7 @@ class Lemmas:
                 undecided[place] = entry
                 continue
             lemmas[place] = lemma = strings.add(entry) if entry else word
-            if strings_last or not entry:
+            if key in self._table and (strings_last or not entry):
                 settled.add(key, lemma)
         if undecided:
             for place, scores in zip(undecided, scores_at([*undecided]), strict=True):

@@ -26,7 +26,7 @@ def test_long_tokens_are_not_kept_after_their_memory_zone(name):
         kept, _ = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert kept < 150_000  # The words take 200,000. Tables of a bounded size take up to 120,000.
+    assert kept < 100_000  # The words themselves are twice that.
 
 
 def test_an_endless_run_of_one_mark_is_one_token():
