@@ -47,8 +47,9 @@ class Updater:
         """Apply and clear the gradients, at `scale` times the rule's learning rates."""
         self.steps += 1
         rate = rule.learn_rate * scale
-        for weight in () if rule.lazy_rows else self._weights.values():
-            weight.grad = None if weight.grad is None else weight.grad.to_dense()
+        for weight in self._weights.values():
+            if not rule.lazy_rows and weight.grad is not None:
+                weight.grad = weight.grad.to_dense()
         gradients = {p: p.grad for p in self._weights.values() if p.grad is not None}
         sparse = {p: grad.coalesce() for p, grad in gradients.items() if grad.is_sparse}
         if rule.grad_clip and gradients:

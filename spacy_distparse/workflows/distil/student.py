@@ -81,7 +81,7 @@ def train_student(
         if start_from:
             go_on_from(settings, start_from)
         if teacher:
-            nlp = _start_with_teacher(settings, load_pipeline(teacher), lang, gpu_id)
+            nlp = _start_with_teacher(settings, load_pipeline(teacher), lang, gpu_id, start_from)
         else:
             nlp = _start_alone(settings, train or _opening(shards, scratch), lang, gpu_id)
         if start_from:
@@ -141,7 +141,7 @@ def _opening(shards: list[Path], folder: Path) -> Path:
 
 
 def _start_with_teacher(
-    settings: Config, teacher: Language, lang: str | None, gpu_id: int
+    settings: Config, teacher: Language, lang: str | None, gpu_id: int, start_from: str | None
 ) -> Language:
     if lang not in (None, teacher.lang):
         raise DistparseError(f"--lang is {lang}, and the teacher's language is {teacher.lang}.")
@@ -153,7 +153,7 @@ def _start_with_teacher(
     nlp.tokenizer.from_bytes(teacher.tokenizer.to_bytes())
     if teacher.vocab.lookups.has_table("lexeme_norm"):
         nlp.vocab.lookups.set_table("lexeme_norm", teacher.vocab.lookups.get_table("lexeme_norm"))
-    if not settings["paths"]["transformer"] and settings["initialize"]["after_init"]:
+    if not (settings["paths"]["transformer"] or start_from):
         _start_embeddings(nlp, teacher)
     return nlp
 
