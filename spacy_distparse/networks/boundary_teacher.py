@@ -91,6 +91,7 @@ class QuickSegmenter(nn.Module):
 class BoundaryNetwork(nn.Module):
     """`description` has the quick segmenter's `words` with their counts, the encoder's `config`
     and `tokenizer`, and `doubt`: the size of log-odds below which the encoder is asked.
+    It may have the `rank` of the encoder's adapters.
     """
 
     def __init__(self, description: dict[str, Any]) -> None:
@@ -98,7 +99,9 @@ class BoundaryNetwork(nn.Module):
         self.description = description
         self.quick = QuickSegmenter(description["words"])
         config = description["config"]
-        self.pretrained, self.tokenizer = build_pretrained(config, description["tokenizer"])
+        self.pretrained, self.tokenizer = build_pretrained(
+            config, description["tokenizer"], description.get("rank", 0)
+        )
         # RoBERTa reserves two places.
         self._most_pieces = config.get("max_position_embeddings", 512) - 2
         self._padding = config.get("pad_token_id") or 0

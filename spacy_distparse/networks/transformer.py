@@ -10,6 +10,7 @@ from torch import nn
 from ..errors import DistparseError
 from ..model.inputs import Batch, Words
 from ..model.spelling import plain_typography
+from .adapters import add_adapters
 from .bilstm import BiLSTMEncoder, drop_values
 
 _PIECES_A_WORD = 8
@@ -88,8 +89,11 @@ class _QuickDropout(nn.Dropout):
         return drop_values(values, self.p * self.training)
 
 
-def build_pretrained(config: dict[str, Any], tokenizer: str) -> tuple[Any, Any]:
-    """The encoder, without its weights, and the tokenizer that `fetch_pretrained` described."""
+def build_pretrained(config: dict[str, Any], tokenizer: str, rank: int = 0) -> tuple[Any, Any]:
+    """The encoder, without its weights, and the tokenizer that `fetch_pretrained` described.
+
+    With a `rank`, only adapters of that rank will learn.
+    """
     library = _transformers()
     from tokenizers import Tokenizer
 
@@ -98,12 +102,21 @@ def build_pretrained(config: dict[str, Any], tokenizer: str) -> tuple[Any, Any]:
     for name, module in list(model.named_modules()):
         if type(module) is nn.Dropout:
             model.set_submodule(name, _QuickDropout(module.p).train(module.training))
+    if rank:
+        add_adapters(model, rank)
     splitter = Tokenizer.from_str(tokenizer)
     splitter.no_padding()
     splitter.no_truncation()
     # Users' text such as "[SEP]" stays text.
     splitter.encode_special_tokens = True
     return model, splitter
+
+
+def load_pretrained(model: nn.Module, weights: dict[str, torch.Tensor]) -> None:
+    """Take each of the model's weights from `weights`, which has none for adapters."""
+    own = model.state_dict()
+    fixed = (name for name in own if not name.endswith((".down", ".up")))
+    model.load_state_dict(own | {name: weights[name] for name in fixed})
 
 
 def windows(count: int, size: int) -> list[tuple[int, int, int]]:
@@ -132,9 +145,10 @@ class TransformerEncoder(nn.Module):
         depth: int,
         config: dict[str, Any],
         tokenizer: str,
+        rank: int = 0,
     ) -> None:
         super().__init__()
-        self.pretrained, self.tokenizer = build_pretrained(config, tokenizer)
+        self.pretrained, self.tokenizer = build_pretrained(config, tokenizer, rank)
         self._opening, *_, self._closing = self.tokenizer.encode("a").ids
         # Two places go to the special pieces, and RoBERTa reserves two more.
         self.window = min(window, config.get("max_position_embeddings", window + 4) - 4)

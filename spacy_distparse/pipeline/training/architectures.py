@@ -49,14 +49,15 @@ def bilstm_encoder(width: int = 96, depth: int = 2) -> Part:
 
 @registry.architectures("distparse.TransformerEncoder.v1")
 def transformer_encoder(
-    name: str, window: int = 256, width: int = 192, depth: int = 1, layers: int = 0
+    name: str, window: int = 256, width: int = 192, depth: int = 1, layers: int = 0, rank: int = 0
 ) -> Part:
     """A Hugging Face encoder, by name or folder, over `window` pieces at a time, then a BiLSTM.
 
-    `layers` keeps only so many of the encoder's lowest layers; 0 keeps all.
+    `layers` keeps only so many of the encoder's lowest layers; 0 keeps all. With a `rank`, its
+    weights stay fixed and adapters of that rank learn, which is several times as fast on a CPU.
     """
     sizes = {"window": window, "width": width, "depth": depth, "layers": layers}
-    return {"kind": "transformer", "name": name} | sizes
+    return {"kind": "transformer", "name": name} | sizes | ({"rank": rank} if rank else {})
 
 
 @registry.architectures("distparse.BiaffineScorer.v1")

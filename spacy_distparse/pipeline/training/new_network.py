@@ -9,7 +9,7 @@ import torch
 from ...model.description import Description, Part, Vocabulary
 from ...networks.bilstm import BiLSTMEncoder
 from ...networks.fog import FogNetwork
-from ...networks.transformer import fetch_pretrained
+from ...networks.transformer import fetch_pretrained, load_pretrained
 from ...parsing.seen import extend_record
 from .inventory import Inventory
 
@@ -63,7 +63,7 @@ def new_network(
     )
     network = FogNetwork(description)
     if pretrained is not None:
-        network.encoder.pretrained.load_state_dict(pretrained)
+        load_pretrained(network.encoder.pretrained, pretrained)
     if start is not None:
         copy_rows(start, network)
         # A new word starts as the unknown word that it was, which is row 0.

@@ -28,7 +28,7 @@ from ...networks.boundary_teacher import (
 )
 from ...networks.optimizer import Updater, UpdateRule
 from ...networks.precision import narrow_products
-from ...networks.transformer import fetch_pretrained
+from ...networks.transformer import fetch_pretrained, load_pretrained
 from ...pipeline.components.boundary_teacher import BoundaryTeacher
 from ...pipeline.training.corpus import passages
 from ...treebank.conllu import raw_paragraphs, read_conllu
@@ -60,13 +60,14 @@ def add_boundary_teacher(
     *,
     transformer: str,
     layers: int = 0,
+    rank: int = 0,
     epochs: int = 2,
     device: str = "cpu",
 ) -> None:
     """Train the component, and put it first in `nlp`, whose tokenizer must be finished.
 
     `paragraphs` of plain text give free examples; without any, the treebank's own do. At most six
-    of the encoder's lowest `layers` are kept.
+    of the encoder's lowest `layers` are kept. With a `rank`, adapters learn in its place.
     """
     torch.manual_seed(0)
     generator = random.Random(0)
@@ -77,8 +78,8 @@ def add_boundary_teacher(
     parts, weights = fetch_pretrained(transformer, layers)
     config = parts["config"]
     config["num_hidden_layers"] = min(config["num_hidden_layers"], _LAYERS)
-    network = BoundaryNetwork(parts | {"words": _count_words(treebank + free)})
-    network.pretrained.load_state_dict({n: weights[n] for n in network.pretrained.state_dict()})
+    network = BoundaryNetwork(parts | {"words": _count_words(treebank + free), "rank": rank})
+    load_pretrained(network.pretrained, weights)
     del weights
     _train_quick(network.quick, treebank + free, generator)
     network.description["doubt"] = _doubt(network.quick.scores(_pack([*_read_passages(dev)])[0]))
@@ -199,7 +200,8 @@ def _train_encoder(
         examples.sort(key=lambda example: len(example[0].text) * generator.uniform(0.85, 1.15))
         groups = [examples[first : first + 16] for first in range(0, len(examples), 16)]
         batches += generator.sample(groups, len(groups))
-    rule = UpdateRule(0.0005, 0.9, 0.98, 1e-8, 0.01, 1.0, pretrained_rate=0.00006)
+    rate = 0.001 if network.description["rank"] else 0.00006
+    rule = UpdateRule(0.0005, 0.9, 0.98, 1e-8, 0.01, 1.0, pretrained_rate=rate)
     _train(network, batches, loss, rule, "Boundaries")
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from ...networks.adapters import merge_adapters
 from ...runtime.bert_steps import add_norm, attend, gelu
 from ...runtime.instructions import best_instructions
 from ...runtime.matrices import ByteLayer
@@ -76,6 +77,7 @@ class ByteBert(nn.Module):
 
 def in_bytes(model: Any) -> nn.Module:
     """A Hugging Face encoder with 8-bit products. It can then be neither trained nor saved."""
+    merge_adapters(model)
     config = model.config
     if (
         config.model_type in ("bert", "roberta", "xlm-roberta")

@@ -25,6 +25,7 @@ from .boundary_training import add_boundary_teacher, read_paragraphs
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 # The config's rate suits its own small encoder, and would wreck a base-sized one.
 _BASE_RATE = 0.00008
+_ADAPTER_RATE = 0.0015
 
 
 def train_teacher(
@@ -36,6 +37,7 @@ def train_teacher(
     text: Path | None = None,
     transformer: str = "",
     layers: int = 0,
+    rank: int = 0,
     epochs: int = 0,
     gpu_id: int = -1,
     start_from: str | None = None,
@@ -48,10 +50,10 @@ def train_teacher(
     """
     paragraphs = read_paragraphs(text) if text else None
     if start_from:
-        if transformer or layers:
-            raise DistparseError("--start-from brings its own --transformer and --layers.")
-        transformer, layers = _encoder_of(start_from)
-    config = _config(lang, transformer, layers, epochs)
+        if transformer or layers or rank:
+            raise DistparseError("--start-from brings its own --transformer, --layers and --rank.")
+        transformer, layers, rank = _encoder_of(start_from)
+    config = _config(lang, transformer, layers, rank, epochs)
     paths = {"train": train, "dev": dev, "text": text, "start_from": start_from}
     paths["word_list"] = word_list
     config["paths"] |= {name: path and str(path) for name, path in paths.items()}
@@ -60,7 +62,14 @@ def train_teacher(
     device = f"cuda:{gpu_id}" if gpu_id >= 0 else "cpu"
     transformer = config["paths"]["transformer"]
     add_boundary_teacher(
-        nlp, train, dev, paragraphs, transformer=transformer, layers=layers, device=device
+        nlp,
+        train,
+        dev,
+        paragraphs,
+        transformer=transformer,
+        layers=layers,
+        rank=rank,
+        device=device,
     )
     nlp.to_disk(output / "model-last")
 
@@ -71,11 +80,12 @@ def train_joint_teacher(
     *,
     transformer: str = "",
     layers: int = 0,
+    rank: int = 0,
     epochs: int = 0,
     gpu_id: int = -1,
 ) -> None:
     """Train one teacher on the trees and UPOS of all `treebanks`, for others to start from."""
-    config = _config("xx", transformer, layers, epochs)
+    config = _config("xx", transformer, layers, rank, epochs)
     config["nlp"]["pipeline"] = ["fog_parser"]
     config["nlp"]["tokenizer"] = {"@tokenizers": "spacy.Tokenizer.v1"}
     config["components"] = {"fog_parser": config["components"]["fog_parser"]}
@@ -106,21 +116,23 @@ def join_treebanks(paths: Sequence[Path]) -> Iterator[Sentence]:
             )
 
 
-def _encoder_of(teacher: str) -> tuple[str, int]:
-    """The transformer's name, and how many of its layers were kept."""
+def _encoder_of(teacher: str) -> tuple[str, int, int]:
+    """The transformer's name, how many of its layers were kept, and its adapters' rank."""
     config = load_config(saved_pipeline(teacher) / "config.cfg", interpolate=True)
     encoder = config["components"].get("fog_parser", {}).get("model", {}).get("encoder", {})
     if "name" not in encoder:
         raise DistparseError(f"{teacher} is no teacher: its fog_parser has no transformer.")
-    return encoder["name"], encoder["layers"]
+    return encoder["name"], encoder["layers"], encoder.get("rank", 0)
 
 
-def _config(lang: str, transformer: str, layers: int, epochs: int) -> Config:
+def _config(lang: str, transformer: str, layers: int, rank: int, epochs: int) -> Config:
     config = load_config(config_path("teacher"), overrides={"nlp.lang": lang})
     small = config["paths"]["transformer"]
     config["paths"]["transformer"] = transformer or (small if lang == "en" else MULTILINGUAL)
-    config["components"]["fog_parser"]["model"]["encoder"]["layers"] = layers
-    if config["paths"]["transformer"] != small:
+    config["components"]["fog_parser"]["model"]["encoder"] |= {"layers": layers, "rank": rank}
+    if rank:
+        config["training"]["optimizer"]["pretrained_rate"] = _ADAPTER_RATE
+    elif config["paths"]["transformer"] != small:
         config["training"]["optimizer"]["pretrained_rate"] = _BASE_RATE
     config["training"]["max_epochs"] = epochs or config["training"]["max_epochs"]
     # Each evaluation saves up to a gigabyte, and only the last model is used.
