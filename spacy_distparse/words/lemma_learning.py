@@ -67,7 +67,12 @@ def learn_lemmas(
     else:
         word_list = word_list or WordList()
         irregular = _irregular(word_list)
-        slots = {(slot(lemma, form), tag) for (form, tag), lemma in irregular.items()}
+        # "Swung" has no ending, and leaves "swinging" to "swing".
+        slots = {
+            (slot(lemma, form), tag)
+            for (form, tag), lemma in irregular.items()
+            if len(form) > len(lemma)
+        }
         outside = KnownWords(KnownWords(old.get("known", "")).pack_with(_listed(word_list) | slots))
         description["irregular"] = old.get("irregular", {}) | {
             lexicon_key(*key): lemma for key, lemma in irregular.items()

@@ -44,10 +44,11 @@ class WordList:
 def read_word_list(
     path: str | Path | None = None, text: str | Path | None = None, overrule: bool = False
 ) -> WordList:
-    """`path` is WordNet's folder or a table. Without one, the words of `text` serve.
+    """`path` is WordNet's folder or a table. `text` shows which of its lemmas are in use.
 
-    `text` is plain text, CoNLL-U, or a folder of labelled shards. With neither, the list is empty,
-    and lemmas are checked against the treebank's own. `overrule` is for rows that a model labelled.
+    `text` is plain text, CoNLL-U, or a folder of labelled shards. Without a `path`, all its words
+    serve. With neither, the list is empty, and lemmas are checked against the treebank's own.
+    `overrule` is for rows that a model labelled.
     """
     if overrule and path is None:
         raise DistparseError("Only a word list can overrule lemmas. Give its `path`.")
@@ -56,11 +57,11 @@ def read_word_list(
         (_read_wordnet if Path(path).is_dir() else _read_table)(Path(path), words)
         if not words.lemmas:
             raise DistparseError(f"The word list {path} holds no words.")
-    elif text is not None:
-        total = 0
+    if text is not None:
+        listed, total = {lemma for lemma, _ in words.lemmas}, 0
         for line in _text_lines(Path(text)):
             found = _WORD.findall(unicodedata.normalize("NFC", line).lower())
-            words.counts.update(found)
+            words.counts.update(filter(listed.__contains__, found) if listed else found)
             if (total := total + len(found)) >= _MOST_TEXT_WORDS:
                 break
     return words

@@ -159,7 +159,10 @@ class Lemmas:
 
     def target(self, word: str, lemma: str) -> int | None:
         """The class that the classifier should give, if there is one."""
-        return self._classes.get(self.rules.rule(word, lemma), self._classes.get(IRREGULAR))
+        rule = self.rules.rule(word, lemma)
+        if rule not in self._classes:
+            rule = self.rules.rule(word.replace("’", "'"), lemma)
+        return self._classes.get(rule, self._classes.get(IRREGULAR))
 
     def lemma_ids(
         self,
@@ -227,6 +230,8 @@ class Lemmas:
             return lemma
         if "weights" not in self.description:
             return Offers((word,), (), ())
+        if upos not in _CASE_MATTERS:
+            word = word.replace("’", "'")  # The rules were learned from one of the two.
         irregular = self.irregular(plain, upos)
         # A form that is a lemma too, or may be an acronym, is left to its context.
         if irregular and not word.isupper() and LISTED not in self.known.standing(plain, upos):
@@ -236,9 +241,26 @@ class Lemmas:
         kept = [
             (lemma, place, bias / _CONTEXT_WEIGHT) for bias, place, lemma in rated if bias > floor
         ]
+        if self.description.get("irregular") and upos not in _CASE_MATTERS and word[1:].islower():
+            unheard = self._unheard_of([lemma for lemma, _, _ in kept], plain, upos)
+            kept = [offer for offer in kept if offer[0] not in unheard]
         if len({lemma for lemma, _, _ in kept}) > 1:
             return Offers(*zip(*kept, strict=True))
         return kept[0][0] if kept else word
+
+    def _unheard_of(self, lemmas: list[str], plain: str, upos: str) -> list[str]:
+        """The offers that nobody uses, where another is a common lemma of the word list.
+
+        No context makes "biase" the lemma of "biases".
+        """
+        changed = [lemma for lemma in lemmas if plain_key(lemma) != plain]
+        if len(changed) < 2:
+            return []
+        standing = self.known.standing
+        found = {lemma: standing(plain_key(lemma), upos) for lemma in changed}
+        common = [plain_key(lemma) for lemma in changed if found[lemma].startswith(LISTED + "++")]
+        has_rival = any(LISTED not in standing(slot(key, plain), upos) for key in common)
+        return [lemma for lemma in changed if has_rival and "+" not in found[lemma]]
 
     def irregular(self, plain: str, upos: str) -> str | None:
         """The lemma that the word list gives for a form."""

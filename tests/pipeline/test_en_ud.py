@@ -19,6 +19,19 @@ def test_words_sentences_and_lemmas(nlp):
     assert [token.lemma_ for token in doc] == lemmas.split()
 
 
+def test_a_common_lemma_beats_one_that_nobody_uses(nlp):
+    doc = nlp("They gaped at the lenses, counted calories, hid their biases and kept swinging.")
+    lemmas = "they gape at the lens , count calorie , hide their bias and keep swing ."
+    assert [token.lemma_ for token in doc] == lemmas.split()
+
+
+def test_a_curly_apostrophe_gives_the_lemma_of_a_straight_one(nlp):
+    text = "He'd gone, so I'd say that she's sure they'll ask O'Brien."
+    straight, curly = ([t.lemma_ for t in nlp(each)] for each in (text, text.replace("'", "’")))
+    assert curly == [*straight[:-2], "O’Brien", "."]
+    assert curly[:2] == ["he", "have"]
+
+
 def is_right(doc, case):
     found = {
         "sentences": [sent.text.split() for sent in doc.sents],
