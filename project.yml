@@ -13,6 +13,8 @@ vars:
   train: "assets/en_ewt/en_ewt-ud-train.conllu"
   dev: "assets/en_ewt/en_ewt-ud-dev.conllu"
   test: "assets/en_ewt/en_ewt-ud-test.conllu"
+  # no-xpos drops the treebank's own tags, where they are mostly unset or too many to learn.
+  xpos: "xpos"
   # Processes to train on, or the address of a Ray cluster that sees this folder.
   workers: 1
   ray: ""
@@ -45,10 +47,15 @@ vars:
   transformer: ""
   # How many of its lowest layers to keep; 0 is all.
   teacher_layers: 0
+  # Train only adapters of this rank, such as 16: three times as fast on a CPU. 0 trains all.
+  teacher_rank: 0
   teacher_epochs: 0
   # Pipelines to go on from: another teacher, such as a joint one, and an earlier student.
   teacher_from: ""
   student_from: ""
+  # The student's BiLSTM, and the most words that it knows. 0 keeps those of student.cfg.
+  student_width: 0
+  student_vocabulary: 0
   # For `distill-pipeline`: any spaCy pipeline that parses, as a package or a folder.
   teacher: "en_core_web_lg"
   # spacy names the student's components as en_core_web_sm does.
@@ -123,7 +130,7 @@ commands:
     script:
       - >-
         python -m spacy_distparse prepare "${vars.train}" "${vars.dev}" "${vars.test}"
-        --output "output/${vars.name}/data"
+        --${vars.xpos} --output "output/${vars.name}/data"
     # Interpolation fuses a list item that ends with a variable and a next one that starts with one.
     # The slash keeps them apart, and is dropped from the path.
     deps:
@@ -289,7 +296,7 @@ commands:
       - >-
         python -m spacy_distparse teacher "output/${vars.name}/data/train.conllu"
         "output/${vars.name}/data/dev.conllu" --lang ${vars.lang} --text "${vars.text}"
-        --transformer "${vars.transformer}" --layers ${vars.teacher_layers}
+        --transformer "${vars.transformer}" --layers ${vars.teacher_layers} --rank ${vars.teacher_rank}
         --word-list "${vars.word_list}" --start-from "${vars.teacher_from}"
         --epochs ${vars.teacher_epochs} --output "output/${vars.name}/teacher"
     deps:
@@ -320,6 +327,7 @@ commands:
         python -m spacy_distparse student "output/${vars.name}/labelled" --passes ${vars.passes}
         --config configs/student.cfg --word-list "${vars.word_list}"
         --teacher "output/${vars.name}/teacher/model-last" --start-from "${vars.student_from}"
+        --width ${vars.student_width} --vocabulary ${vars.student_vocabulary}
         --train "output/${vars.name}/data/train.conllu" --dev "output/${vars.name}/data/dev.conllu"
         --output "output/${vars.name}/model"
     deps:

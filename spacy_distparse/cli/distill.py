@@ -20,6 +20,7 @@ def teacher(
     ] = None,
     transformer: Annotated[str, typer.Option(help="A Hugging Face name or folder.")] = "",
     layers: Annotated[int, typer.Option(min=0, help="Keep its lowest layers; 0 is all.")] = 0,
+    rank: Annotated[int, typer.Option(min=0, help="Train only adapters, such as of 16.")] = 0,
     epochs: Annotated[int, typer.Option(min=0, help="0 keeps the config's number.")] = 0,
     gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
     start_from: Annotated[str, typer.Option(help="A teacher to tune, such as a joint one.")] = "",
@@ -36,6 +37,7 @@ def teacher(
         text=text,
         transformer=transformer,
         layers=layers,
+        rank=rank,
         epochs=epochs,
         gpu_id=gpu_id,
         start_from=start_from or None,
@@ -49,6 +51,7 @@ def joint_teacher(
     output: Annotated[Path, typer.Option(help="The teacher is saved in model-last here.")],
     transformer: Annotated[str, typer.Option(help="A Hugging Face name or folder.")] = "",
     layers: Annotated[int, typer.Option(min=0, help="Keep its lowest layers; 0 is all.")] = 0,
+    rank: Annotated[int, typer.Option(min=0, help="Train only adapters, such as of 16.")] = 0,
     epochs: Annotated[int, typer.Option(min=0, help="0 keeps the config's number.")] = 0,
     gpu_id: Annotated[int, typer.Option(help="As in `spacy train`.")] = -1,
 ) -> None:
@@ -56,7 +59,13 @@ def joint_teacher(
     from ..workflows.distil.teacher import train_joint_teacher
 
     train_joint_teacher(
-        treebanks, output, transformer=transformer, layers=layers, epochs=epochs, gpu_id=gpu_id
+        treebanks,
+        output,
+        transformer=transformer,
+        layers=layers,
+        rank=rank,
+        epochs=epochs,
+        gpu_id=gpu_id,
     )
 
 
@@ -112,6 +121,8 @@ def student(
         typer.Option(help="spacy names the components as en_core_web_sm does."),
     ] = "fog",
     start_from: Annotated[str, typer.Option(help="An earlier student to go on from.")] = "",
+    width: Annotated[int, typer.Option(min=0, help="Of the BiLSTM; 0 keeps the config's.")] = 0,
+    vocabulary: Annotated[int, typer.Option(min=0, help="The most words; 0 likewise.")] = 0,
 ) -> None:
     """Train a small, calibrated pipeline on labelled text, with or without a treebank."""
     from ..workflows.distil.student import train_student
@@ -129,4 +140,6 @@ def student(
         word_list=Path(word_list) if word_list else None,
         names=names,
         start_from=start_from or None,
+        width=width,
+        vocabulary=vocabulary,
     )

@@ -13,6 +13,7 @@ from spacy.util import load_config
 
 from spacy_distparse.cli.main import run
 from spacy_distparse.errors import DistparseError
+from spacy_distparse.networks.transformer import fetch_pretrained
 from spacy_distparse.pipeline.training.corpus import VOTES, make_example, read_passages
 from spacy_distparse.pipeline.training.labelled_text import find_shards, read_pieces, shard_votes
 from spacy_distparse.pipeline.training.mixed_corpus import mixed_corpus, whole_corpus
@@ -206,11 +207,26 @@ def test_a_student_goes_on_from_an_earlier_one(sample, labelled, teacher, tmp_pa
     parser = student.get_pipe("fog_parser")
     assert parser.description.architecture == parser.model.attrs["architecture"]
     assert parser.description.architecture["segmenter"]["punctuation"]
+    counts = parser.description.vocabulary.word_counts()
+    assert 1 < counts["the"] < 1000
+    assert counts["government"] == 1
 
 
-def test_a_teacher_is_tuned_from_a_joint_one(sample, tiny_encoder, tmp_path, capsys):
+def test_a_student_takes_its_size_from_the_options(labelled, teacher, tmp_path, capsys):
+    command = ["student", labelled, "--teacher", teacher, "--passes", 0.01, "--output", tmp_path]
+    command += ["--width", 32, "--vocabulary", 50]
+    assert run([*map(str, [*command, "--start-from", "en_ud"])]) != 0
+    assert "brings its own" in capsys.readouterr().err
+    assert run([*map(str, command)]) == 0
+    description = spacy.load(tmp_path).get_pipe("fog_parser").description
+    assert description.architecture["encoder"]["width"] == 32
+    assert len(description.vocabulary.words) == 50
+
+
+@pytest.mark.parametrize("rank", [0, 4])
+def test_a_teacher_is_tuned_from_a_joint_one(sample, tiny_encoder, tmp_path, capsys, rank):
     files = [sample / "dev.conllu", sample / "test.conllu"]
-    options = ["--transformer", tiny_encoder, "--layers", 1, "--epochs", 1]
+    options = ["--transformer", tiny_encoder, "--layers", 1, "--epochs", 1, "--rank", rank]
     assert run([*map(str, ["joint-teacher", *files, *options, "--output", tmp_path / "xx"])]) == 0
     joint = spacy.load(tmp_path / "xx" / "model-last").get_pipe("fog_parser")
     assert not [label for label in joint.labels if ":" in label]
@@ -221,7 +237,10 @@ def test_a_teacher_is_tuned_from_a_joint_one(sample, tiny_encoder, tmp_path, cap
     tuned = spacy.load(tmp_path / "en" / "model-last").get_pipe("fog_parser")
     assert tuned.labels[: len(joint.labels)] == joint.labels
     assert "nmod:poss" in tuned.labels
-    assert len(tuned.network.encoder.pretrained.encoder.layer) == 1
+    (layer,) = tuned.network.encoder.pretrained.encoder.layer
+    original = fetch_pretrained(str(tiny_encoder))[1]["encoder.layer.0.output.dense.weight"]
+    assert torch.equal(layer.output.dense.weight, original) == bool(rank)
+    assert not rank or layer.output.dense.up.any()
 
 
 def test_a_large_treebank_is_cut_when_it_joins_a_small_one(sample, tmp_path):

@@ -10,7 +10,7 @@ from thinc.api import Config
 
 from ...errors import DistparseError
 from ...networks.segmenter import Segmenter
-from ...pipeline.components.bundle import saved_pipeline
+from ...pipeline.components.bundle import saved_component, saved_pipeline
 from ...pipeline.components.fog_parser import FogParser
 
 
@@ -29,13 +29,21 @@ def go_on_from(settings: Config, earlier: str) -> None:
             block["model"] = models[0] | {"segmenter": block["model"].get("segmenter")}
 
 
-def renew_segmenter(nlp: Language) -> None:
+def renew_segmenter(nlp: Language, earlier: str) -> None:
     """Put an untrained segmenter, of the configured kind, into the initialized pipeline."""
     for _, parser in nlp.pipeline:
         if isinstance(parser, FogParser):
+            _forget_counts(parser, earlier)
             part, network = parser.model.attrs["architecture"]["segmenter"], parser.network
             description = parser.description
             description.architecture = description.architecture | {"segmenter": part}
             counts = description.vocabulary.word_counts()
             segmenter = Segmenter(network.embedding.width, counts, **part)
             network.segmenter = segmenter.to(network.summary.weight.device)
+
+
+def _forget_counts(parser: FogParser, earlier: str) -> None:
+    """Word counts show the segmenter the abbreviations, so only the new tokenizer's are kept."""
+    start = FogParser(parser.vocab).from_disk(saved_component(earlier, "fog_parser") or earlier)
+    old, counts = start.description.vocabulary.counts, parser.description.vocabulary.counts
+    counts[: len(old)] = [max(total - own, 1) for total, own in zip(counts, old, strict=False)]

@@ -52,6 +52,8 @@ def train_student(
     word_list: Path | None = None,
     names: Names = "fog",
     start_from: str | None = None,
+    width: int = 0,
+    vocabulary: int = 0,
 ) -> None:
     """Train for about `passes` over the labelled text, and save the best model to `output`.
 
@@ -60,9 +62,13 @@ def train_student(
     scores are agreement with the teacher. It learns entities if the labelled text has them.
     With `names="spacy"`, its components are named and ordered as in spaCy's own pipelines.
     `start_from` is an earlier student, whose weights and shape it starts with.
+    Unless they are 0, `width` is that of its BiLSTM, and `vocabulary` the most words that it knows.
     """
     use_gpu(gpu_id)
     settings = load_config(config or config_path("student"))
+    if start_from and (width or vocabulary):
+        raise DistparseError("--start-from brings its own --width and --vocabulary.")
+    _set_size(settings, width, vocabulary)
     with TemporaryDirectory() as folder, _rare_garbage_collection():
         scratch = Path(folder)
         if train is None and dev is None:
@@ -85,9 +91,15 @@ def train_student(
         else:
             nlp = _start_alone(settings, train or _opening(shards, scratch), lang, gpu_id)
         if start_from:
-            renew_segmenter(nlp)
+            renew_segmenter(nlp, start_from)
         run_training(nlp, scratch, use_gpu=gpu_id, stdout=sys.stderr)
         finish(scratch / "model-best", output, names=names)
+
+
+def _set_size(settings: Config, width: int, vocabulary: int) -> None:
+    for part, key, size in ("encoder", "width", width), ("embedding", "max_words", vocabulary):
+        if size:
+            settings["components"]["fog_parser"]["model"][part][key] = size
 
 
 def _hold_out(labelled: Path, spare: Path) -> tuple[Path, Path]:
