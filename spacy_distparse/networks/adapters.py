@@ -4,25 +4,24 @@ Fixed weights need no gradient, and are rounded once. So on a CPU, both passes o
 the 8-bit kernels.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..runtime.instructions import best_instructions
-from ..runtime.matrices import ByteLayer
-from ..runtime.quantise import PANEL
+Product = Callable[[np.ndarray], np.ndarray]
 
 
-def _in_bytes(layer: ByteLayer, rows: Tensor) -> Tensor:
-    return torch.from_numpy(layer.on_floats(rows.detach().numpy()))
+def _in_bytes(product: Product, rows: Tensor) -> Tensor:
+    return torch.from_numpy(product(rows.detach().numpy()))
 
 
 class _ByteProduct(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, rows: Tensor, down: Tensor, up: Tensor, layers: tuple[ByteLayer, ByteLayer]
+        ctx: Any, rows: Tensor, down: Tensor, up: Tensor, layers: tuple[Product, Product]
     ) -> Tensor:
         narrow = rows @ down.T
         ctx.save_for_backward(rows, narrow, down, up)
@@ -41,14 +40,19 @@ class _ByteProduct(torch.autograd.Function):
 
 
 class AdaptedLinear(nn.Module):
-    """A linear layer whose weights are `weight + up @ down`. It starts as `layer`."""
+    """A linear layer whose weights are `weight + up @ down`. It starts as `layer`.
+
+    Training takes the fixed product from `rounding(weight, bias)`, if that is set.
+    """
+
+    rounding: Callable[[np.ndarray, np.ndarray], Product] | None = None
 
     def __init__(self, layer: nn.Linear, rank: int) -> None:
         super().__init__()
         self.weight, self.bias = layer.weight, layer.bias
         self.down = nn.Parameter(torch.randn(rank, layer.in_features) / layer.in_features**0.5)
         self.up = nn.Parameter(torch.zeros(layer.out_features, rank))
-        self._rounded: tuple[ByteLayer, ByteLayer] | None = None
+        self._rounded: tuple[Product, Product] | None = None
 
     def forward(self, inputs: Tensor) -> Tensor:
         if not (self.training and self._suits_bytes()):
@@ -61,15 +65,15 @@ class AdaptedLinear(nn.Module):
 
     def _suits_bytes(self) -> bool:
         """The kernels run on one thread, so they are left out where torch has many."""
-        fits = not any(size % PANEL for size in self.weight.shape)
-        return fits and self.weight.is_cpu and torch.get_num_threads() <= 4
+        return self.rounding is not None and self.weight.is_cpu and torch.get_num_threads() <= 4
 
-    def _byte_layers(self) -> tuple[ByteLayer, ByteLayer]:
+    def _byte_layers(self) -> tuple[Product, Product]:
         if self._rounded is None:
-            weight, kernels = self.weight.detach().numpy(), best_instructions()
+            assert self.rounding is not None
+            weight = self.weight.detach().numpy()
             bias = np.zeros(len(weight)) if self.bias is None else self.bias.detach().numpy()
-            transposed = ByteLayer(weight.T.copy(), np.zeros(weight.shape[1]), kernels)
-            self._rounded = ByteLayer(weight, bias, kernels), transposed
+            transposed = self.rounding(weight.T.copy(), np.zeros(weight.shape[1]))
+            self._rounded = self.rounding(weight, bias), transposed
         return self._rounded
 
     def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:

@@ -17,9 +17,9 @@ from .lemmas import LISTED, TEXT_LEVELS, KnownWords, Lemmas, Standing, contexts,
 Row = tuple[str, str, str]  # form, UPOS, lemma
 Weights = dict[str, dict[str, float]]
 
-# Together these keep a description near 1 MB.
+# Together these keep a description below 2 MB.
 _MOST_ENTRIES = 16_000
-_MOST_IRREGULAR = 6_000
+_MOST_IRREGULAR = 16_000
 _MOST_TEXT_WORDS = 70_000
 _MOST_WEIGHTS = 6_000
 
@@ -66,7 +66,7 @@ def learn_lemmas(
         outside = KnownWords()
     else:
         word_list = word_list or WordList()
-        irregular = _irregular(word_list)
+        irregular = _irregular(word_list, description["classes"])
         # "Swung" has no ending, and leaves "swinging" to "swing".
         slots = {
             (slot(lemma, form), tag)
@@ -140,13 +140,13 @@ def _listed(word_list: WordList) -> set[tuple[str, str]]:
     return listed
 
 
-def _irregular(word_list: WordList) -> dict[tuple[str, str], str]:
-    """The list's inflected forms. Of a full list, those whose rules are rarest."""
-    rules = LemmaRules()
+def _irregular(word_list: WordList, classes: list[str]) -> dict[tuple[str, str], str]:
+    """The list's inflected forms. Of a full list, those that no class gives, and rare rules'."""
+    rules, learned = LemmaRules(classes), set(classes)
     rule_of = {key: rules.rule(key[0], lemma) for key, lemma in word_list.forms.items()}
     used = Counter(rule_of.values())
-    kept = sorted(rule_of, key=lambda key: used[rule_of[key]])[:_MOST_IRREGULAR]
-    return {key: word_list.forms[key] for key in kept}
+    ranked = sorted(rule_of, key=lambda key: (rule_of[key] in learned, used[rule_of[key]]))
+    return {key: word_list.forms[key] for key in ranked[:_MOST_IRREGULAR]}
 
 
 class _Witnesses:

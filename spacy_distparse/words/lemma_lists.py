@@ -44,11 +44,10 @@ class WordList:
 def read_word_list(
     path: str | Path | None = None, text: str | Path | None = None, overrule: bool = False
 ) -> WordList:
-    """`path` is WordNet's folder or a table. `text` shows which of its lemmas are in use.
+    """`path` is WordNet's folder or a table. `text` shows which words are in use.
 
-    `text` is plain text, CoNLL-U, or a folder of labelled shards. Without a `path`, all its words
-    serve. With neither, the list is empty, and lemmas are checked against the treebank's own.
-    `overrule` is for rows that a model labelled.
+    `text` is plain text, CoNLL-U, or a folder of labelled shards. With neither, the list is empty,
+    and lemmas are checked against the treebank's own. `overrule` is for rows that a model labelled.
     """
     if overrule and path is None:
         raise DistparseError("Only a word list can overrule lemmas. Give its `path`.")
@@ -58,7 +57,9 @@ def read_word_list(
         if not words.lemmas:
             raise DistparseError(f"The word list {path} holds no words.")
     if text is not None:
-        listed, total = {lemma for lemma, _ in words.lemmas}, 0
+        # WordNet has nearly every lemma, so what it lacks is mostly an inflected form.
+        is_wordnet = path is not None and Path(path).is_dir()
+        listed, total = {lemma for lemma, _ in words.lemmas if is_wordnet}, 0
         for line in _text_lines(Path(text)):
             found = _WORD.findall(unicodedata.normalize("NFC", line).lower())
             words.counts.update(filter(listed.__contains__, found) if listed else found)

@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from spacy_distparse.networks.adapters import add_adapters, merge_adapters
+from spacy_distparse.pipeline.training.byte_adapters import train_in_bytes
 
 
 @pytest.fixture
@@ -14,6 +15,7 @@ def model():
     torch.manual_seed(0)
     model = nn.Sequential(nn.Linear(32, 64), nn.Tanh(), nn.Linear(64, 16), nn.Linear(16, 3))
     add_adapters(model, 4)
+    train_in_bytes(model)
     for layer in model[0], model[2], model[3]:
         nn.init.normal_(layer.up, std=0.1)
     return model

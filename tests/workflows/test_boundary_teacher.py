@@ -79,6 +79,16 @@ def test_a_sure_boundary_is_doubted_after_an_abbreviation_or_speech(text, doubtf
     assert doubtful_gaps(words, scores, 4.0).tolist() == [False] * (len(words) - 1) + [doubtful]
 
 
+def test_lines_that_a_sentence_splitter_cut_short_teach_no_boundary():
+    paragraphs = ["Ann rowed."] * 600 + ["Ann saw M. Roy."] * 40 + ["Ann saw M."] * 8
+    paragraphs += ["Ann saw Mrs."] * 20 + ["Ann left Acme Inc."] * 20
+    found = {(each.before, each.is_boundary) for each in free_examples(paragraphs, 400)}
+    assert found - {("Ann saw M. Roy.", True)} == {
+        ("Ann saw M.", False),
+        ("Ann left Acme Inc.", True),
+    }
+
+
 def test_free_examples():
     paragraphs = ["Cpl. Lee rowed. Ann sailed.", "Ann rowed."] * 20
     paragraphs += ['"Row on," Ann said.', '"Row on." Ann slept.', 'Ann said, "Row away."']

@@ -30,6 +30,7 @@ from ...networks.optimizer import Updater, UpdateRule
 from ...networks.precision import narrow_products
 from ...networks.transformer import fetch_pretrained, load_pretrained
 from ...pipeline.components.boundary_teacher import BoundaryTeacher
+from ...pipeline.training.byte_adapters import train_in_bytes
 from ...pipeline.training.corpus import passages
 from ...treebank.conllu import raw_paragraphs, read_conllu
 from ...treebank.textfiles import read_lines
@@ -81,6 +82,7 @@ def add_boundary_teacher(
     network = BoundaryNetwork(parts | {"words": _count_words(treebank + free), "rank": rank})
     load_pretrained(network.pretrained, weights)
     del weights
+    train_in_bytes(network)
     _train_quick(network.quick, treebank + free, generator)
     network.description["doubt"] = _doubt(network.quick.scores(_pack([*_read_passages(dev)])[0]))
     examples = _examples(*_pack(free[: _FREE_EXAMPLES // 4]))

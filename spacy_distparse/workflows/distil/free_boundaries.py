@@ -8,7 +8,7 @@ mark says whether the sentence goes on, where "?" or "!" would hide it.
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 _CONTEXT = 12  # words on either side
@@ -16,6 +16,8 @@ _SPEECH_END = re.compile(r"""(?<=\w\w\w)[.,](["”’»“«']) (?=["“‘«„
 _DOTTED = re.compile(r"(?<![\w.])\w[\w.]{0,7}\.(?= \w|$)")
 _TELLING_END = re.compile(r"""([.?!]["”’»“«')]|\b(\w|\w+\.\w+|[A-Z]\w\w?)\.)$""")
 _FEWEST_EXPECTED_ENDS = 5
+
+Places = dict[str, list[tuple[str, int]]]  # For each word: a paragraph, and where the word ends
 
 
 class FreeExample(NamedTuple):
@@ -28,9 +30,12 @@ def free_examples(paragraphs: Sequence[str], count: int, seed: int = 0) -> list[
     """Up to `count` examples, in equal shares of four kinds."""
     generator = random.Random(seed)
     speech = _speech_ends(paragraphs, generator)
+    words = Counter(word for text in paragraphs for word in text.replace(",", " ").split())
+    abbreviations = _abbreviations(paragraphs, words)
+    whole = [text for text in paragraphs if not _is_cut_short(text, abbreviations, words)]
     kinds = [
-        _joined_paragraphs(paragraphs, generator),
-        _abbreviations(paragraphs, generator),
+        _joined_paragraphs(whole, generator),
+        _running_on(abbreviations, generator),
         [example for example in speech if example.is_boundary],
         [example for example in speech if not example.is_boundary],
     ]
@@ -43,6 +48,13 @@ def _example(before: str, after: str, is_boundary: bool) -> FreeExample:
     return FreeExample(" ".join(left), " ".join(right), is_boundary)
 
 
+def _is_cut_short(text: str, abbreviations: Container[str], words: Counter[str]) -> bool:
+    """A sentence splitter leaves lines that end in an abbreviation, or in a title: "by Mrs."."""
+    *_, before, last = ["", "", *text[-60:].split()]
+    is_title = last.istitle() and last.endswith(".") and words[last] > 10 * words[last[:-1]] + 10
+    return last in abbreviations or is_title and not before.istitle()
+
+
 def _joined_paragraphs(paragraphs: Sequence[str], generator: random.Random) -> list[FreeExample]:
     """Those that end in a quotation, a bracket or what may be an abbreviation."""
     openings = [text for text in paragraphs if text[0].isalpha() and not text[0].islower()]
@@ -50,27 +62,33 @@ def _joined_paragraphs(paragraphs: Sequence[str], generator: random.Random) -> l
     return [_example(text, generator.choice(openings), True) for text in endings]
 
 
-def _abbreviations(paragraphs: Sequence[str], generator: random.Random) -> list[FreeExample]:
-    """Words that mostly have a full stop, yet end at most a tenth of their share of paragraphs."""
-    inside: dict[str, list[tuple[str, int]]] = defaultdict(list)
+def _abbreviations(paragraphs: Sequence[str], words: Counter[str]) -> Places:
+    """Words that mostly have a full stop, yet have a tenth of the odds to end a paragraph."""
+    inside: Places = defaultdict(list)
     final: Counter[str] = Counter()
-    bare: Counter[str] = Counter()
     for text in paragraphs:
-        bare.update(text.replace(",", " ").split())
         for found in _DOTTED.finditer(text):
             if found.end() == len(text):
                 final[found[0]] += 1
             elif not text[found.end() + 1].islower():
                 inside[found[0]].append((text, found.end()))
-    rate = final.total() / max(final.total() + sum(map(len, inside.values())), 1)
+    odds = final.total() / max(sum(map(len, inside.values())), 1)
+    return {
+        word: places
+        for word, places in inside.items()
+        if word[0].isalpha()
+        and words[word[:-1]] < len(places)
+        and odds / (1 + odds) * (len(places) + final[word]) >= _FEWEST_EXPECTED_ENDS
+        and odds * len(places) >= 10 * final[word]
+    }
+
+
+def _running_on(abbreviations: Places, generator: random.Random) -> list[FreeExample]:
     examples = []
-    for word, places in inside.items():
-        expected = rate * (len(places) + final[word])
-        needs_stop = word[0].isalpha() and bare[word[:-1]] < len(places)
-        if needs_stop and expected >= max(_FEWEST_EXPECTED_ENDS, 10 * final[word]):
-            # Common abbreviations must leave room for rare ones.
-            some = generator.sample(places, round(min(3 * len(places) ** 0.5, len(places))))
-            examples += [_example(text[:end], text[end:], False) for text, end in some]
+    for places in abbreviations.values():
+        # Common abbreviations must leave room for rare ones.
+        some = generator.sample(places, round(min(3 * len(places) ** 0.5, len(places))))
+        examples += [_example(text[:end], text[end:], False) for text, end in some]
     return examples
 
 
