@@ -31,8 +31,10 @@ sys.exit(run(sys.argv[2:]))
 """
 
 
-def spacy_model(*, enable: Iterable[str] = (), blis: bool = False) -> Language:
-    nlp = spacy.load("en_core_web_sm")
+def spacy_model(
+    name: str = "en_core_web_sm", *, enable: Iterable[str] = (), blis: bool = False
+) -> Language:
+    nlp = spacy.load(name)
     if enable:
         nlp.select_pipes(enable=enable)
     for _, component in nlp.pipeline:
@@ -61,14 +63,14 @@ def swapped_in(model: Path, enable: Iterable[str] = ()) -> Language:
 class UDPipe:
     """UDPipe 1 from raw text to CoNLL-U, behind the part of `Language` that the timings use."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, stages: str = "") -> None:
+        """`stages` are the options of its tagger and parser. "none" leaves them out."""
         from ufal import udpipe
 
         self.model = udpipe.Model.load(str(path))
         if self.model is None:
             raise SystemExit(f"{path} is not a UDPipe 1 model.")
-        default = udpipe.Pipeline.DEFAULT
-        self.process = udpipe.Pipeline(self.model, "tokenize", default, default, "conllu").process
+        self.process = udpipe.Pipeline(self.model, "tokenize", stages, stages, "conllu").process
 
     def pipe(self, texts: list[str]) -> Iterable[Any]:
         return parse_conllu(self.process("\n\n".join(texts)))

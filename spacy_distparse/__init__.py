@@ -41,6 +41,7 @@ def load(name: str = "en_ud", **options: Any) -> "Language":
 
     "en_ud" gives English words, trees, tags, features and lemmas as in Universal Dependencies.
     "en_core" stands in for en_core_web_sm, with spaCy's tokens, labels, entities and names.
+    "de_ud", "es_ud", "fr_ud" and "pt_ud" are as "en_ud", once their packages are installed.
     `options` go to `spacy.load`, for instance `disable=["ner"]`.
     """
     # spaCy takes seconds to import, and not every command needs it.

@@ -66,7 +66,7 @@ def make_fog_parser(
 ) -> Pipe:
     """Build the component.
 
-    model: None is the bundled model in English, and the default architecture elsewhere.
+    model: None is the language's ready model if it is installed, else the default architecture.
     pretrained: the ready model whose parser it runs until it is trained or loaded: "en_core".
     decoder: None follows the share of crossing arcs in the training data.
     loss: the loss on arcs; None is cross-entropy.

@@ -12,7 +12,7 @@ from spacy.tokens import Doc, DocBin
 
 import spacy_distparse
 from spacy_distparse.errors import DistparseError
-from spacy_distparse.pipeline.components.bundle import BUNDLED
+from spacy_distparse.pipeline.components.bundle import BUNDLED, READY_MODELS
 
 TEXT = "John saw the woman with a telescope. She waved at him."
 
@@ -117,7 +117,7 @@ def test_a_saved_or_pickled_pipeline_holds_its_own_weights(nlp, tmp_path, monkey
     expected = arcs(nlp(TEXT))
     (gutted := tmp_path / "gutted").mkdir()
     shutil.copy(BUNDLED / "meta.json", gutted)
-    monkeypatch.setattr("spacy_distparse.pipeline.components.fog_parser.BUNDLED", gutted)
+    monkeypatch.setitem(READY_MODELS, "en_ud", gutted)
     assert arcs(spacy.load(tmp_path)(TEXT)) == expected
     assert arcs(pickle.loads(pickled)(TEXT)) == expected
 

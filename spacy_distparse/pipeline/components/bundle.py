@@ -11,12 +11,39 @@ from ...errors import DistparseError
 
 BUNDLED = Path(__file__).parents[2] / "bundled"
 READY_MODELS = {"en_ud": BUNDLED, "en_core": BUNDLED.with_name("bundled_core")}
+# Each is a spaCy package of that name, which is built from this folder of the repository.
+PACKAGED_MODELS = {f"{lang}_ud": f"packages/{lang}" for lang in ("de", "es", "fr", "pt")}
+
+
+def check_ready_name(name: str) -> None:
+    if name not in READY_MODELS and name not in PACKAGED_MODELS:
+        names = [*READY_MODELS, *PACKAGED_MODELS]
+        raise DistparseError(f"There is no ready model {name!r}. Choose from {names}.")
+
+
+def is_present(name: str) -> bool:
+    """Whether it is a ready model, and bundled or installed."""
+    return name in READY_MODELS or name in PACKAGED_MODELS and is_package(name)
+
+
+def how_to_install(name: str) -> str:
+    return (
+        f"The ready model {name} is not installed. "
+        f"In a clone of spacy-distparse, run: pip install ./{PACKAGED_MODELS[name]}"
+    )
 
 
 def ready_model(name: str) -> Path:
-    if name not in READY_MODELS:
-        raise DistparseError(f"There is no ready model {name!r}. Choose from {[*READY_MODELS]}.")
-    return READY_MODELS[name]
+    check_ready_name(name)
+    if not is_present(name):
+        raise DistparseError(how_to_install(name))
+    return READY_MODELS.get(name) or _installed(name)
+
+
+def _installed(package: str) -> Path:
+    for config in get_package_path(package).glob("*/config.cfg"):
+        return config.parent
+    raise DistparseError(f"The package {package} cannot be loaded as a spaCy pipeline.")
 
 
 def load_ready(name: str, **options: Any) -> Language:
@@ -30,14 +57,13 @@ def locate(source: str | Path) -> Path:
     """The folder of a saved pipeline, a ready model such as "en_ud", or an installed pipeline."""
     if Path(source, "config.cfg").is_file():
         return Path(source)
-    if source in READY_MODELS:
-        return READY_MODELS[str(source)]
+    if source in READY_MODELS or source in PACKAGED_MODELS:
+        return ready_model(str(source))
     if str(source).isidentifier() and is_package(str(source)):
-        for config in get_package_path(str(source)).glob("*/config.cfg"):
-            return config.parent
-        raise DistparseError(f"The package {source} cannot be loaded as a spaCy pipeline.")
+        return _installed(str(source))
     best = Path(source, "model-best")
-    hint = f"Did you mean {best}?" if best.is_dir() else f"Ready: {', '.join(READY_MODELS)}."
+    ready = ", ".join([*READY_MODELS, *PACKAGED_MODELS])
+    hint = f"Did you mean {best}?" if best.is_dir() else f"Ready: {ready}."
     raise DistparseError(
         f"{source} is neither the folder of a spaCy pipeline nor an installed one. {hint}"
     )

@@ -47,7 +47,15 @@ from ..training.inventory import ARCS_TO_CHOOSE_A_DECODER, Inventory
 from ..training.optimizer import create_optimizer
 from ..training.targets import NEW_LABELS, Annotated, training_arrays
 from ..training.torch_model import Task
-from .bundle import BUNDLED, ready_model, saved_component, saved_language
+from .bundle import (
+    PACKAGED_MODELS,
+    check_ready_name,
+    how_to_install,
+    is_present,
+    ready_model,
+    saved_component,
+    saved_language,
+)
 from .encoder_files import remove_copies
 from .kbest import Tree, best_parses
 from .label_rules import LabelRules
@@ -110,9 +118,9 @@ class FogParser(TorchPipe):
     ) -> None:
         super().__init__(vocab, model or fog_model(), name)
         if pretrained is not None:
-            ready_model(pretrained)
+            check_ready_name(pretrained)
         self.pretrained = pretrained
-        self.runs_bundle = pretrained is not None or (model is None and vocab.lang == "en")
+        self.runs_bundle = pretrained is not None or (model is None and is_present(self.ready_name))
         self._engine: Engine | None = None
         self._known_ids: tuple[Vocab, object, tuple[np.ndarray, np.ndarray]] | None = None
         self.decoder = decoder
@@ -141,14 +149,25 @@ class FogParser(TorchPipe):
                 warnings.warn(f"{name!r} runs on the CPU, as {error}", stacklevel=2)
         follow_label_scheme(vocab)
 
+    @property
+    def ready_name(self) -> str:
+        return self.pretrained or f"{self.vocab.lang}_ud"
+
+    def how_to_get_weights(self) -> str:
+        name, advice = self.ready_name, super().how_to_get_weights()
+        is_missing = name in PACKAGED_MODELS and not is_present(name)
+        return f"{advice} Or use trained weights. {how_to_install(name)}" if is_missing else advice
+
     def ready_folder(self, factory: str) -> Path:
         """Where the ready model that it runs has this component, if it has one."""
-        folder = ready_model(self.pretrained) if self.pretrained else BUNDLED
+        folder = ready_model(self.ready_name)
         short = folder / factory.removeprefix("fog_")
         return short if short.is_dir() else folder / factory
 
     def ready_labels(self, factory: str) -> tuple[str, ...]:
         """spaCy asks for labels while it loads a pipeline, before that one's own weights."""
+        if not is_present(self.ready_name):
+            return ()
         folder = self.ready_folder(factory)
         return tuple(srsly.read_json(folder.parent / "meta.json")["labels"].get(folder.name, ()))
 

@@ -40,6 +40,12 @@ class TorchPipe(TrainablePipe):
     def load_default_weights(self) -> None:
         """A subclass with weights of its own to fall back on loads them here."""
 
+    def how_to_get_weights(self) -> str:
+        return (
+            "Train it with `python -m spacy train CONFIG --paths.train train.conllu`, or call "
+            "nlp.initialize(get_examples) with annotated examples and then nlp.update."
+        )
+
     @property
     def has_weights(self) -> bool:
         self.load_default_weights()
@@ -49,9 +55,7 @@ class TorchPipe(TrainablePipe):
     def description(self) -> Any:
         if not self.has_weights:
             raise DistparseError(
-                f"The component {self.name!r} is not trained. Train it with `python -m spacy train "
-                "CONFIG --paths.train train.conllu`, or call nlp.initialize(get_examples) with "
-                "annotated examples and then nlp.update."
+                f"The component {self.name!r} is not trained. {self.how_to_get_weights()}"
             )
         return self.shim.description
 

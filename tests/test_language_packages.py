@@ -1,0 +1,114 @@
+"""The packages of the other languages, as pip installs them."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+import spacy
+
+import spacy_distparse
+from spacy_distparse.cli.main import run
+from spacy_distparse.errors import DistparseError
+from spacy_distparse.pipeline.components import bundle
+
+# A text of two sentences; the second one's words, lemmas and relations.
+CASES = {
+    "de": (
+        "Dr. Weber kam am 3. Mai. Die Kinder liefen zur neuen Schule.",
+        "Die Kinder liefen zu der neuen Schule .",
+        "der Kind laufen zu der neu Schule .",
+        "det nsubj root case det amod obl punct",
+    ),
+    "es": (
+        "El Sr. García llegó ayer. Los niños salieron del colegio nuevo.",
+        "Los niños salieron de el colegio nuevo .",
+        "el niño salir de el colegio nuevo .",
+        "det nsubj root case det obl amod punct",
+    ),
+    "fr": (
+        "M. Dupont est arrivé hier. Nous aurons des gâteaux pour la fête des voisins.",
+        "Nous aurons des gâteaux pour la fête de les voisins .",
+        "nous avoir un gâteau pour le fête de le voisin .",
+        "nsubj root det obj case det obl case det nmod punct",
+    ),
+    "pt": (
+        "O Sr. Silva chegou ontem. As crianças chegaram à escola do bairro.",
+        "As crianças chegaram a a escola de o bairro .",
+        "o criança chegar a o escola de o bairro .",
+        "det nsubj root case det obl case det nmod punct",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def site(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    sources = [shutil.copytree(repository / "packages" / lang, folder / lang) for lang in CASES]
+    options = ["--quiet", "--no-build-isolation", "--no-index", "--target", folder / "site"]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, *sources], check=True)
+    return folder / "site"
+
+
+@pytest.fixture
+def installed(site, monkeypatch):
+    monkeypatch.syspath_prepend(site)
+
+
+@pytest.fixture
+def missing(monkeypatch):
+    monkeypatch.setattr(bundle, "is_package", lambda name: False)
+
+
+@pytest.mark.parametrize("lang", CASES)
+def test_a_model_is_small_and_parses_its_language(installed, lang):
+    text, words, lemmas, relations = CASES[lang]
+    files = spacy_distparse.path(f"{lang}_ud").parent.rglob("*")
+    assert sum(file.stat().st_size for file in files) <= 12_000_000
+    doc = spacy_distparse.load(f"{lang}_ud")(text)
+    _, sentence = spacy_distparse.doc_to_sentences(doc)
+    assert doc.text == text
+    assert sentence.forms == words.split()
+    assert sentence.lemmas == lemmas.split()
+    assert [label.partition(":")[0] for label in sentence.deprels] == relations.split()
+
+
+@pytest.mark.parametrize("lang", CASES)
+def test_the_parser_works_behind_spacys_tokenizer(installed, lang):
+    text, words, _, _ = CASES[lang]
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("fog_parser")
+    _, sentence = nlp(text).sents
+    assert sentence.root.text == words.split()[CASES[lang][3].split().index("root")]
+    assert [token.dep_ for token in sentence.root.lefts] == ["nsubj"]
+
+
+def test_spacy_and_the_command_find_a_model_by_name(installed, tmp_path):
+    assert "fog_tagger" not in spacy.load("de_ud", disable=["fog_tagger"]).pipe_names
+    (tmp_path / "text.txt").write_text(CASES["de"][0], encoding="utf-8")
+    command = ["parse", tmp_path / "text.txt", "--model", "de_ud", "-o", tmp_path / "out.conllu"]
+    assert run([*map(str, command)]) == 0
+    assert "4-5\tzur\t" in (tmp_path / "out.conllu").read_text("utf-8")
+
+
+def test_a_saved_pipeline_no_longer_needs_the_package(installed, tmp_path, request):
+    nlp = spacy.blank("de")
+    nlp.add_pipe("fog_parser", config={"pretrained": "de_ud"})
+    nlp.add_pipe("fog_lemmatizer")
+    expected = [(token.dep_, token.lemma_) for token in nlp(CASES["de"][0])]
+    nlp.to_disk(tmp_path)
+    request.getfixturevalue("missing")
+    assert [(t.dep_, t.lemma_) for t in spacy.load(tmp_path)(CASES["de"][0])] == expected
+
+
+def test_a_missing_model_names_the_command_that_installs_it(missing, sample, capsys):
+    advice = "pip install ./packages/fr"
+    with pytest.raises(DistparseError, match=advice):
+        spacy_distparse.load("fr_ud")
+    for config in {}, {"pretrained": "fr_ud"}:
+        nlp = spacy.blank("fr")
+        nlp.add_pipe("fog_parser", config=config)
+        with pytest.raises(DistparseError, match=advice):
+            nlp("Il pleut.")
+    assert run(["parse", str(sample / "text.txt"), "--model", "fr_ud"]) != 0
+    assert advice in capsys.readouterr().err
