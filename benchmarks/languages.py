@@ -66,13 +66,15 @@ def speed(model: str, path: Path) -> None:
     workers = {"BLIS": Worker(partial(peer, blis=True)), "BLAS": Worker(peer)}
     for worker in workers.values():
         worker.start(warm_tokenizer, warm_up)
-    workers[model] = Worker(partial(load_pipeline, model))
-    workers[model].start(pipe_rate, warm_up)
+    ours = {model: [], "without `fog_lemmatizer`": ["fog_lemmatizer"]}
+    for name, off in ours.items():
+        workers[name] = Worker(partial(load_pipeline, model, disable=off))
+        workers[name].start(pipe_rate, warm_up)
     rates = take_turns(workers, pipe_rate, lines[-TIMED_LINES:], {"BLIS": 0.2})
     theirs = max(rates["BLIS"], rates["BLAS"], key=median)
-    ratio = spread([*map(truediv, rates[model], theirs)], ".1f")
-    row = [model, f"{median(rates[model]):,.0f}", f"{median(theirs):,.0f}", ratio]
-    table("Speed", ["Model", "Words a second", "spaCy's", "Ratio"], [row])
+    ratios = {name: spread([*map(truediv, rates[name], theirs)], ".1f") for name in ours}
+    rows = [[n, f"{median(rates[n]):,.0f}", f"{median(theirs):,.0f}", ratios[n]] for n in ours]
+    table("Speed", ["Model", "Words a second", "spaCy's", "Ratio"], rows)
 
 
 def main() -> None:

@@ -27,8 +27,8 @@ CASES = {
         "det nsubj root case det obl amod punct",
     ),
     "fr": (
-        "M. Dupont est arrivé hier. Nous aurons des gâteaux pour la fête des voisins.",
-        "Nous aurons des gâteaux pour la fête de les voisins .",
+        "M. Dupont est arrivé hier. Nous avons des gâteaux pour la fête des voisins.",
+        "Nous avons des gâteaux pour la fête de les voisins .",
         "nous avoir un gâteau pour le fête de le voisin .",
         "nsubj root det obj case det obl case det nmod punct",
     ),

@@ -72,6 +72,13 @@ def _ending(tree: _Tree | None) -> str:
     return tree.old if tree else ""
 
 
+def _opening(tree: _Tree | None) -> str:
+    """What every word that the tree fits begins with."""
+    while isinstance(tree, _Keep):
+        tree = tree.left
+    return tree.old if tree else ""
+
+
 class LemmaRules:
     """Turns (word, lemma) pairs into rules, and applies them.
 
@@ -128,15 +135,17 @@ class RuleIndex:
             # Most rules change the ending alone, and need no walk through their tree.
             is_simple = isinstance(tree, _Keep) and not tree.left and tree.after == len(ending)
             new = _edit(tree, ending) if is_simple else None
-            groups[ending[-1:]].append((place, casing, ending, new, tree))
+            opening = "" if casing == "keep" else _opening(tree)
+            groups[ending[-1:]].append((place, casing, opening, ending, new, tree))
         self._always = groups.pop("", [])
         self._by_letter = {letter: self._always + group for letter, group in groups.items()}
 
     def fitting(self, word: str) -> list[tuple[int, str]]:
         """The class of each rule that fits the word, and its lemma."""
         lower, found = word.lower(), []
-        for place, casing, ending, new, tree in self._by_letter.get(lower[-1:], self._always):
-            if lower.endswith(ending):
+        rules = self._by_letter.get(lower[-1:], self._always)
+        for place, casing, opening, ending, new, tree in rules:
+            if lower.endswith(ending) and lower.startswith(opening):
                 text = word if casing == "keep" else lower
                 lemma = _edit(tree, text) if new is None else text.removesuffix(ending) + new
                 if lemma:

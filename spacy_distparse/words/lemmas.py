@@ -138,6 +138,8 @@ class Lemmas:
         self.known = KnownWords(description.get("known", ""))
         self._classes = {name: place for place, name in enumerate(description["classes"])}
         self._indexes: dict[str, RuleIndex] = {}
+        # By tag and casing: what a rule and its evidence are worth, whatever the word's ending.
+        self._general: dict[str, dict[tuple[str, Evidence], float]] = {}
         # Texts and not IDs, as the strings behind IDs die with a memory zone. "" is the word.
         self._table: dict[int, str | Offers] = {}
         # The IDs that need no context, and that are known to be in those strings.
@@ -241,7 +243,8 @@ class Lemmas:
         kept = [
             (lemma, place, bias / _CONTEXT_WEIGHT) for bias, place, lemma in rated if bias > floor
         ]
-        if self.description.get("irregular") and upos not in _CASE_MATTERS and word[1:].islower():
+        is_ordinary = upos not in _CASE_MATTERS and word[1:].islower()
+        if len(kept) > 1 and is_ordinary and self.description.get("irregular"):
             unheard = self._unheard_of([lemma for lemma, _, _ in kept], plain, upos)
             kept = [offer for offer in kept if offer[0] not in unheard]
         if len({lemma for lemma, _, _ in kept}) > 1:
@@ -272,12 +275,18 @@ class Lemmas:
         """The rating, class and lemma of each offer. Ratings are log-odds against each other."""
         offers = self.offers(word, upos, standing)
         weights = self.description.get("weights", {})
-        tables = list(filter(None, map(weights.get, contexts(word, upos))))
+        names = contexts(word, upos)
+        endings = [*filter(None, map(weights.get, names[3:]))]
+        general = self._general.setdefault(names[2], {})
         rated = []
-        for place, lemma, (coarse, fine) in offers:
-            name, rating = str(place), 0.0
-            for table in tables:
-                rating += table.get(name, 0.0) + table.get(coarse, 0.0) + table.get(fine, 0.0)
+        for place, lemma, evidence in offers:
+            name = str(place)
+            if (rating := general.get((name, evidence))) is None:
+                tables = filter(None, map(weights.get, names[:3]))
+                rating = sum(table.get(key, 0.0) for table in tables for key in (name, *evidence))
+                general[name, evidence] = rating
+            for table in endings:
+                rating += table.get(name, 0.0)
             rated.append((rating, place, lemma))
         return rated
 
