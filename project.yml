@@ -47,7 +47,7 @@ vars:
   transformer: ""
   # How many of its lowest layers to keep; 0 is all.
   teacher_layers: 0
-  # Train only adapters of this rank, such as 16: three times as fast on a CPU. 0 trains all.
+  # Train only adapters of this rank, such as 16: over twice as fast on a CPU. 0 trains all.
   teacher_rank: 0
   teacher_epochs: 0
   # Pipelines to go on from: another teacher, such as a joint one, and an earlier student.

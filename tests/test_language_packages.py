@@ -53,6 +53,9 @@ def site(repository, tmp_path_factory):
 @pytest.fixture
 def installed(site, monkeypatch):
     monkeypatch.syspath_prepend(site)
+    yield
+    for lang in CASES:
+        sys.modules.pop(f"{lang}_ud", None)
 
 
 @pytest.fixture

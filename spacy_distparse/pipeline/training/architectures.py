@@ -54,7 +54,7 @@ def transformer_encoder(
     """A Hugging Face encoder, by name or folder, over `window` pieces at a time, then a BiLSTM.
 
     `layers` keeps only so many of the encoder's lowest layers; 0 keeps all. With a `rank`, its
-    weights stay fixed and adapters of that rank learn, which is several times as fast on a CPU.
+    weights stay fixed and adapters of that rank learn, which is over twice as fast on a CPU.
     """
     sizes = {"window": window, "width": width, "depth": depth, "layers": layers}
     return {"kind": "transformer", "name": name} | sizes | ({"rank": rank} if rank else {})
