@@ -76,6 +76,8 @@ class Description(MutableMapping[str, Any]):
         return {k: v for k, v in flat.items() if k not in ("vocabulary", "calibration", "counts")}
 
     def __getitem__(self, key: str) -> Any:
+        if key in ("architecture", "decoder"):  # read for each call of the parser
+            return getattr(self, key)
         return self.vocabulary.word_counts() if key == "words" else self._flat()[key]
 
     def __setitem__(self, key: str, value: Any) -> None:

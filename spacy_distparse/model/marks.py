@@ -42,6 +42,9 @@ _CITED = re.compile(r"""[.!?]["'”’)]*(\[[^.]*|[⁰¹²³⁴-⁹]+)$|[^\W\dA-
 _LABEL = re.compile(r"(\d{1,3}(\.\d{1,3})*|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})\.?")
 _NO_VOWEL = re.compile(r"[b-df-hj-np-tv-xz.]+")
 _LONGEST_TOKEN = 100
+# Most new words: too long for a label, with a vowel, and in lower case after the first letter.
+_PLAIN_WORD = re.compile(r"(?=.{0,9}[aeiouy])[A-Za-z][a-z]{4,}")
+_LOWER, _TITLE = int(Kind.LOWER), int(Kind.TITLE)
 
 
 def abbreviations(counts: Mapping[str, int]) -> frozenset[str]:
@@ -55,6 +58,8 @@ def abbreviations(counts: Mapping[str, int]) -> frozenset[str]:
 
 def mark_of(token: str, stems: Container[str] = ()) -> int:
     """A `Kind` plus its `Trait`s. `stems` are those of `abbreviations`."""
+    if _PLAIN_WORD.fullmatch(token) and token.lower() not in stems:
+        return _LOWER if token.islower() else _TITLE
     find = _spelling_mark if len(token) <= _LONGEST_TOKEN else _spelling_mark.__wrapped__
     return find(token[:_LONGEST_TOKEN]) + (Trait.STEM if token.lower() in stems else 0)
 

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -10,12 +10,15 @@ from zlib import crc32
 
 import numpy as np
 
+from .known_words import LISTED, TEXT_LEVELS, KnownWords, plain_key, slot
 from .lemma_lists import WordList
+from .lemma_offers import contexts
 from .lemma_rules import IRREGULAR, LemmaRules, build_lexicon, lexicon_key
-from .lemmas import LISTED, TEXT_LEVELS, KnownWords, Lemmas, Standing, contexts, plain_key, slot
+from .lemmas import Lemmas
 
 Row = tuple[str, str, str]  # form, UPOS, lemma
 Weights = dict[str, dict[str, float]]
+Standing = Callable[[str, str], str]  # as `KnownWords.standing`
 
 # Together these keep a description below 2 MB.
 _MOST_ENTRIES = 16_000

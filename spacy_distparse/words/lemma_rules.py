@@ -6,19 +6,15 @@ tree is built.
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from .edit_trees import CASINGS, RuleIndex, edit
 
 IRREGULAR = "irregular"
 """The class of the lemmas that no rule gives. It fits no word: a word list supplies the lemma."""
 
 _CACHED = 200_000
-_CASINGS: dict[str, Callable[[str], str]] = {
-    "lower": str,
-    "title": str.capitalize,
-    "upper": str.upper,
-    "keep": str,
-}
 
 
 class _Replace(NamedTuple):
@@ -51,32 +47,6 @@ def _edit_tree(word: str, lemma: str) -> _Tree | None:
     left, _, right = lemma.partition(word[start : start + size])
     rest = word[start + size :]
     return _Keep(start, len(rest), _edit_tree(word[:start], left), _edit_tree(rest, right))
-
-
-def _edit(tree: _Tree | None, word: str) -> str | None:
-    if tree is None:
-        return ""
-    if isinstance(tree, _Replace):
-        return tree.new if word == tree.old else None
-    end = len(word) - tree.after
-    if end < tree.before or (right := _edit(tree.right, word[end:])) is None:
-        return None
-    left = _edit(tree.left, word[: tree.before])
-    return None if left is None else left + word[tree.before : end] + right
-
-
-def _ending(tree: _Tree | None) -> str:
-    """What every word that the tree fits ends in."""
-    while isinstance(tree, _Keep):
-        tree = tree.right
-    return tree.old if tree else ""
-
-
-def _opening(tree: _Tree | None) -> str:
-    """What every word that the tree fits begins with."""
-    while isinstance(tree, _Keep):
-        tree = tree.left
-    return tree.old if tree else ""
 
 
 class LemmaRules:
@@ -116,41 +86,13 @@ class LemmaRules:
         if rule == IRREGULAR:
             return None
         casing, tree = self._parsed[rule]
-        lemma = _edit(tree, word if casing == "keep" else word.lower())
-        return _CASINGS[casing](lemma) if lemma else None
+        lemma = edit(tree, word if casing == "keep" else word.lower())
+        return CASINGS[casing](lemma) if lemma else None
 
-    def index(self, names: dict[int, str]) -> "RuleIndex":
+    def index(self, names: dict[int, str]) -> RuleIndex:
         """An index of some rules, which are given by their classes."""
         rules = {at: self._parsed[name] for at, name in names.items() if name != IRREGULAR}
         return RuleIndex(rules)
-
-
-class RuleIndex:
-    """Finds the rules that fit a word by its last letter, without trying the others."""
-
-    def __init__(self, rules: dict[int, tuple[str, _Tree | None]]) -> None:
-        groups = defaultdict(list)
-        for place, (casing, tree) in rules.items():
-            ending = "" if casing == "keep" else _ending(tree)
-            # Most rules change the ending alone, and need no walk through their tree.
-            is_simple = isinstance(tree, _Keep) and not tree.left and tree.after == len(ending)
-            new = _edit(tree, ending) if is_simple else None
-            opening = "" if casing == "keep" else _opening(tree)
-            groups[ending[-1:]].append((place, casing, opening, ending, new, tree))
-        self._always = groups.pop("", [])
-        self._by_letter = {letter: self._always + group for letter, group in groups.items()}
-
-    def fitting(self, word: str) -> list[tuple[int, str]]:
-        """The class of each rule that fits the word, and its lemma."""
-        lower, found = word.lower(), []
-        rules = self._by_letter.get(lower[-1:], self._always)
-        for place, casing, opening, ending, new, tree in rules:
-            if lower.endswith(ending) and lower.startswith(opening):
-                text = word if casing == "keep" else lower
-                lemma = _edit(tree, text) if new is None else text.removesuffix(ending) + new
-                if lemma:
-                    found.append((place, _CASINGS[casing](lemma)))
-        return found
 
 
 def lexicon_key(word: str, upos: str) -> str:

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from spacy.strings import StringStore
 
 from spacy_distparse.errors import DistparseError
+from spacy_distparse.words.known_words import KnownWords
 from spacy_distparse.words.lemma_learning import learn_lemmas, misspelt
 from spacy_distparse.words.lemma_lists import WordList, read_word_list
 from spacy_distparse.words.lemma_rules import IRREGULAR, LemmaRules
-from spacy_distparse.words.lemmas import KnownWords, Lemmas
+from spacy_distparse.words.lemmas import Lemmas
 
 PLAIN = ["walk", "talk", "jump", "kick", "melt", "pull", "lift", "hunt", "mend", "rest", "work"]
 WITH_E = ["bake", "move", "hope", "save", "note", "vote", "like", "live", "hate", "type", "dine"]

@@ -53,6 +53,9 @@ class TorchPipe(TrainablePipe):
 
     @property
     def description(self) -> Any:
+        # Read twenty times for each Doc, so the usual case takes the shortest way.
+        if (description := self.model.shims[0].description) is not None:  # type: ignore[attr-defined]
+            return description
         if not self.has_weights:
             raise DistparseError(
                 f"The component {self.name!r} is not trained. {self.how_to_get_weights()}"

@@ -166,3 +166,42 @@ def write(docs, list attributes, const uint64_t[:, ::1] table):
         if has_labels:
             _link(found.tokens, found.length)
         first += found.length
+
+
+def put_marked_words(docs, uint64_t[::1] ids, str kind):
+    """See `multiwords.packed_word_ids`, whose `ids` hold the tokens' ORTH so far."""
+    cdef Py_ssize_t first = 0
+    cdef DocObject *found
+    cdef int start, end, place
+    docs = tuple(docs)
+    if ids.shape[0] != _count(docs):
+        raise ValueError("The IDs do not fit the Docs. Did their tokens change?")
+    for doc in docs:
+        found = _struct(doc)
+        for key, value in doc.user_data.items():
+            if type(key) is tuple and len(<tuple>key) == 4 and key[1] == kind and key[0] == "._.":
+                words = value[1]
+                start = _token_at(found, key[2])
+                end = start + len(words)
+                # A mark outlives its tokens when the Doc is sliced or retokenised.
+                if 0 <= start < end <= found.length and _end_of(&found.tokens[end - 1]) == key[3]:
+                    add = doc.vocab.strings.add
+                    for place in range(start, end):
+                        ids[first + place] = add(words[place - start])
+        first += found.length
+
+
+cdef inline int64_t _end_of(const Token *token) noexcept:
+    return token.idx + <int64_t>token.lex.length
+
+
+cdef int _token_at(const DocObject *doc, int64_t offset) noexcept:
+    """The token that starts at this character, or -1."""
+    cdef int low = 0, high = doc.length, middle
+    while low < high:
+        middle = (low + high) >> 1
+        if doc.tokens[middle].idx < offset:
+            low = middle + 1
+        else:
+            high = middle
+    return low if low < doc.length and doc.tokens[low].idx == offset else -1
