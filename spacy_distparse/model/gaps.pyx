@@ -107,8 +107,10 @@ cdef class Gaps:
                 self.read_pairs(first, count)
                 self.read_junctions(first, count)
                 start = end
-        self.shown, self.cues, self.rules = shown[:count], cues[:count], rules[:count]
-        self.spaces, self.paragraph_starts = own_spaces[:count], starts[:count]
+        arrays = [shown, cues, rules, own_spaces, starts]
+        if count < size:
+            arrays = [array[:count] for array in arrays]
+        self.shown, self.cues, self.rules, self.spaces, self.paragraph_starts = arrays
 
     cdef Py_ssize_t show(
         self,
@@ -244,8 +246,9 @@ cdef class Gaps:
         cdef float certain = CERTAIN
         if scores.shape[0] != size:
             raise ValueError("There must be one score for each gap.")
-        result = np.full(self.tokens, -certain, dtype=np.float32)
+        result = np.empty(self.tokens, dtype=np.float32)
         cdef float[::1] odds = result
+        odds[:] = -certain
         cdef float score, best = 0
         for gap in range(size):
             if self._rules[gap] != NEVER:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..errors import DistparseError
 from ..model.inputs import Batch, Words
+from .starts import likely_starts, runs_from
 
 LONGEST_OWN_SENTENCE = 200
 _ARCS_A_BATCH = 1 << 20
@@ -19,7 +20,11 @@ def split_sentences(scores: np.ndarray, preset: np.ndarray, words: Words) -> np.
     `preset` [n] is 1 where a sentence must start, -1 where none may, and 0 elsewhere. A run of
     more than LONGEST_OWN_SENTENCE words is cut at its likeliest free gaps.
     """
-    starts = np.where(preset == 0, (scores > 0) | words.paragraph_starts, preset > 0)
+    starts = likely_starts(
+        np.asarray(scores, np.float64),
+        np.asarray(preset, np.int8),
+        np.asarray(words.paragraph_starts, bool),
+    )
     if len(starts) <= LONGEST_OWN_SENTENCE:
         return starts
     edges = np.append(np.flatnonzero(starts), len(starts))
@@ -51,8 +56,7 @@ def fit_boundary_bias(scores: np.ndarray, is_boundary: np.ndarray) -> float:
 
 def sentences_at(starts: np.ndarray) -> Batch:
     """All the sentences that `starts`, bool [n], marks."""
-    (edges,) = np.concatenate([starts, [True]]).nonzero()
-    return Batch(edges[:-1], (edges[1:] - edges[:-1]).astype(np.int32))
+    return Batch(*runs_from(np.asarray(starts, bool)))
 
 
 def refuse_long_sentences(sentences: Batch, words: Words, max_length: int) -> None:

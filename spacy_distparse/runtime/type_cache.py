@@ -16,6 +16,7 @@ from ..model.inputs import Strings
 from .word_types import find_slots
 
 CAPACITY = 1 << 15
+_ROWS_AT_ONCE = 256
 
 
 class TypeRows(NamedTuple):
@@ -27,7 +28,7 @@ class TypeRows(NamedTuple):
 
 
 class _Table:
-    """Rows are appended and never overwritten, so readers need no lock."""
+    """Rows are only appended while anyone reads them, so readers need no lock."""
 
     def __init__(self, capacity: int, root_gates: np.ndarray, outside: np.ndarray) -> None:
         self.index = np.zeros(1 << (2 * capacity - 1).bit_length(), dtype=np.int32)
@@ -37,6 +38,7 @@ class _Table:
         self.windows = np.empty((capacity, len(outside)), dtype=np.int16)
         self.gates[0], self.windows[0] = root_gates, outside
         self.filled = 1
+        self.readers = weakref.WeakValueDictionary[int, np.ndarray]()  # the slots that it gave out
 
     def find(self, ids: np.ndarray) -> tuple[np.ndarray, int] | None:
         return find_slots(ids, self.index, self.keys, self.uses, self.filled)
@@ -45,7 +47,7 @@ class _Table:
 class TypeCache:
     """`compute(words, gates, windows)` fills the rows of new words.
 
-    When the table is full, its most used half moves to a new one. A single text with more types
+    When the table is full, its most used half stays. A single text with more types
     than fit gets a larger table, until that fills in turn.
     """
 
@@ -87,20 +89,32 @@ class TypeCache:
                 # The index may now name rows that were never computed.
                 self._table = _Table(self._capacity, self._root_gates, self._outside)
                 raise
+            table.readers[id(slots)] = slots
         return TypeRows(slots, table.gates, table.windows)
 
     def _renewed(self, old: _Table, ids: np.ndarray) -> _Table:
         """A table with the most used rows of `old`, and room for `ids`."""
         kept = 1 + np.argsort(-old.uses[1 : old.filled], kind="stable")[: self._capacity // 2]
-        needed = 1 + len(np.unique(np.concatenate([old.keys[kept], ids])))
-        table = _Table(max(self._capacity, needed), self._root_gates, self._outside)
-        table.find(old.keys[kept])
-        table.filled += len(kept)
-        moved = slice(1, table.filled)
-        # Halving lets a word that was common long ago make way. "clip" spares take() a buffer.
-        table.uses[moved] = old.uses[kept] // 2
-        old.gates.take(kept, axis=0, out=table.gates[moved], mode="clip")
-        old.windows.take(kept, axis=0, out=table.windows[moved], mode="clip")
+        size = max(self._capacity, 1 + len(np.unique(np.concatenate([old.keys[kept], ids]))))
+        # Most rows keep their places. Those from further up take the places of the dropped ones.
+        places = np.arange(1, len(kept) + 1)
+        sources = places.copy()
+        sources[~np.isin(places, kept)] = kept[kept > len(kept)]
+        keys, uses = old.keys[sources], old.uses[sources]
+        if old.readers or size != len(old.keys):
+            table = _Table(size, self._root_gates, self._outside)
+        else:  # New memory would double the peak, and be slow to touch.
+            table, moves = old, sources != places
+            places, sources = places[moves], sources[moves]
+            table.index[:], table.uses[:], table.filled = 0, 0, 1
+        for start in range(0, len(places), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            table.gates[places[part]] = old.gates[sources[part]]
+            table.windows[places[part]] = old.windows[sources[part]]
+        table.find(keys)
+        table.filled += len(keys)
+        # Halving lets a word that was common long ago make way.
+        table.uses[1 : table.filled] = uses // 2
         return table
 
 

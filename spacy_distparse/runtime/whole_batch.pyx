@@ -30,6 +30,8 @@ cdef enum:
     CANDIDATES = 4
     KEPT_SCRATCH = 1 << 22  # bytes. What a very long sentence needs is given back.
 
+cdef const int64_t[::1] _ALONE = np.zeros(1, dtype=np.int64)  # the order of one sentence
+
 
 cdef struct Job:
     bint projective
@@ -219,7 +221,9 @@ cdef class BatchParser:
         cdef uint8_t *states = <uint8_t *>(job.tree + size)
         job.scratch = <char *>states + GROUP * state_bytes
 
-        cdef const int64_t[::1] order = np.argsort(lengths).astype(np.int64, copy=False)
+        cdef const int64_t[::1] order = _ALONE
+        if count > 1:
+            order = np.argsort(lengths).astype(np.int64, copy=False)
         cdef Group group
         cdef int row
         with nogil:

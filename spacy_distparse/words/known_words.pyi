@@ -3,6 +3,8 @@ from collections.abc import Iterable
 TEXT_LEVELS: dict[str, int]
 """Stand-ins for a tag in `KnownWords`, for the words that a text has at least so many times."""
 LISTED: str
+STANDINGS: list[str]
+"""All that `KnownWords.standing` can give."""
 
 class KnownWords:
     """A set of (word, tag) that is small, and ready as soon as it is read.

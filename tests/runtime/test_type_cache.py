@@ -43,6 +43,15 @@ def test_stays_bounded_and_keeps_common_words():
     assert contents(first) == [0, 4000, 4001]
 
 
+def test_renews_in_place_when_no_rows_are_held():
+    cache = number_cache(32, [])
+    memory = look_up(cache, [0]).gates
+    for rare in range(1, 300, 3):
+        keys = [0, rare, rare + 1, rare // 2, rare + 2]
+        assert contents(look_up(cache, keys)) == keys
+    assert look_up(cache, [0]).gates is memory
+
+
 def test_a_text_with_more_types_than_fit():
     cache = number_cache(16, [])
     assert contents(look_up(cache, range(500))) == list(range(500))

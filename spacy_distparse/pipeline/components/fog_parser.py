@@ -31,12 +31,13 @@ from ...runtime.network import obstacle
 from ...store import check_texts
 from ...trees.decoders import Decoder
 from ..doc_io.arc_mask import word_filter
-from ..doc_io.confidence import Confidence, drop_confidence, store_tables
+from ..doc_io.confidence import drop_confidence, store_tables
 from ..doc_io.given_arcs import DocArcs, read_given
 from ..doc_io.line_ends import break_at_lines, usual_line_ends
 from ..doc_io.noun_chunks import follow_label_scheme
 from ..doc_io.packing import PackedDocs, pack_docs, token_trees, write_trees
 from ..doc_io.references import classes_of
+from ..doc_io.word_places import confidence_table
 from ..training.anchor import PULL, Anchor, pull_for
 from ..training.architectures import fog_model
 from ..training.attachment_scores import attachment_scores
@@ -243,7 +244,7 @@ class FogParser(TorchPipe):
 
     def given_tags(self, packed: PackedDocs) -> np.ndarray | None:
         """The words' UPOS classes from earlier components, unless those wait for the labels."""
-        if self.label_rules or not packed.upos.any():
+        if self.label_rules or not np.count_nonzero(packed.upos):
             return None
         ids = [POS_IDS[tag] for tag in self.description.vocabulary.upos]
         return classes_of(packed.upos[packed.tokens], ids).astype(np.int64)
@@ -307,15 +308,17 @@ class FogParser(TorchPipe):
         vocab = docs[0].vocab
         ids, tags = self._class_ids(vocab)
         offsets, attached = token_trees(packed, result.heads)
-        labels = ids[-1] * attached
-        labels[packed.tokens] = ids[result.labels]
+        labels = ids[result.labels]
+        if len(labels) < len(offsets):
+            of_words, labels = labels, ids[-1] * attached
+            labels[packed.tokens] = of_words
         if kept is not None:
             kept.restore_labels(labels)
         ruled = self.label_rules.waiting(docs) if self.label_rules else []
         write_trees(packed, offsets, labels, tags[result.upos] if len(tags) else None)
         if self.label_rules and ruled:
             self.label_rules.apply(ruled, is_ud="dobj" not in self.labels)
-        arcs = np.array([packed.starts, packed.orths, offsets.astype(np.uint64), labels]).T
+        arcs = np.array([packed.starts, packed.orths, offsets.view(np.uint64), labels]).T
         if kept is not None:
             kept.note_predicted(docs, arcs)
         if self.confidence:
@@ -522,10 +525,6 @@ def _unpickle(vocab: Vocab, model: Model, name: str, scorer: Callable | None) ->
 
 
 def _confidence_table(packed: PackedDocs, result: Parse) -> np.ndarray:
-    offsets = packed.tokens[result.candidates] - packed.tokens[:, None]
-    values = result.head_confidence, result.arc_confidence, offsets, result.candidate_shares
-    rows = Confidence(*values).table()
-    table = np.zeros((len(packed.orths), rows.shape[1]), dtype=np.float32)
-    table[:, :2] = np.nan
-    table[packed.tokens] = rows
-    return table
+    values = result.head_confidence, result.arc_confidence
+    rivals = result.candidates, result.candidate_shares
+    return confidence_table(len(packed.orths), packed.tokens, *values, *rivals)

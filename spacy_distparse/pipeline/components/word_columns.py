@@ -78,7 +78,7 @@ class WordColumn(HeadPipe):
         self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list
     ) -> np.ndarray:
         """uint64 [words]: the attribute of the words at `tokens`, given the `reads` columns."""
-        return self.ids_of_classes(docs[0].vocab)[self.prepared().layer.best(summaries)]
+        return self.ids_of_classes(docs[0].vocab).take(self.prepared().layer.best(summaries))
 
     def ids_of_classes(self, vocab: Vocab) -> np.ndarray:
         prepared = self.prepared()
@@ -111,13 +111,16 @@ class WordColumn(HeadPipe):
         if not self.classes:
             return None
         orths, values, *columns = read_columns(docs, [ORTH, self.attribute, *self.reads])
-        predicted = self.for_whitespace(orths, columns)
-        if (encoding := self.encode(docs, orths)) is not None:
-            if POS in self.reads:
-                self._fill_upos(columns[self.reads.index(POS)], encoding)
-            tokens = encoding.tokens
-            predicted[tokens] = self.values(docs, encoding.parse.summaries, tokens, columns)
-        return np.where(values, values, predicted)
+        if (encoding := self.encode(docs, orths)) is None:
+            return np.where(values, values, self.for_whitespace(orths, columns))
+        if POS in self.reads:
+            self._fill_upos(columns[self.reads.index(POS)], encoding)
+        found = self.values(docs, encoding.parse.summaries, encoding.tokens, columns)
+        predicted = np.asarray(found, dtype=np.uint64)
+        if len(predicted) < len(orths):
+            predicted = self.for_whitespace(orths, columns)
+            predicted[encoding.tokens] = found
+        return np.where(values, values, predicted) if np.count_nonzero(values) else predicted
 
     def for_whitespace(self, orths: np.ndarray, columns: list) -> np.ndarray:
         """A new uint64 [tokens], with the values of the tokens that are no words."""
@@ -125,7 +128,8 @@ class WordColumn(HeadPipe):
 
     def _fill_upos(self, upos: np.ndarray, encoding: Encoding) -> None:
         """Whatever would have set UPOS may be switched off, and the encoder knows it anyway."""
-        if not upos.all() and (tags := self.encoder.description.vocabulary.upos):
+        has_gaps = np.count_nonzero(upos) < len(upos)
+        if has_gaps and (tags := self.encoder.description.vocabulary.upos):
             (unset,) = (upos[encoding.tokens] == 0).nonzero()
             ids = np.array([POS_IDS[tag] for tag in tags], dtype=np.uint64)
             upos[encoding.tokens[unset]] = ids[encoding.parse.upos[unset]]

@@ -15,6 +15,7 @@ from ...treebank.sentence import Sentence
 from .confidence import arc_confidences
 from .multiwords import multiword_marks
 from .spellings import Spellings
+from .token_columns import read_columns
 from .token_table import ATTRIBUTES, WORD_FIELDS, FormFlag, Layout, build_sentences, hidden_words
 from .word_table import STEPS, Strings, WordTable
 
@@ -118,8 +119,9 @@ class Exporter:
         layout = Layout(spellings[:-1], sum(map(len, docs)) + sum(map(hidden_words, marks)))
         doc_bounds = [0]
         shares = [np.empty((2, 0), dtype=np.float32)]
+        rows = read_columns(docs, _COLUMNS).T.copy() if docs else np.empty(0, np.uint64)
         for doc, own_marks in zip(docs, marks, strict=True):
-            attributes = doc.to_array(_COLUMNS)
+            attributes, rows = rows[: len(doc)], rows[len(doc) :]
             doc_bounds.append(layout.add(attributes, own_marks, one_sentence))
             if confidence:
                 found = require_confidence(doc, attributes)

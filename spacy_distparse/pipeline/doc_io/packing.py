@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,11 @@ from ...model.inputs import Words
 from .conllu_docs import CONLLU_STARTS
 from .multiwords import packed_word_ids
 from .token_columns import read_columns, write_columns
+from .word_places import extend_heads, find_words, has_either
 
 _COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX, IDX]
 _INVISIBLE = "\ufeff\u200b"
-_INVISIBLE_IDS = [np.uint64(get_string_id(letter)) for letter in _INVISIBLE]
+_INVISIBLE_IDS = [get_string_id(letter) for letter in _INVISIBLE]
 _BLANK_LINE = re.compile(r"(?:\r\n?+|\n).*?[\r\n]|\u2029", re.DOTALL)
 
 
@@ -53,9 +55,9 @@ def hide_invisible(docs: Sequence[Doc], is_space: np.ndarray, prefixes: np.ndarr
 
     They stay words where CoNLL-U made them so, and in a Doc that has no other word.
     """
-    (suspects,) = ((prefixes == _INVISIBLE_IDS[0]) | (prefixes == _INVISIBLE_IDS[1])).nonzero()
-    if not len(suspects):
+    if not has_either(prefixes, *_INVISIBLE_IDS):
         return
+    suspects = np.flatnonzero(np.isin(prefixes, np.array(_INVISIBLE_IDS, dtype=np.uint64)))
     offsets = np.cumsum([0, *map(len, docs)])
     edges = suspects.searchsorted(offsets)
     for index in np.flatnonzero(np.diff(edges)).tolist():
@@ -68,35 +70,20 @@ def hide_invisible(docs: Sequence[Doc], is_space: np.ndarray, prefixes: np.ndarr
 
 def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDocs:
     """Read at least one Doc. All share a vocabulary. For `skip_invisible`, see `hide_invisible`."""
-    offsets = np.array([0, *map(len, docs)]).cumsum()
+    offsets = np.array([*accumulate(map(len, docs), initial=0)], dtype=np.int64)
     columns = read_columns(docs, _COLUMNS)
-    orths, is_space, spaced, starts, tags, upos, labels, heads, prefixes, places = columns
+    orths, is_space, _, starts, tags, upos, labels, heads, prefixes, places = columns
     if skip_invisible:
         hide_invisible(docs, is_space, prefixes)
-    marks = starts.astype(np.int64)
-    ids = packed_word_ids(docs, orths)
-    if np.count_nonzero(labels) or np.count_nonzero(heads):
+    marks = starts.view(np.int64)
+    if np.count_nonzero(columns[6:8]):
         unattached = (labels == 0) & (is_space == 0)
         _open_partly_parsed(docs, offsets, marks, unattached, (labels | heads) != 0)
-    (tokens,), (gaps,) = (is_space == 0).nonzero(), is_space.nonzero()
     strings = docs[0].vocab.strings
-
-    def next_words(places: np.ndarray) -> np.ndarray:
-        """bool [words + 1]. Whatever marks a token between two words counts for the second."""
-        flags = np.zeros(len(tokens) + 1, dtype=bool)
-        flags[tokens.searchsorted(places)] = True
-        return flags
-
-    doc_starts = next_words(offsets)
-    paragraph_starts, spaces = doc_starts[:-1], doc_starts[1:] | (spaced[tokens] > 0)
-    preset = marks[tokens].astype(np.int8)
-    preset[paragraph_starts] = 1
-    if len(gaps):
-        kinds, kind_of = np.unique(orths[gaps], return_inverse=True)
-        blank = np.array([bool(_BLANK_LINE.search(strings[key])) for key in kinds.tolist()])
-        paragraph_starts = paragraph_starts | next_words(gaps[blank[kind_of]])[:-1]
-        spaces |= next_words(gaps)[1:]
-        preset[next_words(gaps[marks[gaps] > 0])[:-1]] = 1
+    tokens, preset, paragraph_starts, spaces = find_words(
+        columns, offsets, lambda orth: bool(_BLANK_LINE.search(strings[orth]))
+    )
+    ids = packed_word_ids(docs, orths)
     words = Words(ids[tokens], strings, spaces, paragraph_starts, tags[tokens])
     return PackedDocs(docs, words, preset, tokens, offsets, orths, marks, upos, places)
 
@@ -126,22 +113,8 @@ def token_trees(packed: PackedDocs, heads: np.ndarray) -> tuple[np.ndarray, np.n
 
     Whitespace hangs from the word before it, unless it opens a Doc or a preset sentence.
     """
-    places = np.arange(len(packed.orths))
-    token_heads = places.copy()
-    token_heads[packed.tokens] = packed.tokens[heads]
-    attached = np.ones(len(places), dtype=bool)
-    if len(packed.tokens) < len(places):
-        spaces = np.delete(places, packed.tokens)
-        doc = packed.offsets.searchsorted(spaces, "right")
-        following = packed.tokens.searchsorted(spaces)
-        before = np.append(packed.tokens, -1)[following - 1]
-        after = np.append(packed.tokens, len(places))[following]
-        has_before, has_after = before >= packed.offsets[doc - 1], after < packed.offsets[doc]
-        opened = (packed.marks > 0).cumsum()
-        forwards = has_after & (~has_before | (opened[spaces] > opened[before]))
-        token_heads[spaces] = np.where(forwards, after, np.where(has_before, before, spaces))
-        attached[spaces] = has_before | has_after
-    return token_heads - places, attached
+    heads = np.ascontiguousarray(heads, dtype=np.int64)
+    return extend_heads(heads, packed.tokens, packed.offsets, packed.marks)
 
 
 def write_trees(
@@ -150,13 +123,15 @@ def write_trees(
     """Write head `offsets` and `labels` [tokens], and `upos` [words] where there is none."""
     tags = packed.upos
     if upos is not None:
-        predicted = np.full(len(tags), SPACE, dtype=np.uint64)
-        predicted[packed.tokens] = upos
-        tags = np.where(tags == 0, predicted, tags)
+        predicted = upos.astype(np.uint64, copy=False)
+        if len(upos) < len(tags):
+            predicted = np.full(len(tags), SPACE, dtype=np.uint64)
+            predicted[packed.tokens] = upos
+        tags = np.where(tags, tags, predicted) if np.count_nonzero(tags) else predicted
     write_columns(
         packed.docs, [HEAD, DEP, POS], np.array([offsets.astype(np.uint64), labels, tags])
     )
-    if not labels.all():
+    if np.count_nonzero(labels) < len(labels):
         for doc in packed.docs:
             if len(doc) and not doc[0].dep:
                 # Nothing but whitespace: one sentence, without a tree.

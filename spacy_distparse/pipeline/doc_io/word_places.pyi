@@ -1,0 +1,26 @@
+from collections.abc import Callable
+
+import numpy as np
+
+def has_either(values: np.ndarray, one: int, other: int) -> bool: ...
+def find_words(
+    columns: np.ndarray, offsets: np.ndarray, is_blank_line: Callable[[int], bool]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The words' `tokens` and `preset` of `PackedDocs`, and their `paragraph_starts` and `spaces`.
+
+    `columns`, uint64 [any, tokens], begin with ORTH, IS_SPACE, SPACY and SENT_START.
+    `is_blank_line` is asked about the ORTH of whitespace.
+    """
+
+def extend_heads(
+    heads: np.ndarray, tokens: np.ndarray, offsets: np.ndarray, marks: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]: ...
+def confidence_table(
+    size: int,
+    tokens: np.ndarray,
+    head: np.ndarray,
+    arc: np.ndarray,
+    candidates: np.ndarray,
+    shares: np.ndarray,
+) -> np.ndarray:
+    """`Confidence.table` of `size` tokens, from a `Parse` of the words at `tokens`."""

@@ -1,0 +1,16 @@
+cimport cython
+from libc.stdint cimport uint32_t
+
+cdef enum:  # A standing's number is a level in a text, from 0 to 3, plus this if it is listed.
+    IS_LISTED = 4
+
+
+@cython.final
+cdef class KnownWords:
+    cdef const uint32_t[::1] keys
+
+    cdef int standing_number(self, str word, str upos) except -1
+
+
+cpdef str plain_key(str word)
+cpdef str slot(str lemma, str form)
