@@ -5,6 +5,8 @@ import subprocess
 import sys
 from importlib.metadata import distribution
 
+from spacy_distparse.pipeline.components.ready_names import BUNDLED
+
 NO_TORCH = """
 import sys
 for name in ("torch", "scipy", "sklearn"):
@@ -54,3 +56,17 @@ def test_every_registered_name_has_an_entry_point(repository):
     assert {(entry.group.partition("_")[2], entry.name) for entry in entries} >= registered
     assert len(registered) > 30
     assert all(callable(entry.load()) for entry in entries)
+
+
+def test_the_command_imports_torch_only_for_a_model_that_may_need_it(tmp_path):
+    (tmp_path / "a.txt").write_text("The mice ran.")
+
+    def imports_torch(*options):
+        command = [sys.executable, "-X", "importtime", "-m", "spacy_distparse", "parse", "a.txt"]
+        done = subprocess.run([*command, *options], capture_output=True, text=True, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr[-500:]
+        return "torch._C" in done.stderr
+
+    assert not imports_torch()
+    assert not imports_torch("--model", "en_core", "--output-dir", "shards")
+    assert imports_torch("--model", str(BUNDLED))

@@ -16,6 +16,7 @@ import typer
 
 from .. import __version__
 from ..errors import DistparseError
+from ..workflows.corpus.lean_start import OWN_PROCESS
 
 
 def _show_version(wanted: bool) -> None:
@@ -96,6 +97,7 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(encoding="utf-8")  # Results are UTF-8 whatever the locale.
     if os.name == "nt":
         sys.argv[1:] = unquoted(sys.argv[1:])
+    os.environ[OWN_PROCESS] = "1"
     code = run()
     try:
         sys.stdout.flush()

@@ -28,8 +28,8 @@ from .lemma_offers import Offering, Offers
 from .lemma_rules import IRREGULAR
 
 _UNRATED_RANKS = 10  # Without ratings, only so many of the classifier's best rules are tried.
-# Together these hold the table to about 30 MB.
-_REMEMBERED = 100_000
+# Together these hold the table to about 20 MB.
+_REMEMBERED = 65_000
 _LONGEST_REMEMBERED = 48
 
 

@@ -8,11 +8,8 @@ from spacy.language import Language
 from spacy.util import get_package_path, is_package, load_config
 
 from ...errors import DistparseError
-
-BUNDLED = Path(__file__).parents[2] / "bundled"
-READY_MODELS = {"en_ud": BUNDLED, "en_core": BUNDLED.with_name("bundled_core")}
-# Each is a spaCy package of that name, which is built from this folder of the repository.
-PACKAGED_MODELS = {f"{lang}_ud": f"packages/{lang}" for lang in ("de", "es", "fr", "pt")}
+from .ready_names import BUNDLED as BUNDLED
+from .ready_names import PACKAGED_MODELS, READY_MODELS
 
 
 def check_ready_name(name: str) -> None:

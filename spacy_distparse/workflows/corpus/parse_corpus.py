@@ -18,6 +18,7 @@ from ...errors import DistparseError
 from ...treebank.textfiles import open_output
 from ..jobs.ledger import content_digest, file_digests, lock_folder
 from ..jobs.run import gpus_for, run_jobs
+from .lean_start import import_thinc_for
 from .parse_settings import Outcome, ParseSettings
 from .passages import Passage, group_passages
 from .shards import ShardFolder
@@ -30,6 +31,7 @@ _VERSION_1_OPTIONS = "model encoding text_field id_field format confidence offse
 
 
 def _run_job(job: tuple[ParseSettings, list[Passage]]) -> Outcome:
+    import_thinc_for(job[0])
     # Imported here, because spaCy takes seconds and much memory that only workers need.
     from .parse_job import parse_passages
 
@@ -123,6 +125,7 @@ class CorpusRun:
 
     def _open_shards(self, folder: Path) -> ShardFolder:
         """The folder, with what must be the same for a shard of an earlier run to count."""
+        import_thinc_for(self.settings)
         from ...pipeline.components.bundle import locate
 
         model, options = self.settings.model, asdict(self.settings)
