@@ -23,7 +23,7 @@ from spacy_distparse.workflows.paper.steps import STUDENTS
 def configs(repository, tmp_path_factory):
     """The shipped configs, cut to two steps."""
     folder = tmp_path_factory.mktemp("configs")
-    for name in "tagger", "stack_lstm", "hamming", "distilled":
+    for name in "tagger", "stack_lstm", "hamming", "distilled", "kuncoro":
         config = load_config(repository / "configs" / f"{name}.cfg")
         config["training"]["max_steps"] = 2
         config["training"]["batcher"]["size"] = 60
@@ -164,6 +164,7 @@ def test_every_student_trains_and_saved_pipelines_repeat_the_parses(folder, pape
         *STUDENTS,
         "ensemble of 3",
         "distilled - hamming",
+        "distilled-or-hamming - hamming",
         "Words whose gold head has no vote",
     ):
         assert f"| {row}" in report

@@ -62,7 +62,9 @@ def _differences(records: dict[str, Any]) -> Iterator[str]:
         return f"{difference:+.2f} [{low:+.2f}, {high:+.2f}]"
 
     pairs = [
-        (name, name.replace("distilled", "hamming")) for name in STUDENTS if "distilled" in name
+        (name, name.removesuffix("-or-hamming").replace("distilled", "hamming"))
+        for name in STUDENTS
+        if "distilled" in name
     ]
     rows = []
     for ours, theirs in [*pairs, ("soft-targets", "cross-entropy")]:

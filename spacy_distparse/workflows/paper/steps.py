@@ -181,6 +181,7 @@ STUDENTS = {
     "hamming": Student("hamming"),
     "distilled": Student("distilled"),
     "distilled-or-hamming": Student("distilled", unvoted="hamming"),
+    "kuncoro": Student("kuncoro"),
     "hamming-no-vectors": Student("hamming", vectors=False),
     "distilled-no-vectors": Student("distilled", vectors=False),
     "cross-entropy": Student("hamming", "distparse.CrossEntropy.v1", takes_cost=False),
@@ -230,6 +231,8 @@ def _student_job(experiment: Experiment, budget: Budget, name: str, seed: int) -
         parser["loss"]["cost"]["unvoted"] = student.unvoted
     if student.vectors and experiment.settings.vectors:
         parser["model"]["tok2vec"] = {"@architectures": "distparse.StaticVectors.v1"}
+    else:
+        parser["model"].pop("tok2vec", None)
     return job
 
 
