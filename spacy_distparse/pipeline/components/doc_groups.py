@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-_TOKENS_AT_ONCE = 20_000
+_TOKENS_AT_ONCE = 10_000  # More leave the cache between components, and fewer pay for more calls.
 
 
 def annotate_in_groups(component: Any, stream: Iterable[Doc], size: int) -> Iterator[Doc]:

@@ -21,7 +21,7 @@ from .formats import Parsed, render
 from .parse_settings import Outcome, ParseSettings
 from .passages import Passage
 
-MAX_NEW_WORDS = 110_000
+MAX_NEW_WORDS = 95_000
 """spaCy's vocabulary only grows, so a worker reloads its pipeline after this many new words.
 
 A memory zone would free them too, but spaCy's tokenizer caches nothing inside one.
