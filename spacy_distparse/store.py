@@ -5,12 +5,12 @@ itself and of the arrays. Kind and checksums are optional, as version 1 of each 
 """
 
 import json
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
-from zlib import crc32
 
 import numpy as np
 from safetensors import SafetensorError
@@ -42,7 +42,7 @@ class Format:
         weights = b""
         if arrays is not None:
             weights = safetensors.save({n: np.require(a, None, "C") for n, a in arrays.items()})
-        checksums = {"header": crc32(_json(fields)), "weights": crc32(weights)}
+        checksums = {"header": zlib.crc32(_json(fields)), "weights": zlib.crc32(weights)}
         about = {self.version_key: self.version, "kind": self.kind, "checksums": checksums}
         return _json(about | dict(fields)), weights
 
@@ -59,11 +59,11 @@ class Format:
             if (kind := fields.pop("kind", self.kind)) != self.kind:
                 raise DistparseError(f"{source} holds a saved {kind}, not a {self.kind}.")
             checksums = fields.pop("checksums", None)
-            if checksums and checksums["header"] != crc32(_json(fields)):
+            if checksums and checksums["header"] != zlib.crc32(_json(fields)):
                 raise ValueError("its header does not fit its checksum")
             if weights is None:
                 return Stored(version, fields, {})
-            if checksums and checksums["weights"] != crc32(weights):
+            if checksums and checksums["weights"] != zlib.crc32(weights):
                 raise ValueError("its weights do not fit its checksum, so may be another model's")
             arrays = safetensors.load(weights) if weights else {}
             _check_numbers(arrays, may_be_zero=bool(checksums))
@@ -84,6 +84,7 @@ class Format:
             SafetensorError,
             TypeError,
             ValueError,
+            zlib.error,
         ) as error:
             cause = str(error) if type(error) is ValueError else repr(error)
             raise DistparseError(

@@ -1,7 +1,10 @@
+import pytest
 import spacy
 from spacy.tokens import Doc
 from spacy.training import Example
 
+import spacy_distparse
+from spacy_distparse.errors import DistparseError
 from spacy_distparse.pipeline.training.targets import Annotated
 
 
@@ -29,3 +32,11 @@ def test_typos_teach_nothing_and_the_saved_pipeline_needs_no_list(tmp_path):
     (tmp_path / "list.tsv").unlink()
     doc = spacy.load(tmp_path / "saved")("Ann shook a tress")
     assert [token.lemma_ for token in doc] == ["Ann", "shake", "a", "tress"]
+
+
+@pytest.mark.parametrize("damage", [{"known": "AAAA"}, {"weights": {"-s": {"9" * 30: 1.0}}}])
+def test_a_damaged_word_list_or_rating_is_named(damage):
+    lemmatizer = spacy_distparse.load().get_pipe("fog_lemmatizer")
+    lemmatizer.description.update(damage)
+    with pytest.raises(DistparseError, match="not a complete fog_lemmatizer"):
+        lemmatizer.from_bytes(lemmatizer.to_bytes())
