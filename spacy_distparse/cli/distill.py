@@ -123,6 +123,8 @@ def student(
     start_from: Annotated[str, typer.Option(help="An earlier student to go on from.")] = "",
     width: Annotated[int, typer.Option(min=0, help="Of the BiLSTM; 0 keeps the config's.")] = 0,
     vocabulary: Annotated[int, typer.Option(min=0, help="The most words; 0 likewise.")] = 0,
+    batch_words: Annotated[int, typer.Option(min=0, help="In one step; 0 likewise.")] = 0,
+    device: Annotated[str, typer.Option(help="Hold the text on this device, such as cuda.")] = "",
 ) -> None:
     """Train a small, calibrated pipeline on labelled text, with or without a treebank."""
     from ..workflows.distil.student import train_student
@@ -142,4 +144,6 @@ def student(
         start_from=start_from or None,
         width=width,
         vocabulary=vocabulary,
+        device=device or None,
+        batch_words=batch_words,
     )

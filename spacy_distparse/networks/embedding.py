@@ -31,8 +31,8 @@ class WordEmbedding(nn.Module, TableRows):
         self.table = nn.Parameter(torch.randn(1 + buckets + len(counts), width) * 0.05)
         self.norm = nn.LayerNorm(width) if normalized else nn.Identity()
         # Rare words are often hidden in training, which teaches the network unknown ones.
-        self._hide_rates = np.zeros(len(self.table), dtype=np.float32)
-        self._hide_rates[1 + buckets :] = 0.02 + 0.8 / (0.8 + np.array([*counts.values()]))
+        self.hide_rates = np.zeros(len(self.table), dtype=np.float32)
+        self.hide_rates[1 + buckets :] = 0.02 + 0.8 / (0.8 + np.array([*counts.values()]))
         self._rows: dict[str, list[int]] = {}
 
     def _cached_rows(self, word: str) -> list[int]:
@@ -51,7 +51,7 @@ class WordEmbedding(nn.Module, TableRows):
         rows = np.array([self._cached_rows(words.strings[key]) for key in types.tolist()])
         own = rows[type_of, 0]
         if self.training:
-            own = np.where(torch.rand(len(own)).numpy() < self._hide_rates[own], 0, own)
+            own = np.where(torch.rand(len(own)).numpy() < self.hide_rates[own], 0, own)
         used = np.union1d(rows, [0])
         table = functional.embedding(self._tensor(used), self.table, sparse=True)
         spelling = self._tensor(used.searchsorted(rows[:, 1:]))

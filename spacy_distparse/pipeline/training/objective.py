@@ -20,7 +20,7 @@ from .arc_training import batch_arc_loss
 from .targets import Targets
 
 _WORDS_A_BATCH = 8000
-_TAG_WEIGHT = 0.5
+TAG_WEIGHT = 0.5
 
 
 def class_loss(scores: torch.Tensor, classes: np.ndarray) -> torch.Tensor:
@@ -130,4 +130,4 @@ def parser_loss(
     loss = loss + _label_loss(network.labeller, states, batches, rows, targets, dropout)
     shared = states if side_losses else states.detach()
     summaries = _by_word(network.summarize(shared), batches, rows, len(words))
-    return loss + _TAG_WEIGHT * class_loss(network.upos(summaries), targets.upos), summaries
+    return loss + TAG_WEIGHT * class_loss(network.upos(summaries), targets.upos), summaries

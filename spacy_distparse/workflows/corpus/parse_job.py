@@ -31,7 +31,7 @@ A memory zone would free them too, but spaCy's tokenizer caches nothing inside o
 def load_pipeline(model: str | None, device: str = "cpu", keep_heads: bool = False) -> Language:
     """A ready, saved or installed pipeline, by default the English one, set up for this run."""
     if device != "cpu":
-        _check_device(device)
+        check_device(device)
     try:
         nlp = spacy_distparse.load() if model is None else bundle.load_pipeline(model)
     except DistparseError:
@@ -39,7 +39,7 @@ def load_pipeline(model: str | None, device: str = "cpu", keep_heads: bool = Fal
     except Exception as error:  # Each component fails in a way of its own.
         raise DistparseError(f"{model} cannot be loaded as a spaCy pipeline: {error}") from None
     placed = [component for _, component in nlp.pipeline if hasattr(component, "device")]
-    if device != "cpu" and not placed:
+    if device != "cpu" and not (_place_transformers(nlp, device) or placed):
         raise DistparseError(f"No component of {model} takes --device. Leave it out.")
     for component in placed:
         component.device = device
@@ -51,6 +51,12 @@ def load_pipeline(model: str | None, device: str = "cpu", keep_heads: bool = Fal
     return nlp
 
 
+def _place_transformers(nlp: Language, device: str) -> bool:
+    from ..jobs.placed_transformer import place_transformers  # It imports torch.
+
+    return place_transformers(nlp, device)
+
+
 def _set_line_ends(nlp: Language, line_ends: str) -> None:
     readers = [component for _, component in nlp.pipeline if hasattr(component, "line_ends")]
     if not readers:
@@ -59,7 +65,7 @@ def _set_line_ends(nlp: Language, line_ends: str) -> None:
         component.line_ends = line_ends
 
 
-def _check_device(name: str) -> None:
+def check_device(name: str) -> None:
     needs_train(f"--device {name}")
     import torch
 

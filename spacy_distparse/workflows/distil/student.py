@@ -25,11 +25,12 @@ from ...pipeline.training.mixed_corpus import training_shards
 from ...pipeline.training.piece_vectors import start_from_vectors
 from ...treebank.conllu import read_conllu, write_conllu
 from ...treebank.textfiles import read_lines
-from ..corpus.parse_job import load_pipeline
+from ..corpus.parse_job import check_device, load_pipeline
 from ..jobs.gpu import use_gpu
 from ..project.configs import config_path
 from .drop_in import save_as_drop_in, tag_jointly
 from .earlier_student import go_on_from, renew_segmenter
+from .held_training import train_held
 from .teacher_vectors import teacher_vectors
 
 Names = Literal["fog", "spacy"]
@@ -54,6 +55,8 @@ def train_student(
     start_from: str | None = None,
     width: int = 0,
     vocabulary: int = 0,
+    device: str | None = None,
+    batch_words: int = 0,
 ) -> None:
     """Train for about `passes` over the labelled text, and save the best model to `output`.
 
@@ -63,9 +66,14 @@ def train_student(
     With `names="spacy"`, its components are named and ordered as in spaCy's own pipelines.
     `start_from` is an earlier student, whose weights and shape it starts with.
     Unless they are 0, `width` is that of its BiLSTM, and `vocabulary` the most words that it knows.
+    With a torch `device`, the text is held there, and the last model is the one that is saved.
     """
     use_gpu(gpu_id)
     settings = load_config(config or config_path("student"))
+    if device:
+        _hold_on(device, settings, gpu_id)
+    if batch_words:
+        settings["training"]["batcher"]["size"] = batch_words
     if start_from and (width or vocabulary):
         raise DistparseError("--start-from brings its own --width and --vocabulary.")
     _set_size(settings, width, vocabulary)
@@ -92,8 +100,19 @@ def train_student(
             nlp = _start_alone(settings, train or _opening(shards, scratch), lang, gpu_id)
         if start_from:
             renew_segmenter(nlp, start_from)
-        run_training(nlp, scratch, use_gpu=gpu_id, stdout=sys.stderr)
+        if device:
+            train_held(nlp, scratch / "model-best", device)
+        else:
+            run_training(nlp, scratch, use_gpu=gpu_id, stdout=sys.stderr)
         finish(scratch / "model-best", output, names=names)
+
+
+def _hold_on(device: str, settings: Config, gpu_id: int) -> None:
+    if gpu_id >= 0:
+        raise DistparseError("Give either --device or --gpu-id.")
+    check_device(device)
+    if (corpus := settings["corpora"]["train"])["@readers"] == "distparse.MixedCorpus.v1":
+        corpus["endless"] = False
 
 
 def _set_size(settings: Config, width: int, vocabulary: int) -> None:
