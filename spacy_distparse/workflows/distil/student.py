@@ -68,10 +68,10 @@ def train_student(
     Unless they are 0, `width` is that of its BiLSTM, and `vocabulary` the most words that it knows.
     With a torch `device`, the text is held there, and the last model is the one that is saved.
     """
-    use_gpu(gpu_id)
     settings = load_config(config or config_path("student"))
     if device:
         _hold_on(device, settings, gpu_id)
+    use_gpu(gpu_id)
     if batch_words:
         settings["training"]["batcher"]["size"] = batch_words
     if start_from and (width or vocabulary):
