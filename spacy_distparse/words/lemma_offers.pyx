@@ -15,7 +15,7 @@ from collections import namedtuple
 
 from .known_words import STANDINGS
 from .lemma_lists import ANY_TAG
-from .lemma_rules import IRREGULAR, LemmaRules
+from .lemma_rules import IRREGULAR, LemmaRules, lexicon_key
 
 UNUSED = "unused"
 
@@ -113,9 +113,9 @@ cdef class Offering:
         cdef dict lexicon = self.description["lexicon"]
         cdef str plain = plain_key(word)
         cdef bint case_matters = upos in _CASE_MATTERS
-        lemma = lexicon.get(f"{upos} {word}")
+        lemma = lexicon.get(lexicon_key(word, upos))
         if lemma is None and not case_matters and plain != word:
-            lemma = lexicon.get(f"{upos} {plain}")
+            lemma = lexicon.get(lexicon_key(plain, upos))
         if lemma:
             return lemma
         if "weights" not in self.description:
@@ -161,9 +161,9 @@ cdef class Offering:
         cdef dict forms = self.description.get("irregular")
         if not forms:
             return None
-        lemma = forms.get(f"{upos} {plain}")
+        lemma = forms.get(lexicon_key(plain, upos))
         if lemma is None and upos not in _CASE_MATTERS:
-            return forms.get(f"{ANY_TAG} {plain}")
+            return forms.get(lexicon_key(plain, ANY_TAG))
         return lemma
 
     def rate(self, str word not None, str upos not None, standing):

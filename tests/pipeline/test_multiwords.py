@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
@@ -8,6 +9,7 @@ from spacy_distparse.pipeline.doc_io.multiwords import (
     multiword_marks,
     multiword_ranges,
     multiword_surfaces,
+    packed_word_ids,
     word_forms,
     word_ids,
 )
@@ -41,6 +43,16 @@ def test_marks_move_with_their_tokens(doc):
     assert word_forms(Doc.from_docs([doc, doc])) == WORDS * 2
     assert word_forms(doc[1:].as_doc(copy_user_data=True)) == WORDS[1:]
     assert multiword_ranges(doc[2:].as_doc(copy_user_data=True)) == []
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+def test_packed_words_are_the_same_on_the_compiled_and_the_plain_path(doc, in_place, monkeypatch):
+    monkeypatch.setattr("spacy_distparse.pipeline.doc_io.multiwords.IN_PLACE", in_place)
+    cut, other = doc[2:].as_doc(copy_user_data=True), Doc(doc.vocab, ["Ja"], user_data={1: 2})
+    docs = [other, doc, cut, Doc(doc.vocab), Doc.from_docs([doc, doc])]
+    orths = np.concatenate([each.to_array("ORTH") for each in docs])
+    found = [doc.vocab.strings[key] for key in packed_word_ids(docs, orths).tolist()]
+    assert found == ["Ja", *WORDS, "r", "Tür", *WORDS, *WORDS]
 
 
 def test_merging_the_pieces_drops_the_mark(doc):

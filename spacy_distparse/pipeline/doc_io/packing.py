@@ -76,7 +76,7 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
     if skip_invisible:
         hide_invisible(docs, is_space, prefixes)
     marks = starts.view(np.int64)
-    if np.count_nonzero(columns[6:8]):
+    if np.count_nonzero(labels) or np.count_nonzero(heads):
         unattached = (labels == 0) & (is_space == 0)
         _open_partly_parsed(docs, offsets, marks, unattached, (labels | heads) != 0)
     strings = docs[0].vocab.strings
