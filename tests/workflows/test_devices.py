@@ -48,6 +48,7 @@ def test_the_held_loss_is_that_of_the_usual_loop(labelled, unit, monkeypatch):
     parser, columns = nlp.get_pipe("parser"), [nlp.get_pipe("tagger"), nlp.get_pipe("ner")]
     read = mixed_corpus(str(labelled), None, None, 1, 1, noise=0.5, unit=unit, endless=False)
     examples = list(read(nlp))
+    parser.mixed_precision = False
     torch.manual_seed(0)
     for weight in parser.network.parameters():  # It labelled the text, so it would lose little.
         weight.data += torch.randn_like(weight) * 0.3 * weight.abs().mean()

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...model.inputs import UNKNOWN, Batch
+from ...networks.precision import narrow_products
 from ...parsing.sentences import length_batches
 from ..components.fog_parser import FogParser
 from ..components.word_columns import WordColumn
@@ -34,6 +35,7 @@ class HeldObjective(nn.Module):
         self.network, self.text = parser.network, text
         self.columns = nn.ModuleList(column.network for column in columns)
         self._column_weights = [column.loss_weight for column in columns]
+        self._mixed_precision = parser.mixed_precision
         self._generator = np.random.default_rng(seed)
         self._paragraphs = np.append(np.flatnonzero(text.words.paragraph_starts), len(text.words))
         embedding, strings = self.network.embedding, text.words.strings
@@ -74,7 +76,7 @@ class HeldObjective(nn.Module):
         classes = self._classes[positions].long().masked_fill(~is_word[..., None], UNKNOWN)
         heads, labels, upos, *others = classes.unbind(2)
 
-        states = network.encoder.run(inputs.unflatten(0, (len(batch), -1)), batch, dropout)
+        states = self._encode(inputs.unflatten(0, (len(batch), -1)), batch, dropout)
         arcs = self._arc_losses(network.scorer(states, dropout), positions, is_word)
         arcs = arcs + _class_losses(network.labeller(states, heads.clamp(min=0), dropout), labels)
         loss = loss + (arcs * self._label_weights[labels]).sum()
@@ -99,6 +101,16 @@ class HeldObjective(nn.Module):
             own = own * (torch.rand(len(own), device=own.device) >= self._hide_rates[own])
         sums = functional.embedding_bag(rows[:, 1:], embedding.table, mode="sum", padding_idx=0)
         return embedding.norm(sums + functional.embedding(own, embedding.table))
+
+    def _encode(self, padded: Tensor, batch: Batch, dropout: float) -> Tensor:
+        """States [B, N + 1, width] for the embeddings `padded` [B, N, width]."""
+        encoder = self.network.encoder
+        if not padded.is_cpu:
+            return encoder.run(padded, batch, dropout)
+        own = Batch(np.arange(len(batch)) * padded.shape[1], batch.lengths)
+        with narrow_products(padded.device, self._mixed_precision):
+            states, (rows,) = encoder.run_packed(padded.flatten(0, 1), [own], dropout)
+        return functional.embedding(self._tensor(rows), states)
 
     def _arc_losses(self, scores: Tensor, positions: Tensor, is_word: Tensor) -> Tensor:
         """Each word's cross-entropy against its heads' shares, [B, N + 1]."""
