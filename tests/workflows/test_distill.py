@@ -195,6 +195,7 @@ def test_transformer_teacher_trains_and_runs_past_its_window(sample, text, tiny_
 def test_a_student_goes_on_from_an_earlier_one(sample, labelled, teacher, tmp_path):
     def train(start):
         options = ["--teacher", teacher, "--passes", 0.01, "--start-from", start]
+        options += ["--vocabulary", 20_000]
         options += ["--train", sample / "train.conllu", "--output", tmp_path / "model"]
         return run([*map(str, ["student", labelled, *options])])
 
@@ -208,6 +209,7 @@ def test_a_student_goes_on_from_an_earlier_one(sample, labelled, teacher, tmp_pa
     assert parser.description.architecture == parser.model.attrs["architecture"]
     assert parser.description.architecture["segmenter"]["punctuation"]
     counts = parser.description.vocabulary.word_counts()
+    assert len(counts) == 20_000
     assert 1 < counts["the"] < 1000
     assert counts["government"] == 1
 

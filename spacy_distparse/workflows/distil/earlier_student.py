@@ -4,11 +4,15 @@ The segmenter and the lemmatizer start afresh. They learn quickly, and they depe
 teacher splits words and on the word list.
 """
 
+from collections import Counter
+from dataclasses import replace
+
 from spacy.language import Language
 from spacy.util import load_config
 from thinc.api import Config
 
 from ...errors import DistparseError
+from ...networks.fog import FogNetwork
 from ...networks.segmenter import Segmenter
 from ...pipeline.components.bundle import saved_component, saved_pipeline
 from ...pipeline.components.fog_parser import FogParser
@@ -29,6 +33,23 @@ def go_on_from(settings: Config, earlier: str) -> None:
             block["model"] = models[0] | {"segmenter": block["model"].get("segmenter")}
 
 
+def trim_vocabulary(nlp: Language, size: int) -> None:
+    """Keep the `size` commonest of the earlier student's words and the new text's."""
+    for _, parser in nlp.pipeline:
+        if isinstance(parser, FogParser):
+            old, description = parser.network, parser.description.copy()
+            counts = dict(Counter(description.vocabulary.word_counts()).most_common(size))
+            description.vocabulary = replace(
+                description.vocabulary, words=[*counts], counts=[*counts.values()]
+            )
+            rows = [*range(1 + old.embedding.buckets), *map(old.embedding.vocabulary.get, counts)]
+            network = FogNetwork(description)
+            network.load_state_dict(
+                old.state_dict() | {"embedding.table": old.embedding.table[rows]}
+            )
+            parser.shim.network = network
+
+
 def renew_segmenter(nlp: Language, earlier: str) -> None:
     """Put an untrained segmenter, of the configured kind, into the initialized pipeline."""
     for _, parser in nlp.pipeline:
@@ -45,5 +66,5 @@ def renew_segmenter(nlp: Language, earlier: str) -> None:
 def _forget_counts(parser: FogParser, earlier: str) -> None:
     """Word counts show the segmenter the abbreviations, so only the new tokenizer's are kept."""
     start = FogParser(parser.vocab).from_disk(saved_component(earlier, "fog_parser") or earlier)
-    old, counts = start.description.vocabulary.counts, parser.description.vocabulary.counts
-    counts[: len(old)] = [max(total - own, 1) for total, own in zip(counts, old, strict=False)]
+    old, own = start.description.vocabulary.word_counts(), parser.description.vocabulary
+    own.counts[:] = [max(total - old.get(word, 0), 1) for word, total in own.word_counts().items()]

@@ -29,7 +29,7 @@ from ..corpus.parse_job import check_device, load_pipeline
 from ..jobs.gpu import use_gpu
 from ..project.configs import config_path
 from .drop_in import save_as_drop_in, tag_jointly
-from .earlier_student import go_on_from, renew_segmenter
+from .earlier_student import go_on_from, renew_segmenter, trim_vocabulary
 from .held_training import train_held
 from .teacher_vectors import teacher_vectors
 
@@ -74,8 +74,8 @@ def train_student(
     use_gpu(gpu_id)
     if batch_words:
         settings["training"]["batcher"]["size"] = batch_words
-    if start_from and (width or vocabulary):
-        raise DistparseError("--start-from brings its own --width and --vocabulary.")
+    if start_from and width:
+        raise DistparseError("--start-from brings its own --width.")
     _set_size(settings, width, vocabulary)
     with TemporaryDirectory() as folder, _rare_garbage_collection():
         scratch = Path(folder)
@@ -98,6 +98,8 @@ def train_student(
             nlp = _start_with_teacher(settings, load_pipeline(teacher), lang, gpu_id, start_from)
         else:
             nlp = _start_alone(settings, train or _opening(shards, scratch), lang, gpu_id)
+        if start_from and vocabulary:
+            trim_vocabulary(nlp, vocabulary)
         if start_from:
             renew_segmenter(nlp, start_from)
         if device:
