@@ -1,4 +1,4 @@
-"""`distparse teacher`, `label` and `student`: the steps of distillation."""
+"""`distparse teacher`, `pick-text`, `label` and `student`: the steps of distillation."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -67,6 +67,26 @@ def joint_teacher(
         epochs=epochs,
         gpu_id=gpu_id,
     )
+
+
+@app.command("pick-text")
+def pick_text(
+    text: Annotated[Path, typer.Argument(help="Plain text, a paragraph a line. May be gzipped.")],
+    model: Annotated[str, typer.Option(help="The student whose doubts count.")],
+    words: Annotated[int, typer.Option(min=1, help="About how many to keep.")],
+    output: Annotated[Path, typer.Option(help="A text file for `label`.")],
+    labels: Annotated[str, typer.Option(help="Arcs that matter most, such as nsubj,obj.")] = "",
+    wrapped: Annotated[bool, typer.Option(help="Blank lines separate the paragraphs.")] = False,
+) -> None:
+    """Keep the sentences that a student is least sure of, the hardest first."""
+    from ..treebank.textfiles import check_not_an_input, open_output
+    from ..workflows.distil.hard_text import pick_hard_text
+
+    check_not_an_input(output, [text])
+    chosen = labels.replace(",", " ").split()
+    with open_output(output) as file:
+        lines = pick_hard_text(text, model, words, labels=chosen, wrapped=wrapped)
+        file.writelines(f"{line}\n".encode() for line in lines)
 
 
 @app.command("label")

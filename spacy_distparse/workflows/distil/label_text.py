@@ -61,7 +61,7 @@ def label_text(
         raise DistparseError("--int8 runs on the CPU. Leave out either it or --device.")
     gpus = gpus_for(device, ray)
     origin = {"text": content_digest(text), "teacher": content_digest(locate(teacher))}
-    groups = _groups(_paragraphs(text, wrapped), shard_words, max_words)
+    groups = _groups(text_paragraphs(text, wrapped), shard_words, max_words)
     shards = (
         Shard(output / f"shard-{number:06d}.conllu.gz", paragraphs, teacher, device, int8)
         for number, paragraphs in enumerate(groups)
@@ -92,7 +92,7 @@ def _claim(output: Path, origin: Mapping[str, object], teacher: str) -> None:
     ledger.record("labelling", origin)
 
 
-def _paragraphs(text: Path, wrapped: bool) -> Iterator[str]:
+def text_paragraphs(text: Path, wrapped: bool) -> Iterator[str]:
     lines = read_lines(text)
     spaced = lines if wrapped else (part for line in lines for part in (line, ""))
     for piece in split_paragraphs(spaced):
@@ -101,7 +101,7 @@ def _paragraphs(text: Path, wrapped: bool) -> Iterator[str]:
         yield piece.text
 
 
-def _size(paragraph: str) -> int:
+def count_words(paragraph: str) -> int:
     words = len(paragraph.split())
     # Scripts with few or no spaces have about one word for every five bytes.
     return words if len(paragraph) < 20 * words else len(paragraph.encode()) // 5
@@ -112,7 +112,7 @@ def _groups(paragraphs: Iterator[str], size: int, limit: int) -> Iterator[list[s
     words = total = 0
     for paragraph in paragraphs:
         group.append(paragraph)
-        words += _size(paragraph)
+        words += count_words(paragraph)
         if words >= size:
             yield group
             total += words
@@ -165,7 +165,7 @@ def label_shard(shard: Shard) -> int:
                 votes.append(teacher_votes(sentence, np.array(tokens), confidence))
         write_conllu(shard.path, sentences)
         write_votes(shard_votes(shard.path), sentences, votes)
-    return sum(map(_size, shard.paragraphs))
+    return sum(map(count_words, shard.paragraphs))
 
 
 def _require_trees(doc: Doc, teacher: str) -> None:
