@@ -29,13 +29,15 @@ def bfloat16_products(device: torch.device, wanted: bool) -> torch.autocast:
 
 
 @contextmanager
-def narrow_products(device: torch.device, wanted: bool) -> Iterator[None]:
+def narrow_products(device: torch.device, wanted: bool, *, is_lstm: bool = False) -> Iterator[None]:
     """As `bfloat16_products`, with 16-bit integers on a CPU that has AVX2 and no bfloat16.
 
-    Those run on one thread, so they are left out where torch has more.
+    Those run on one thread, so they are left out where torch has more. For an LSTM's small
+    products they also beat the bfloat16 of a CPU without AMX.
     """
     suits = device.type == "cpu" and short_products.supported() and torch.get_num_threads() == 1
-    if not (wanted and suits) or has_bfloat16(device):
+    has_better = has_bfloat16(device) and (not is_lstm or torch.cpu._is_amx_tile_supported())
+    if not (wanted and suits) or has_better:
         with bfloat16_products(device, wanted):
             yield
         return

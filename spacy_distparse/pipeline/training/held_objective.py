@@ -108,7 +108,7 @@ class HeldObjective(nn.Module):
         if not padded.is_cpu:
             return encoder.run(padded, batch, dropout)
         own = Batch(np.arange(len(batch)) * padded.shape[1], batch.lengths)
-        with narrow_products(padded.device, self._mixed_precision):
+        with narrow_products(padded.device, self._mixed_precision, is_lstm=True):
             states, (rows,) = encoder.run_packed(padded.flatten(0, 1), [own], dropout)
         return functional.embedding(self._tensor(rows), states)
 

@@ -110,7 +110,8 @@ def parser_loss(
     inputs = network.extra_inputs(words, embedded)
     batches = list(length_batches(targets.sentences, _WORDS_A_BATCH))
     # Only the encoder gains: oneDNN compiles a bfloat16 product anew for each shape.
-    with narrow_products(device, mixed_precision):
+    is_lstm = isinstance(network.encoder, BiLSTMEncoder)
+    with narrow_products(device, mixed_precision, is_lstm=is_lstm):
         states, rows = _encode(network.encoder, words, inputs, batches, dropout)
     for batch, block in zip(batches, _padded(states, rows), strict=True):
         heads = np.where(batch.is_word, targets.heads[batch.positions], UNKNOWN)
