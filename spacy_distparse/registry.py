@@ -75,7 +75,8 @@ def make_fog_parser(
     line_ends: "layout" ends a sentence after headings and list items, "space" at no line end and
         "boundary" at each. None is "layout", or "space" for a model with `Segmenter.v1`.
     ud_rules: True chooses the likeliest labels and tags that the UD validator accepts, if the
-        labels are UD's. None is the setting that the model was trained with.
+        labels are UD's, and one subject and object if spaCy's.
+        None is the setting that the model was trained with.
     confidence: False skips the confidence attributes.
     marginals: True takes confidence from exact tree marginals, in cubic time.
     fast: False runs plain torch even where the int8 path covers the model.

@@ -2,6 +2,7 @@
 
 Features are predicted later, so an exception that depends on one is always granted: a negation
 under a function word, a possessive determiner's modifiers, and `ExtPos` on a fixed expression.
+spaCy's English labels have no validator, and keep only the rule of one subject and one object.
 """
 
 from collections.abc import Sequence
@@ -33,6 +34,9 @@ _ROLES = {
     "obl": Role.OBLIQUE,
     "fixed": Role.FIXED,
     "goeswith": Role.FRAGMENT,
+}
+_SPACY_ROLES = dict.fromkeys(("nsubj", "nsubjpass", "csubj", "csubjpass"), Role.SUBJECT) | {
+    "dobj": Role.OBJECT
 }
 _PLACES = {"appos": 1, "conj": 1, "fixed": 1, "flat": 1, "goeswith": 2}
 _ARGUMENTS = {"dislocated", "expl", "iobj", "nmod", "nsubj", "obj", "obl", "vocative"}
@@ -91,8 +95,22 @@ def _fitting_tags(relation: str, roles: Role) -> set[str]:
     return tags
 
 
+def _spacy_rules(labels: tuple[str, ...], tags: int) -> TreeRules:
+    count = len(labels)
+    return TreeRules(
+        np.array([_SPACY_ROLES.get(label, 0) for label in labels], dtype=np.uint8),
+        Role.SUBJECT | Role.OBJECT,
+        np.zeros(count, dtype=np.uint8),
+        np.ones((count, count), dtype=np.uint8),
+        np.full((count, 2 ** len(Role)), 2**tags - 1, dtype=np.uint32),
+        tags,
+    )
+
+
 @lru_cache(maxsize=16)
 def _rules(labels: tuple[str, ...], upos: tuple[str, ...]) -> TreeRules | None:
+    if upos and "dobj" in labels:
+        return _spacy_rules(labels, len(upos))
     relations = [label.partition(":")[0] for label in labels]
     if not (upos and set(relations[1:]) <= RELATIONS):
         return None
@@ -114,5 +132,5 @@ def _rules(labels: tuple[str, ...], upos: tuple[str, ...]) -> TreeRules | None:
 
 
 def ud_rules(labels: Sequence[str], upos: Sequence[str]) -> TreeRules | None:
-    """For a model's classes, the root's label first. None without UD's labels and tags."""
+    """For a model's classes, the root's label first. None without tags, or in another scheme."""
     return _rules(tuple(labels), tuple(upos))

@@ -52,8 +52,20 @@ def test_the_choice_is_the_best_of_all_valid_ones(heads, seed):
     assert (tuple(labels), tuple(tags)) == best[1:]
 
 
-def test_spacys_labels_have_no_rules():
-    assert ud_rules(["ROOT", "nsubj", "dobj"], TAGS) is None
+def test_spacys_labels_keep_one_subject_and_one_object_and_no_other_rule():
+    names = ["ROOT", "nsubj", "nsubjpass", "dobj", "dative", "conj"]
+    wanted = ["nsubj", "nsubjpass", "conj", "ROOT", "dobj", "dobj", "dobj"]
+    scores = np.array([[3.0 * (name == own) for name in names] for own in wanted], np.float32)
+    scores[0, names.index("conj")] = scores[4, names.index("dative")] = 2
+    heads, lengths = np.array([4, 4, 4, 0, 4, 4, 6]), np.array([7], dtype=np.int32)
+    tag_scores = np.eye(len(TAGS), dtype=np.float32)[np.arange(7) % len(TAGS)]
+    labels, tags, _ = ud_rules(names, TAGS).choose(heads, lengths, scores, tag_scores)
+    assert [names[i] for i in labels] == ["conj", *wanted[1:4], "dative", "dobj", "dobj"]
+    assert tags.tolist() == tag_scores.argmax(1).tolist()
+
+
+def test_other_schemes_have_no_rules():
+    assert ud_rules(["ROOT", "sb", "oa"], TAGS) is None
 
 
 @pytest.mark.parametrize("name", ["hamming", "distilled", "kuncoro"])

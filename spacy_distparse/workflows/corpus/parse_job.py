@@ -39,7 +39,7 @@ def load_pipeline(model: str | None, device: str = "cpu", keep_heads: bool = Fal
     except Exception as error:  # Each component fails in a way of its own.
         raise DistparseError(f"{model} cannot be loaded as a spaCy pipeline: {error}") from None
     placed = [component for _, component in nlp.pipeline if hasattr(component, "device")]
-    if device != "cpu" and not (_place_transformers(nlp, device) or placed):
+    if device != "cpu" and not placed:
         raise DistparseError(f"No component of {model} takes --device. Leave it out.")
     for component in placed:
         component.device = device
@@ -49,12 +49,6 @@ def load_pipeline(model: str | None, device: str = "cpu", keep_heads: bool = Fal
                 raise DistparseError(f"The component {name!r} cannot keep heads; fog_parser can.")
             component.overwrite = False
     return nlp
-
-
-def _place_transformers(nlp: Language, device: str) -> bool:
-    from ..jobs.placed_transformer import place_transformers  # It imports torch.
-
-    return place_transformers(nlp, device)
 
 
 def _set_line_ends(nlp: Language, line_ends: str) -> None:

@@ -31,13 +31,11 @@ def train_held(nlp: Language, output: Path, device: str) -> None:
     config, training = nlp.config.interpolate(), _training(nlp)
     train, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
     text = HeldText.read(train(nlp), *student_parts(nlp))
-    total, every = 0.0, training["eval_frequency"]
+    total, every, last_step = 0.0, training["eval_frequency"], training["max_steps"]
     for step, loss in enumerate(held_steps(nlp, text, device), start=1):
         total += loss.item()
         if step % every == 0:
-            print(
-                f"Step {step} of {training['max_steps']}: loss {total / every:.4f}", file=sys.stderr
-            )
+            print(f"Step {step} of {last_step}: loss {total / every:.4f}", file=sys.stderr)
             total = 0.0
     scores = nlp.evaluate(dev(nlp))
     nlp.meta["performance"] = {name: scores.get(name, 0.0) for name in training["score_weights"]}
@@ -47,7 +45,7 @@ def train_held(nlp: Language, output: Path, device: str) -> None:
 def held_steps(
     nlp: Language, text: HeldText, device: str, label_weights: Mapping[str, float] = {}
 ) -> Iterator[Tensor]:
-    """Take the config's steps, and yield each one's loss a word. The weights end on the CPU."""
+    """Take the config's steps, and yield their losses. The weights end rounded, on the CPU."""
     training, (parser, columns) = _training(nlp), student_parts(nlp)
     last_step, optimizer = training["max_steps"], training["optimizer"]
     batch_words = nlp.config.interpolate()["training"]["batcher"]["size"]
@@ -65,7 +63,7 @@ def held_steps(
         yield loss.detach()
     for component in parser, *columns:
         component.shim.move("cpu")
-        component._weights_changed()
+        component.round_weights()
 
 
 def _training(nlp: Language) -> dict[str, Any]:

@@ -1,14 +1,12 @@
-"""Labelling and training with --device. The CPU stands in for a GPU."""
+"""`distparse student --device`."""
 
 from itertools import islice
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import spacy
 import torch
 from spacy.util import load_config
-from thinc.api import PyTorchWrapper
 
 import spacy_distparse
 from spacy_distparse.cli.main import run
@@ -21,7 +19,6 @@ from spacy_distparse.pipeline.training.objective import class_loss, parser_loss
 from spacy_distparse.pipeline.training.targets import Annotated, training_arrays
 from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu
 from spacy_distparse.workflows.distil.label_text import label_text
-from spacy_distparse.workflows.jobs.placed_transformer import place_transformers
 from spacy_distparse.workflows.project.configs import config_path
 
 
@@ -112,28 +109,3 @@ def test_a_student_learns_every_column_from_held_text(labelled, tmp_path):
 def test_what_cannot_be_held_is_refused(labelled, tmp_path, capsys, options, overrides, message):
     assert student(labelled, tmp_path, *options, **overrides) == 1
     assert message in capsys.readouterr().err
-
-
-class Curated(torch.nn.Module):
-    """Has the outline of a transformer of spacy-curated-transformers."""
-
-    def __init__(self):
-        super().__init__()
-        self.curated_encoder = torch.nn.Sequential(
-            torch.nn.Embedding(9, 16), torch.nn.Linear(16, 4)
-        )
-
-    def forward(self, pieces):
-        return SimpleNamespace(all_outputs=[self.curated_encoder(pieces)])
-
-
-def test_a_placed_transformer_hands_back_float32_on_the_cpu():
-    def pipeline(module):
-        return SimpleNamespace(pipeline=[("own", SimpleNamespace(model=PyTorchWrapper(module)))])
-
-    assert not place_transformers(pipeline(torch.nn.Linear(2, 2)), "cpu")
-    module, pieces = Curated(), torch.arange(9)[None]
-    (expected,) = module(pieces).all_outputs
-    assert place_transformers(nlp := pipeline(module), "cpu")
-    (found,) = nlp.pipeline[0][1].model.shims[0]._model(pieces).all_outputs
-    torch.testing.assert_close(found, expected, atol=0.03, rtol=0)
