@@ -1,6 +1,7 @@
 """Code that was written for en_core_web_sm runs on `load("en_core")`."""
 
 import pickle
+import random
 from functools import cache
 
 import pytest
@@ -52,6 +53,18 @@ def test_it_annotates_as_spacys_english_pipelines_do():
     assert doc[11].pos_ == "VERB" and len(list(doc.sents)) == 2
     assert doc[4]._.arc_confidence > 0.9
     assert shared().get_pipe("parser").kbest(doc[:8], k=2)[0].deps[4] == "dobj"
+
+
+def test_no_word_has_two_subjects_or_two_objects():
+    words = TEXT.replace(".", "").split()
+    jumbled = [" ".join(random.Random(seed).sample(words, 12)) for seed in range(300)]
+
+    def most(nlp):
+        labels = ([c.dep_ for c in token.children] for doc in nlp.pipe(jumbled) for token in doc)
+        return max(own.count(label) for own in labels for label in ("nsubj", "dobj"))
+
+    assert most(load(config={"components.parser.ud_rules": False})) > 1
+    assert most(shared()) == 1
 
 
 def test_names_and_labels():
