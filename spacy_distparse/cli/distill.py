@@ -144,7 +144,7 @@ def student(
     width: Annotated[int, typer.Option(min=0, help="Of the BiLSTM; 0 keeps the config's.")] = 0,
     vocabulary: Annotated[int, typer.Option(min=0, help="The most words; 0 likewise.")] = 0,
     batch_words: Annotated[int, typer.Option(min=0, help="In one step; 0 likewise.")] = 0,
-    device: Annotated[str, typer.Option(help="Hold the text on this device, such as cuda.")] = "",
+    device: Annotated[str, typer.Option(help="Hold the text in memory there: cpu, cuda.")] = "",
 ) -> None:
     """Train a small, calibrated pipeline on labelled text, with or without a treebank."""
     from ..workflows.distil.student import train_student

@@ -94,13 +94,16 @@ class HeldObjective(nn.Module):
         return int(start), int(edges[edges.searchsorted(reach)])
 
     def _embed(self, positions: Tensor) -> Tensor:
-        """As `WordEmbedding` does in training, but with a dense gradient."""
+        """As `WordEmbedding` does in training, without leaving the device."""
         embedding, rows = self.network.embedding, self._rows[self._types[positions]]
         own = rows[:, 0]
         if self.training:
             own = own * (torch.rand(len(own), device=own.device) >= self._hide_rates[own])
-        sums = functional.embedding_bag(rows[:, 1:], embedding.table, mode="sum", padding_idx=0)
-        return embedding.norm(sums + functional.embedding(own, embedding.table))
+        used, places = torch.cat([own[:, None], rows[:, 1:]], dim=1).unique(return_inverse=True)
+        table = functional.embedding(used, embedding.table, sparse=True)
+        counts = (rows[:, 1:] > 0).to(table.dtype)  # Row 0 pads.
+        sums = functional.embedding_bag(places[:, 1:], table, mode="sum", per_sample_weights=counts)
+        return embedding.norm(sums + functional.embedding(places[:, 0], table))
 
     def _encode(self, padded: Tensor, batch: Batch, dropout: float) -> Tensor:
         """States [B, N + 1, width] for the embeddings `padded` [B, N, width]."""
