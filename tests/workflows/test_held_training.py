@@ -67,7 +67,7 @@ def test_the_held_loss_is_that_of_the_usual_loop(labelled, unit, monkeypatch):
     ]
     assert np.array_equal(text.boundaries, targets.boundaries)
     assert (text.classes[:, 0] == UNKNOWN).any() == (unit == "sentence")
-    objective = HeldObjective(text, parser, columns, {}, seed=0).eval()
+    objective = HeldObjective(text, parser, columns, seed=0).eval()
     assert objective(text.sentences, 0.0).item() == pytest.approx(expected.item(), rel=1e-3)
 
 
@@ -75,7 +75,7 @@ def test_each_pass_has_every_sentence_once_in_a_new_order(labelled):
     nlp = spacy_distparse.load("en_core")
     examples = mixed_corpus(str(labelled), None, None, 1, 1, endless=False)(nlp)
     text = HeldText.read(examples, nlp.get_pipe("parser"), [])
-    batches = HeldObjective(text, nlp.get_pipe("parser"), [], {}, seed=0).batches(100)
+    batches = HeldObjective(text, nlp.get_pipe("parser"), [], seed=0).batches(100)
     starts = (start for batch in batches for start in batch.starts.tolist())
     first, second = (list(islice(starts, len(text.sentences))) for _ in range(2))
     assert sorted(first) == sorted(second) == text.sentences.starts.tolist()

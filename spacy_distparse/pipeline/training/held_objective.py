@@ -1,6 +1,6 @@
 """A student's loss over text that lies on its device. It mirrors `objective.parser_loss`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -24,12 +24,7 @@ class HeldObjective(nn.Module):
     """Its weights are the parser's and the columns', which are all on one device."""
 
     def __init__(
-        self,
-        text: HeldText,
-        parser: FogParser,
-        columns: Sequence[WordColumn],
-        label_weights: Mapping[str, float],
-        seed: int,
+        self, text: HeldText, parser: FogParser, columns: Sequence[WordColumn], seed: int
     ) -> None:
         super().__init__()
         self.network, self.text = parser.network, text
@@ -44,8 +39,6 @@ class HeldObjective(nn.Module):
         self._hide_rates = self._tensor(embedding.hide_rates)
         self._classes = self._tensor(text.classes)
         self._candidates, self._shares = self._tensor(text.candidates), self._tensor(text.shares)
-        weights = [label_weights.get(label, 1.0) for label in parser.labels]
-        self._label_weights = self._tensor(np.array([*weights, 1.0], dtype=np.float32))
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.as_tensor(array, device=self.network.summary.weight.device)
@@ -79,7 +72,7 @@ class HeldObjective(nn.Module):
         states = self._encode(inputs.unflatten(0, (len(batch), -1)), batch, dropout)
         arcs = self._arc_losses(network.scorer(states, dropout), positions, is_word)
         arcs = arcs + _class_losses(network.labeller(states, heads.clamp(min=0), dropout), labels)
-        loss = loss + (arcs * self._label_weights[labels]).sum()
+        loss = loss + arcs.sum()
         summaries = network.summarize(states)
         layers, weights = [network.upos, *self.columns], [TAG_WEIGHT, *self._column_weights]
         for layer, weight, right in zip(layers, weights, [upos, *others], strict=True):

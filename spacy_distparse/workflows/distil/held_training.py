@@ -4,7 +4,7 @@ spaCy's loop builds Docs for every batch, which leaves a GPU idle. This one read
 """
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -42,16 +42,14 @@ def train_held(nlp: Language, output: Path, device: str) -> None:
     (training["before_to_disk"] or (lambda nlp: nlp))(nlp).to_disk(output)
 
 
-def held_steps(
-    nlp: Language, text: HeldText, device: str, label_weights: Mapping[str, float] = {}
-) -> Iterator[Tensor]:
+def held_steps(nlp: Language, text: HeldText, device: str) -> Iterator[Tensor]:
     """Take the config's steps, and yield their losses. The weights end rounded, on the CPU."""
     training, (parser, columns) = _training(nlp), student_parts(nlp)
     last_step, optimizer = training["max_steps"], training["optimizer"]
     batch_words = nlp.config.interpolate()["training"]["batcher"]["size"]
     for component in parser, *columns:
         component.shim.move(device)
-    objective = HeldObjective(text, parser, columns, label_weights, training["seed"] or 0).train()
+    objective = HeldObjective(text, parser, columns, training["seed"] or 0).train()
     updater = None
     for step, batch in enumerate(islice(objective.batches(batch_words), last_step)):
         loss = objective(batch, training["dropout"]) / batch_words
