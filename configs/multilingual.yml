@@ -1,0 +1,104 @@
+# What `distparse multilingual` learns from, by spaCy's language code. A language speaks the
+# conventions of its first treebank. workflows/multilingual/sources.py says what each key means.
+ca:
+  treebanks: {ca_ancora: }
+  weight: 0.7
+cs:
+  treebanks: {cs_cac: , cs_cltt: }
+  weight: 1.3
+da:
+  treebanks: {da_ddt: }
+  entities: {name: da_ddt, weight: 0.1}
+de:
+  treebanks: {de_gsd: }
+  entities: {name: de_germeval}
+  texts: [de, de-talk]
+  weight: 1.6
+el:
+  treebanks: {el_gud: {spaced: true}}
+es:
+  treebanks: {es_gsd: , es_ancora: , es_coser: }
+  entities: {name: es_ancora, weight: 0.5}
+  texts: [es, es-talk]
+  weight: 1.3
+fa:
+  treebanks: {fa_perdt: }
+fi:
+  treebanks: {fi_tdt: }
+  weight: 1.2
+fr:
+  treebanks:
+    fr_gsd:
+    fr_sequoia:
+    fr_rhapsodie:
+    fr_parisstories:
+    fr_fqb: {lemmas: false} # Those of its pronouns clash with the other sets'.
+  entities: {name: fr_winer, weight: 0.6}
+  texts: [fr, fr-talk]
+  weight: 1.1
+he:
+  treebanks: {he_iahltwiki: , he_iahltknesset: }
+  weight: 1.1
+hr:
+  treebanks: {hr_set: }
+  entities: {name: hr_set, weight: 0.05}
+id:
+  treebanks: {id_gsd: , id_csui: }
+it:
+  treebanks: {it_markit: {spaced: true}, it_parlamint: , it_twittiro: }
+  texts: [it]
+  weight: 1.1
+ja:
+  treebanks: {ja_gsd: }
+  entities: {name: ja_gsd}
+  texts: [ja]
+ko:
+  treebanks: {ko_gsd: }
+  weight: 1.1
+lv:
+  treebanks: {lv_lvtb: }
+nb:
+  treebanks: {nb_bokmaal: }
+  weight: 0.9
+nl:
+  treebanks: {nl_alpino: }
+  texts: [nl]
+  weight: 0.8
+pt:
+  treebanks:
+    pt_bosque:
+    pt_porttinari:
+    pt_dantestocks:
+    pt_petrogold:
+    pt_gsd: {features: false, lemmas: false} # Most are missing, and the rest automatic.
+  entities: {name: pt_bosque}
+  texts: [pt, pt-talk]
+  weight: 0.8
+ro:
+  treebanks: {ro_rrt: }
+  entities: {name: ro_ronec, weight: 0.15, common_nouns: true}
+  weight: 0.7
+ru:
+  treebanks: {ru_taiga: }
+  entities: {name: ru_wikiner, weight: 0.3}
+  texts: [ru]
+  weight: 1.2
+sl:
+  treebanks: {sl_ssj: }
+sv:
+  treebanks: {sv_talbanken: }
+  entities: {name: sv_talbanken, weight: 0.05}
+  weight: 1.2
+tr:
+  treebanks: {tr_boun: , tr_kenet: {spaced: true}}
+  weight: 1.3
+uk:
+  treebanks: {uk_parlamint: }
+vi:
+  treebanks: {vi_vtb: {spaced: true}}
+  weight: 1.1
+zh:
+  treebanks: {zh_gsdsimp: }
+  entities: {name: zh_gsdsimp}
+  texts: [zh]
+  weight: 1.5

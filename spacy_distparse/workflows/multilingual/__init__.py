@@ -1,0 +1,1 @@
+"""Making the accurate model of many languages, and a pipeline for each of them."""

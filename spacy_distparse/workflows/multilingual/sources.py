@@ -1,0 +1,83 @@
+"""What each language learns from, as configs/multilingual.yml lists it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import srsly
+
+from ...errors import DistparseError
+from ...treebank.conllu import read_conllu
+from ...treebank.sentence import Sentence
+from ...treebank.textfiles import read_lines
+from ..project.configs import config_path
+
+Split = Literal["train", "dev", "test"]
+
+_RESERVED_LINES = 3000  # at the end of each unlabelled file, for timing and scoring
+
+
+@dataclass(frozen=True)
+class Treebank:
+    name: str
+    folder: Path  # with train.conllu.gz, dev.conllu.gz and test.conllu.gz
+    spaced: bool = False  # Its text has a space before punctuation, as no real text has.
+    features: bool = True  # whether they are fit to learn from
+    lemmas: bool = True  # likewise
+
+    def path(self, split: Split) -> Path:
+        return self.folder / f"{split}.conllu.gz"
+
+    def sentences(self, split: Split = "train") -> list[Sentence]:
+        return list(read_conllu(self.path(split), check_trees=True))
+
+
+@dataclass(frozen=True)
+class Entities:
+    name: str
+    folder: Path  # with NAME-train.iob2.gz and so on
+    weight: float = 1.0  # of its sentences that no treebank has, in training
+    common_nouns: bool = False  # Its entities include words such as "children".
+
+    def path(self, split: Split) -> Path:
+        return self.folder / f"{self.name}-{split}.iob2.gz"
+
+
+@dataclass(frozen=True)
+class LanguageData:
+    lang: str  # spaCy's code
+    treebanks: list[Treebank]  # The model speaks the conventions of the first.
+    entities: Entities | None = None
+    texts: list[Path] = field(default_factory=list)  # unlabelled, a paragraph a line
+    weight: float = 1.0  # of its treebanks, in training
+
+    @property
+    def model_name(self) -> str:
+        return f"{self.lang}_ud_trf"
+
+    def paragraphs(self) -> list[str]:
+        """The unlabelled text, without its reserved lines."""
+        lines = (line for path in self.texts for line in [*read_lines(path)][:-_RESERVED_LINES])
+        return [" ".join(words) for line in lines if (words := line.split())]
+
+
+def read_languages(data: Path, listing: Path | None = None) -> dict[str, LanguageData]:
+    """By spaCy's code. `data` has the folders treebanks/, entities/ and raw/."""
+    rows = srsly.read_yaml(listing or config_path("ud").with_name("multilingual.yml"))
+    languages = {lang: _language(lang, row, data) for lang, row in rows.items()}
+    for language in languages.values():
+        for treebank in language.treebanks:
+            if not treebank.path("train").is_file():
+                raise DistparseError(f"{treebank.path('train')} is missing.")
+    return languages
+
+
+def _language(lang: str, row: dict[str, Any], data: Path) -> LanguageData:
+    treebanks = [
+        Treebank(name, data / "treebanks" / name, **(options or {}))
+        for name, options in row["treebanks"].items()
+    ]
+    entities = Entities(folder=data / "entities", **row["entities"]) if "entities" in row else None
+    texts = [data / "raw" / f"{name}.txt.gz" for name in row.get("texts", [])]
+    parts: dict[str, Any] = {"treebanks": treebanks, "entities": entities, "texts": texts}
+    return LanguageData(lang, **row | parts)
