@@ -145,15 +145,16 @@ def make_fog_tagger(
 @Language.factory(
     "fog_morphologizer",
     assigns=["token.morph"],
-    default_config=_HEAD,
+    default_config=_HEAD | {"by_feature": False},
     default_score_weights={"morph_acc": 0.0},
 )
 def make_fog_morphologizer(
-    nlp: Language, name: str, parser: str | None, scorer: Callable | None
+    nlp: Language, name: str, parser: str | None, scorer: Callable | None, by_feature: bool
 ) -> Pipe:
-    from .pipeline.components.tagger import Morphologizer
+    """by_feature: True learns each feature by itself, and not each bundle of them."""
+    from .pipeline.components.morphologizer import Morphologizer
 
-    return Morphologizer.in_pipeline(nlp, name, parser, scorer)
+    return Morphologizer.in_pipeline(nlp, name, parser, scorer, by_feature=by_feature)
 
 
 @Language.factory(

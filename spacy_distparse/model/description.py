@@ -17,6 +17,7 @@ class Vocabulary:
     tags: list[str]  # that the network reads
     labels: list[Any]  # that it predicts; a `fog_parser` has the root's first
     upos: list[str] = field(default_factory=list)
+    treebanks: list[str] = field(default_factory=list)  # that it tells apart while it learns them
 
     def word_counts(self) -> dict[str, int]:
         return dict(zip(self.words, self.counts, strict=True))

@@ -33,6 +33,7 @@ class TransformerDescription(BiLSTMDescription):
     window: int  # the most pieces that it reads at a time
     rank: int = 0  # of the adapters; with 0, the transformer's own weights were trained
     passages: bool = False  # whether it reads across sentences, and scores their boundaries
+    lone_spaces: bool = True  # whether it reads a piece that is only the space before a word
     source: dict[str, Any] | None = None  # the other fields of a `PublicEncoder`
     tokenizer: str | None = None  # JSON
 

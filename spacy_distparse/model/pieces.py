@@ -11,6 +11,7 @@ from .spelling import plain_typography
 
 _PIECES_A_WORD = 8
 _CONTEXT_SHARE = 0.75
+_SPACE_PIECES = "▁", "Ġ"  # SentencePiece's, and byte-level BPE's
 
 Scores = TypeVar("Scores")
 
@@ -51,20 +52,28 @@ def _for_plain_text(tokenizer: Any) -> Any:
 
 
 class PieceSplitter:
-    """`tokenizer` is from `read_tokenizer`. A window holds at most `window` pieces."""
+    """`tokenizer` is from `read_tokenizer`. A window holds at most `window` pieces.
 
-    def __init__(self, tokenizer: Any, window: int) -> None:
+    XLM-RoBERTa gives the space before most punctuation and Chinese words a piece of its own.
+    Without `lone_spaces` that is left out, which saves time and is nearer to real text.
+    """
+
+    def __init__(self, tokenizer: Any, window: int, lone_spaces: bool = True) -> None:
         self.tokenizer, self.window = _for_plain_text(tokenizer), window
+        self.lone_spaces = lone_spaces
         self._opening, *_, self._closing = tokenizer.encode("a").ids
 
     def __reduce__(self) -> tuple:
         # A pickled tokenizer forgets `encode_special_tokens`.
-        return PieceSplitter, (self.tokenizer, self.window)
+        return PieceSplitter, (self.tokenizer, self.window, self.lone_spaces)
 
     def pieces(self, word: str) -> list[int]:
         """The piece ids of one word: at least one, and its two ends if it has very many."""
         text = " " + plain_typography(word)
-        ids = self.tokenizer.encode(text, add_special_tokens=False).ids or [self._closing]
+        encoded = self.tokenizer.encode(text, add_special_tokens=False)
+        ids = encoded.ids or [self._closing]
+        if not self.lone_spaces and len(ids) > 1 and encoded.tokens[0] in _SPACE_PIECES:
+            ids = ids[1:]
         return ids if len(ids) <= _PIECES_A_WORD else ids[: _PIECES_A_WORD - 1] + ids[-1:]
 
     def windows(self, words: Words, places: np.ndarray, run_lengths: np.ndarray) -> Windows:

@@ -10,11 +10,15 @@ _HANDICAP = 2.0  # how far a new class's score starts below that of a known one
 
 
 class WordClassifier(nn.Linear):
-    """`description` holds the input `width` and the `classes`, and may hold a `lexicon`."""
+    """`description` holds the input `width` and the `classes`.
+
+    It has a row for each class or, if classes are made of `values`, for each of those.
+    """
 
     def __init__(self, description: dict[str, Any]) -> None:
         # A treebank may leave a column empty, and a layer needs a row.
-        super().__init__(description["width"], max(len(description["classes"]), 1))
+        rows = description.get("values", description["classes"])
+        super().__init__(description["width"], max(len(rows), 1))
         self.description = description
 
 

@@ -71,6 +71,9 @@ class FogNetwork(nn.Module):
         self.summary = nn.Linear(width, architecture["summary_width"])
         # A treebank may have no tags, and a layer needs a row.
         self.upos = nn.Linear(architecture["summary_width"], max(len(vocabulary.upos), 1))
+        if vocabulary.treebanks:
+            # Added to the embedding of each word, in training. Row 0 is no treebank, and stays 0.
+            self.treebanks = nn.Embedding(1 + len(vocabulary.treebanks), inputs["width"], 0)
 
     def read(
         self, words: Words, embedded: torch.Tensor

@@ -51,7 +51,7 @@ class TransformerEncoder(nn.Module):
         else:
             assert described.tokenizer is not None
             self.pretrained, tokenizer = build_pretrained(config, described.tokenizer, rank)
-        self.splitter = PieceSplitter(tokenizer, described.pieces_a_window)
+        self.splitter = PieceSplitter(tokenizer, described.pieces_a_window, described.lone_spaces)
         self.padding = config.get("pad_token_id") or 0
         hidden = self.pretrained.config.hidden_size
         self.bilstm = BiLSTMEncoder(

@@ -62,7 +62,7 @@ def test_a_transcript_keeps_the_tree_among_the_words():
 
 def test_a_free_example_teaches_only_its_junction():
     free = FreeExample("We said “go.”", "Ann went. So", True)
-    found = Annotated.read([boundary_example(spacy.blank("en"), free)])
+    found = Annotated.read([boundary_example(spacy.blank("en").make_doc, free)])
     assert found.reference.starts.tolist() == [1, 0, 0, 0, -1, -1, 1, 0, 0, 0]
     assert (found.heads < 0).all()
 

@@ -1,4 +1,4 @@
-"""`fog_tagger` and `fog_morphologizer`: XPOS and FEATS."""
+"""`fog_tagger`: XPOS."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -16,22 +16,11 @@ from ..backbone.backbone import Backbone
 from ..doc_io.arrays.references import classes_of
 from ..doc_io.structs.token_columns import read_columns, write_columns
 from ..training.targets import Annotated
+from .morphologizer import Morphologizer  # noqa: F401 (Pickles of version 0.1 look for it here.)
 from .word_columns import WordColumn
 
 _JOINT = [TAG, POS, MORPH]
 _WHITESPACE = "_SP\tSPACE\t_"  # as spaCy's own pipelines tag it
-
-
-@stable_name
-class Morphologizer(WordColumn):
-    attribute, factory, score_name = MORPH, "fog_morphologizer", "morph"
-
-    def class_ids(self, vocab: Vocab) -> list[int]:
-        return [vocab.morphology.add(name) for name in self.classes]
-
-    def default_scores(self, examples: list[Example]) -> dict[str, Any]:
-        scores = morphologizer_score(examples)
-        return {name: score for name, score in scores.items() if name.startswith("morph")}
 
 
 @stable_name

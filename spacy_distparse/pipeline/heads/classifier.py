@@ -154,15 +154,20 @@ class ClassifierHead(HeadPipe):
 
     def loss(self, summaries: Any, classes: np.ndarray) -> Any:
         from ...networks.classifier import start_near_rival
-        from ..training.objective import class_loss
 
         self.shim.move(self.backbone.shim.device)
         for row in [row for row in self.unseen if row in classes]:
             start_near_rival(self.network, row, summaries, classes)
             self.unseen -= {row}
-        loss = class_loss(self.network(summaries), classes)
+        loss = self.class_loss(self.network(summaries), classes)
         self._loss = loss.item()
         return loss
+
+    def class_loss(self, scores: Any, classes: np.ndarray) -> Any:
+        """The summed loss, from the torch layer's `scores`."""
+        from ..training.objective import class_loss
+
+        return class_loss(scores, classes)
 
     def update(
         self,

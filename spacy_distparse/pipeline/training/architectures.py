@@ -63,10 +63,20 @@ def transformer_encoder(
 
 @registry.architectures("distparse.TransformerEncoder.v2")
 def passage_transformer_encoder(
-    name: str, window: int = 192, width: int = 192, depth: int = 1, layers: int = 0, rank: int = 0
+    name: str,
+    window: int = 192,
+    width: int = 192,
+    depth: int = 1,
+    layers: int = 0,
+    rank: int = 0,
+    lone_spaces: bool = True,
 ) -> Part:
-    """It reads whole passages, where v1 reads sentences, and so it also finds the sentences."""
-    return transformer_encoder(name, window, width, depth, layers, rank) | {"passages": True}
+    """It reads whole passages, where v1 reads sentences, and so it also finds the sentences.
+
+    Without `lone_spaces`, it skips a piece that is only the space before a word.
+    """
+    part = transformer_encoder(name, window, width, depth, layers, rank) | {"passages": True}
+    return part if lone_spaces else part | {"lone_spaces": False}
 
 
 @registry.architectures("distparse.BiaffineScorer.v1")

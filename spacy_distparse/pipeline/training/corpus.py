@@ -31,6 +31,8 @@ CONTEXT = "distparse.context"
 """In a reference Doc's `user_data`: the (form, space after) pairs before it, and after it."""
 VOTES = "distparse.votes"
 """In a reference Doc's `user_data`: the `SentenceVotes` of each of its sentences."""
+TREEBANK = "distparse.treebank"
+"""In a reference Doc's `user_data`: whose conventions it follows, if a model learns several."""
 
 _CONTEXT_WORDS = 6
 _SENTENCES_A_DOC = 12

@@ -8,13 +8,13 @@ mark says whether the sentence goes on, where "?" or "!" would hide it.
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import SENT_START
-from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from ...errors import DistparseError
@@ -25,6 +25,7 @@ _TEXT_CHARACTERS = 10_000_000
 _JUNCTION = re.compile(r"[\W_]*")
 _CONTEXT = 12  # words on either side
 _SPEECH_END = re.compile(r"""(?<=\w\w\w)[.,](["”’»“«']) (?=["“‘«„']?(\w))""")
+_SPEECH_TAG = re.compile(r"[?!…](?: ?[»«])?(?: [—–] ?| )(?=\w)")
 _DOTTED = re.compile(r"(?<![\w.])\w[\w.]{0,7}\.(?= \w|$)")
 _TELLING_END = re.compile(r"""([.?!]["”’»“«')]|\b(\w|\w+\.\w+|[A-Z]\w\w?)\.)$""")
 _FEWEST_EXPECTED_ENDS = 5
@@ -52,10 +53,10 @@ def read_paragraphs(path: Path) -> list[str]:
     return paragraphs
 
 
-def boundary_example(nlp: Language, example: FreeExample) -> Example:
+def boundary_example(make_doc: Callable[[str], Doc], example: FreeExample) -> Example:
     """Nothing is annotated but the gaps between the two words that meet."""
     before, after, is_boundary = example
-    doc, gap = nlp.make_doc(f"{before} {after}"), len(before) + 1
+    doc, gap = make_doc(f"{before} {after}"), len(before) + 1
     left, right = (_JUNCTION.match(side).end() for side in (before[::-1], after))  # type: ignore[union-attr]
     offsets = np.array([token.idx - gap for token in doc])
     is_known = (-left - 1 <= offsets) & (offsets <= right)
@@ -79,6 +80,17 @@ def free_examples(paragraphs: Sequence[str], count: int, seed: int = 0) -> list[
     ]
     chosen = [generator.sample(kind, min(count // len(kinds), len(kind))) for kind in kinds]
     return [example for kind in chosen for example in kind]
+
+
+def speech_tags(paragraphs: Sequence[str]) -> list[FreeExample]:
+    """`—¿Y tú? —dijo` and `Viens ! dit-il`: in edited text, a lower-case word starts nothing."""
+    return [
+        _example(text[:gap], text[gap:], False)
+        for text in paragraphs
+        for found in _SPEECH_TAG.finditer(text)
+        if text[found.end()].islower()
+        for gap in [found.start() + len(found[0].rstrip("—– "))]
+    ]
 
 
 def _example(before: str, after: str, is_boundary: bool) -> FreeExample:

@@ -13,7 +13,7 @@ from ...model.spelling import vocabulary_key
 from ...parsing.seen import sentence_hashes
 from ...trees.decoders import CHU_LIU_EDMONDS, EISNER
 from ...trees.structure import nonprojective_arcs
-from .corpus import distinct
+from .corpus import TREEBANK, distinct
 from .targets import Annotated
 
 # Below this share of crossing arcs, forbidding them all fixes more errors than it causes.
@@ -30,6 +30,7 @@ class Inventory:
     tags: Counter[str] = field(default_factory=Counter)
     upos: Counter[str] = field(default_factory=Counter)
     labels: Counter[str] = field(default_factory=Counter)
+    treebanks: set[str] = field(default_factory=set)
     hashes: list[np.ndarray] = field(default_factory=list)
     arcs: int = 0
     crossing_arcs: int = 0
@@ -50,6 +51,9 @@ class Inventory:
             ):
                 for key, count in Counter(ids[ids > 0].tolist()).items():
                     counter[words.strings[key]] += count
+            found.treebanks.update(
+                filter(None, (e.reference.user_data.get(TREEBANK) for e in group))
+            )
             found.hashes.append(sentence_hashes(words, annotated.sentences))
             found.arcs += int((annotated.heads >= 0).sum())
             for heads in np.split(annotated.heads, annotated.sentences.starts[1:]):

@@ -26,6 +26,7 @@ def _extended_vocabulary(old: Description, found: Inventory) -> Vocabulary:
         tags=_extended(old.vocabulary.tags, found.tags if embedding["tag_width"] else ()),
         labels=_extended(old.vocabulary.labels, found.labels or ["dep"]),
         upos=_extended(old.vocabulary.upos, found.upos.keys() - {"SPACE"}),
+        treebanks=_extended(old.vocabulary.treebanks, found.treebanks),
     )
 
 

@@ -15,6 +15,8 @@ from ...votes.format import SentenceVotes
 from .whole_tokens import Voted
 
 _COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "deprels", "misc")
+_OPENING = frozenset("([„¿¡")
+_CLOSING = ".,;:!?…)]%”"
 
 
 def add_noise(passage: list[Voted], rate: float, generator: random.Random) -> list[Voted]:
@@ -84,4 +86,26 @@ def _votes_among(votes: SentenceVotes, stays: np.ndarray) -> SentenceVotes:
         votes.probabilities[kept],
         votes.leftover[stays[1:]],
         votes.label_names,
+    )
+
+
+def with_usual_spaces(sentence: Sentence) -> Sentence:
+    """For a text that has spaces around its punctuation: without those that nobody types."""
+    forms, tight, is_quoted = sentence.forms, set(), False
+    for word, form in enumerate(forms, 1):
+        is_quoted ^= form == '"'
+        opens = is_quoted if form == '"' else form in _OPENING
+        if opens or (form[0].isalpha() and form.endswith(("'", "’"))):
+            tight.add(word)
+        elif form == '"' or not form.strip(_CLOSING):
+            tight.add(word - 1)
+    tight.discard(len(forms))
+
+    def marked(misc: str, word: int) -> str:
+        return merge_misc(misc, ["SpaceAfter=No"]) if word in tight else misc
+
+    return dataclasses.replace(
+        sentence,
+        misc=[marked(misc, word) for word, misc in enumerate(sentence.misc, 1)],
+        multiwords=[t._replace(misc=marked(t.misc, t.last)) for t in sentence.multiwords],
     )

@@ -24,7 +24,7 @@ _LONGEST_SENTENCE = 150
 _WORDS_A_FREE_EXAMPLE = 800  # Each has about 25 words.
 
 
-def _cut(passage: list[Voted], generator: random.Random) -> Iterator[list[Voted]]:
+def cut_passage(passage: list[Voted], generator: random.Random) -> Iterator[list[Voted]]:
     """Runs of random sizes, from a lone sentence to a long paragraph."""
     run: list[Voted] = []
     room = 0.0
@@ -86,11 +86,15 @@ def passage_corpus(
 
     def read(nlp: Language) -> Iterator[Example]:
         passages, paragraphs = load()
-        runs = [run for passage in passages for run in _cut(passage, generator)]
+        runs = [run for passage in passages for run in cut_passage(passage, generator)]
         count = sum(len(sentence) for run in runs for sentence, _ in run) // _WORDS_A_FREE_EXAMPLE
         free = free_examples(paragraphs, count, generator.getrandbits(32))
         items: list[list[Voted] | FreeExample] = [*runs, *free]
         for item in generator.sample(items, len(items)):
-            yield annotated(nlp, item) if isinstance(item, list) else boundary_example(nlp, item)
+            yield (
+                annotated(nlp, item)
+                if isinstance(item, list)
+                else boundary_example(nlp.make_doc, item)
+            )
 
     return read

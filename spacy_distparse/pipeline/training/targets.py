@@ -17,7 +17,7 @@ from ...parsing.driver import ROOT_LABEL
 from ...parsing.sentences import sentences_at, split_sentences
 from ..doc_io.arrays.packing import PackedDocs, pack_docs
 from ..doc_io.arrays.references import Reference, classes_of, match_tokens, read_reference
-from .corpus import CONTEXT, VOTES
+from .corpus import CONTEXT, TREEBANK, VOTES
 
 
 @dataclass
@@ -32,6 +32,7 @@ class Targets:
     votes: dict[int, np.ndarray]  # float32 [length + 1, length + 1], by a sentence's first word
     running: slice = field(default_factory=lambda: slice(None))  # the words that teach boundaries
     boundary_weight: float = 1.0
+    treebanks: np.ndarray | None = None  # int [n]: rows of the network's `treebanks`
 
     def padded_votes(self, batch: Batch) -> np.ndarray | None:
         """float32 [B, N + 1, N + 1], zero for sentences without votes."""
@@ -153,4 +154,8 @@ def training_arrays(
         spread(upos, UNKNOWN),
         votes,
     )
+    if vocabulary.treebanks:
+        rows = {name: row for row, name in enumerate(vocabulary.treebanks, 1)}
+        each = [rows.get(example.reference.user_data.get(TREEBANK), 0) for example in examples]
+        targets.treebanks = np.repeat(each, before + sizes + after)
     return words, targets, places

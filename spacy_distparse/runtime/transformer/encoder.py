@@ -36,7 +36,9 @@ class QuantisedTransformer(QuantisedBiLSTM):
             if name.endswith((".down", ".up"))
         }
         self.shared = shared = _fixed_weights(description, weights)
-        self.splitter = PieceSplitter(shared.tokenizer, description.pieces_a_window)
+        self.splitter = PieceSplitter(
+            shared.tokenizer, description.pieces_a_window, description.lone_spaces
+        )
         self.bert = QuantisedBert(shared.arrays, description.config, adapters, instructions)
         boundary = weights["encoder.boundary.weight"], weights["encoder.boundary.bias"]
         self._boundary = FloatLayer(*boundary, instructions)
