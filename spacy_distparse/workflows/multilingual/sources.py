@@ -10,6 +10,8 @@ from ...errors import DistparseError
 from ...treebank.conllu import read_conllu
 from ...treebank.sentence import Sentence
 from ...treebank.textfiles import read_lines
+from ...words.lexicons.entries import Entry
+from ...words.lexicons.reading import read_lexicons
 from ..project.configs import config_path
 
 Split = Literal["train", "dev", "test"]
@@ -50,6 +52,7 @@ class LanguageData:
     entities: Entities | None = None
     texts: list[Path] = field(default_factory=list)  # unlabelled, a paragraph a line
     weight: float = 1.0  # of its treebanks, in training
+    lexicons: list[Path] = field(default_factory=list)  # files that `read_lexicons` knows
 
     @property
     def model_name(self) -> str:
@@ -60,9 +63,13 @@ class LanguageData:
         lines = (line for path in self.texts for line in [*read_lines(path)][:-_RESERVED_LINES])
         return [" ".join(words) for line in lines if (words := line.split())]
 
+    def listed_words(self) -> list[Entry]:
+        """The rows of its word lists, in the conventions of its first treebank."""
+        return read_lexicons(self.lexicons)
+
 
 def read_languages(data: Path, listing: Path | None = None) -> dict[str, LanguageData]:
-    """By spaCy's code. `data` has the folders treebanks/, entities/ and raw/."""
+    """By spaCy's code. `data` has the folders treebanks/, entities/, raw/ and lexicons/."""
     rows = srsly.read_yaml(listing or config_path("ud").with_name("multilingual.yml"))
     languages = {lang: _language(lang, row, data) for lang, row in rows.items()}
     for language in languages.values():
@@ -80,4 +87,5 @@ def _language(lang: str, row: dict[str, Any], data: Path) -> LanguageData:
     entities = Entities(folder=data / "entities", **row["entities"]) if "entities" in row else None
     texts = [data / "raw" / f"{name}.txt.gz" for name in row.get("texts", [])]
     parts: dict[str, Any] = {"treebanks": treebanks, "entities": entities, "texts": texts}
+    parts["lexicons"] = [data / "lexicons" / name for name in row.get("lexicons", [])]
     return LanguageData(lang, **row | parts)

@@ -1,0 +1,1 @@
+"""Public full-form word lists, read into UD's tags and features."""
