@@ -1,6 +1,6 @@
 """A Hugging Face encoder under a BiLSTM."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ from .pretrained import (
     fetch_pretrained,
     public_source,
 )
+
+PieceReader = Callable[[np.ndarray, np.ndarray], torch.Tensor]
 
 _PIECES_A_GROUP = 2000
 _PADDING_A_GROUP = 40  # One more group costs about as much as so many pieces.
@@ -40,7 +42,14 @@ class TransformerEncoder(nn.Module):
     With `passages`, the transformer reads across sentences, in `read_passages`, and so it can also
     say where they start. Without, it reads each sentence alone. The table of word pieces stays
     fixed, so pieces unseen in training keep their meaning.
+
+    Where `kernels(pretrained)` is set, it trains the adapters on a CPU. It maps pieces, and the
+    lengths of their windows, to the top states.
     """
+
+    kernels: Callable[[Any], PieceReader] | None = None
+    _on_kernels: PieceReader | None = None
+    rank = 0
 
     def __init__(self, input_width: int, **options: Any) -> None:
         super().__init__()
@@ -52,6 +61,7 @@ class TransformerEncoder(nn.Module):
             assert described.tokenizer is not None
             self.pretrained, tokenizer = build_pretrained(config, described.tokenizer, rank)
         self.splitter = PieceSplitter(tokenizer, described.pieces_a_window, described.lone_spaces)
+        self.rank = rank
         self.padding = config.get("pad_token_id") or 0
         hidden = self.pretrained.config.hidden_size
         self.bilstm = BiLSTMEncoder(
@@ -94,6 +104,18 @@ class TransformerEncoder(nn.Module):
 
     def _word_vectors(self, windows: Windows) -> torch.Tensor:
         """[words, hidden]: the mean of each word's pieces in the last layer."""
+        if self.training and self.suits_kernels():
+            assert self.kernels is not None
+            self._on_kernels = self._on_kernels or self.kernels(self.pretrained)
+            states, rows = self._on_kernels(windows.ids, windows.lengths), windows.rows
+        else:
+            states, rows = self._padded_states(windows)
+        firsts = windows.sizes.cumsum() - windows.sizes
+        pieces, offsets = (torch.as_tensor(x, device=states.device) for x in (rows, firsts))
+        return nn.functional.embedding_bag(pieces.long(), states, offsets.long())
+
+    def _padded_states(self, windows: Windows) -> tuple[torch.Tensor, np.ndarray]:
+        """The top states [rows, hidden], and which of them are `windows.rows`."""
         device = self.bilstm.root.device
         starts = windows.lengths.cumsum() - windows.lengths
         rows, blocks, done = np.empty(len(windows.ids), dtype=np.int64), [], 0
@@ -110,6 +132,15 @@ class TransformerEncoder(nn.Module):
             blocks.append(states.flatten(0, 1))
             rows[places] = done + np.flatnonzero(is_piece)
             done += is_piece.size
-        firsts = windows.sizes.cumsum() - windows.sizes
-        pieces, offsets = (torch.as_tensor(x, device=device) for x in (rows[windows.rows], firsts))
-        return nn.functional.embedding_bag(pieces, torch.cat(blocks).float(), offsets)
+        return torch.cat(blocks).float(), rows[windows.rows]
+
+    def suits_kernels(self) -> bool:
+        """The kernels run on one thread, so they are left out where torch has many."""
+        return self.kernels is not None and self.bilstm.root.is_cpu and torch.get_num_threads() <= 8
+
+    def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:
+        self._on_kernels = None  # The fixed weights may change.
+        super()._load_from_state_dict(*args, **kwargs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_on_kernels": None}

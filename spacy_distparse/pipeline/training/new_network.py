@@ -8,7 +8,7 @@ import torch
 from ...model.description import Description, Part, Vocabulary
 from ...networks.fog import FogNetwork, untrained_network
 from ...parsing.seen import extend_record
-from ...runtime.transformer.torch_layers import train_quantised
+from ...runtime.transformer.training import train_quantised
 from .inventory import Inventory
 
 

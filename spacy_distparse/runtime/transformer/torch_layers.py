@@ -1,13 +1,11 @@
-"""The 8-bit products inside torch modules: any transformer's, and those that adapters sit on."""
+"""The 8-bit products inside the torch modules of any transformer."""
 
-import numpy as np
 import torch
 from torch import nn
 
-from ...networks.adapters import AdaptedLinear, merge_adapters
+from ...networks.adapters import merge_adapters
 from ..kernels.instructions import best_instructions
 from .linear import Rounded, suits_kernels
-from .products import Linear
 
 
 class QuantisedLinear(nn.Module):
@@ -29,24 +27,3 @@ def quantise_linear_layers(module: nn.Module) -> None:
     for name, layer in list(module.named_modules()):
         if isinstance(layer, nn.Linear) and suits_kernels(*layer.weight.shape):
             module.set_submodule(name, QuantisedLinear(layer))
-
-
-class _TrainingProduct:
-    """Centred on its first batch. With no `bias` it is for gradients, which have no centre."""
-
-    def __init__(self, weight: np.ndarray, bias: np.ndarray | None) -> None:
-        self._weight, self._bias = weight, bias
-        self._layer: Linear | None = None
-
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        if self._layer is None:
-            rounded = Rounded.of(self._weight, None if self._bias is None else rows)
-            self._layer = rounded.linear(self._bias, best_instructions())
-        return self._layer(rows)
-
-
-def train_quantised(network: nn.Module) -> None:
-    """Give the 8-bit kernels to each adapted layer whose sizes suit them, for its fixed weights."""
-    for layer in network.modules():
-        if isinstance(layer, AdaptedLinear) and suits_kernels(*layer.weight.shape):
-            layer.rounding = _TrainingProduct
