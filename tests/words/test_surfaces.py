@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_distparse.words.splitting.surfaces import split_surface
+from spacy_distparse.words.splitting.surfaces import split_surface, word_pieces
 
 
 @pytest.mark.parametrize(
@@ -27,3 +27,20 @@ def test_every_word_gets_a_piece_and_the_pieces_are_the_surface(surface, words):
     assert len(pieces) == len(words)
     assert all(pieces)
     assert "".join(pieces) == surface
+
+
+@pytest.mark.parametrize(
+    ("surface", "words", "pieces"),
+    [
+        ("don't", "do n't", ["do", "n't"]),
+        ("Don’t", "do n't", ["Do", "n’t"]),
+        ("verla", "ver la", ["ver", "la"]),
+        ("zur", "zu der", None),
+        ("dámelo", "da me lo", None),
+        ("leva-os", "leva os", None),
+        ("à", "a a", None),
+        ("Ao", "A o", None),
+    ],
+)
+def test_a_token_is_cut_only_into_its_words(surface, words, pieces):
+    assert word_pieces(surface, words.split()) == pieces

@@ -2,6 +2,31 @@
 
 from collections.abc import Sequence
 
+from .atoms import fold
+
+# A preposition and its article. These happen to spell their words, and stay one token like the
+# rest of their kind: Portuguese "ao" like "do", and Italian "sui" like "sul".
+_FUSED = {
+    *("ao", "aos", "aonde"),
+    *("ai", "agli", "dai", "dagli", "sui", "sugli"),
+    *("στο", "στον", "στη", "στην", "στα", "στις", "στους", "στου", "στης", "στων"),
+}
+
+
+def word_pieces(surface: str, words: Sequence[str]) -> list[str] | None:
+    """The tokens that a Doc makes of `surface`, or None if it stays one token.
+
+    It is cut only where the pieces are the words themselves, as "don't" is and "zur" is not.
+    """
+    if surface.lower() in _FUSED:
+        return None
+    if "".join(words) == surface:
+        return list(words)
+    pieces = split_surface(surface, words)
+    pairs = zip(pieces, words, strict=True)
+    are_words = all(fold(piece).lower() == fold(word).lower() for piece, word in pairs)
+    return pieces if are_words and "".join(pieces) == surface else None
+
 
 def split_surface(surface: str, words: Sequence[str]) -> list[str]:
     """Cut `surface` into one non-empty piece a word: "zur" is "zu" and "r" for "zu der".
