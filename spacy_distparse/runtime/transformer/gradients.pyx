@@ -25,11 +25,12 @@ cdef extern from "training_steps.h" nogil:
 
     ctypedef struct TrainingSteps:
         void multiply(View, View, View, int, int, int, int) noexcept nogil
+        void transpose(View, View, int, int) noexcept nogil
         void activate(float *, float *, Py_ssize_t) noexcept nogil
         float norm(Norm, const float *, float *, float *) noexcept nogil
         void norm_gradient(Norm, const float *, float, float *, float *) noexcept nogil
         void softmax(float *, int, int, float) noexcept nogil
-        void softmax_gradient(const float *, float *, int, float) noexcept nogil
+        void softmax_gradient(const float *, float *, int, int, float) noexcept nogil
 
     const TrainingSteps *training_steps_named(const char *name)
 
@@ -161,31 +162,28 @@ cdef class Attention:
         return View(inputs + number * self.width, 3 * self.width, 1)
 
     cdef void _head(self, int length, float *inputs, View out, float *d_inputs) noexcept nogil:
-        """Write `out`; or, with `d_inputs`, read it as a gradient. The shares are not kept."""
-        cdef int padded = in_panels(length), size = self.size, row
+        """Write `out`; or, with `d_inputs`, read it as a gradient. The shares are not kept.
+
+        They have a column for each query, so that the softmax treats many queries at once.
+        """
+        cdef int padded = in_panels(length), size = self.size
         cdef View queries = self._part(inputs, 0), keys = self._part(inputs, 1)
+        cdef View values = self._part(inputs, 2)
         cdef View shares = View(&self.scratch[1, 0], padded, 1)
         cdef View d = View(&self.scratch[2, 0], padded, 1)
-        self._compare(queries, keys, length, shares)
-        for row in range(length):
-            self.steps.softmax(shares.values + row * padded, length, padded, self.sharpness)
+        self._compare(keys, queries, length, shares)
+        self.steps.softmax(shares.values, length, padded, self.sharpness)
         if d_inputs == NULL:
-            self.steps.multiply(shares, self._part(inputs, 2), out, length, length, size, 0)
+            self.steps.multiply(_transposed(shares), values, out, length, length, size, 0)
             return
-        self._compare(out, self._part(inputs, 2), length, d)
-        for row in range(length):
-            self.steps.softmax_gradient(
-                shares.values + row * padded, d.values + row * padded, padded, self.sharpness
-            )
-        self.steps.multiply(d, keys, self._part(d_inputs, 0), length, length, size, 0)
-        self.steps.multiply(_transposed(d), queries, self._part(d_inputs, 1), length, length, size, 0)
-        self.steps.multiply(_transposed(shares), out, self._part(d_inputs, 2), length, length, size, 0)
+        self._compare(values, out, length, d)
+        self.steps.softmax_gradient(shares.values, d.values, length, padded, self.sharpness)
+        self.steps.multiply(_transposed(d), keys, self._part(d_inputs, 0), length, length, size, 0)
+        self.steps.multiply(d, queries, self._part(d_inputs, 1), length, length, size, 0)
+        self.steps.multiply(shares, out, self._part(d_inputs, 2), length, length, size, 0)
 
     cdef void _compare(self, View left, View right, int length, View out) noexcept nogil:
-        """out = left @ right.T, with zeros in the columns that pad it."""
-        cdef Py_ssize_t padded = out.down, size = self.size, row, k
-        cdef float *turned = &self.scratch[0, 0]
-        for row in range(padded):
-            for k in range(size):
-                turned[k * padded + row] = right.values[row * right.down + k] if row < length else 0
-        self.steps.multiply(left, View(turned, padded, 1), out, length, size, padded, 0)
+        """out = left @ right.T. The columns that pad it repeat the last."""
+        cdef View turned = View(&self.scratch[0, 0], out.down, 1)
+        self.steps.transpose(right, turned, length, self.size)
+        self.steps.multiply(left, turned, out, length, self.size, out.down, 0)

@@ -7,8 +7,10 @@ typedef float NAMED(Vector) __attribute__((vector_size(4 * LANES), aligned(4), m
 typedef float NAMED(Vector);
 #endif
 
-/* `count` rows of `vectors` registers each. A short tile repeats its last row. */
-TARGET INLINE void NAMED(tile)(View a, View b, View out, int count, int depth, int vectors, int adds) {
+/* `count` rows of `vectors` registers each. A short tile repeats its last row. Each step fetches
+ * the start of a row of `ahead`. */
+TARGET INLINE void NAMED(tile)(View a, View b, View out, int count, int depth, int vectors, int adds,
+                               View ahead) {
     NAMED(Vector) sums[ROWS][2], zero = {0};
     const float *rows[ROWS];
     UNROLLED for (int r = 0; r < ROWS; r++) {
@@ -17,6 +19,7 @@ TARGET INLINE void NAMED(tile)(View a, View b, View out, int count, int depth, i
     }
     for (ptrdiff_t k = 0; k < depth; k++) {
         const NAMED(Vector) *right = (const NAMED(Vector) *)(b.values + k * b.down);
+        prefetch(ahead.values + k * ahead.down, 1);
         UNROLLED for (int r = 0; r < ROWS; r++)
             UNROLLED for (int v = 0; v < vectors; v++) sums[r][v] += rows[r][k * a.across] * right[v];
     }
@@ -30,20 +33,49 @@ TARGET INLINE void NAMED(tile)(View a, View b, View out, int count, int depth, i
     }
 }
 
-/* out = a @ b, or out += a @ b. Only `a` may be transposed. */
-TARGET static void NAMED(multiply)(View a, View b, View out, int height, int depth, int width, int adds) {
-    /* A transposed `a` meets a tall `b`, which is read a few rows at a time. */
-    const int block = a.across == 1 ? depth : 24;
-    for (int k = 0; k < depth; k += block, adds = 1) {
-        const int part = depth - k < block ? depth - k : block;
-        for (int r = 0; r < height; r += ROWS) {
-            const View left = from(a, r, k);
-            int c = 0;
-            for (; c + 2 * LANES <= width; c += 2 * LANES)
-                NAMED(tile)(left, from(b, k, c), from(out, r, c), height - r, part, 2, adds);
-            if (c < width) NAMED(tile)(left, from(b, k, c), from(out, r, c), height - r, part, 1, adds);
-        }
+TARGET static void NAMED(tiles)(View a, View b, View out, int count, int depth, int width, int adds,
+                                View ahead) {
+    for (int c = 0; c < width; c += 2 * LANES) {
+        const View right = from(b, 0, c), corner = from(out, 0, c), next = from(ahead, 0, c);
+        if (c + LANES < width) NAMED(tile)(a, right, corner, count, depth, 2, adds, next);
+        else NAMED(tile)(a, right, corner, count, depth, 1, adds, next);
     }
+}
+
+/* out = a @ b, or out += a @ b. Only `a` may be transposed.
+ *
+ * In an adapter's products, one of the three is large, and comes from main memory. While a few of
+ * its rows are in use, the next few are fetched. */
+TARGET static void NAMED(multiply)(View a, View b, View out, int height, int depth, int width, int adds) {
+    if (a.across == 1 || width <= STRIP / 4) { /* Any large one is `a` or `out`. */
+        const View large = depth > width ? a : out;
+        const ptrdiff_t steps = (ptrdiff_t)depth * ((width + 2 * LANES - 1) / (2 * LANES));
+        const ptrdiff_t pace = ROWS * large.down / steps + 1;
+        for (int r = 0; r < height; r += ROWS) {
+            const View ahead = {from(large, r + ROWS, 0).values, pace, pace * depth / (2 * LANES)};
+            NAMED(tiles)(from(a, r, 0), b, from(out, r, 0), height - r, depth, width, adds, ahead);
+        }
+        return;
+    }
+    for (int c = 0; c < width; c += STRIP)
+        for (int k = 0; k < depth; k += DEEP)
+            for (int r = 0; r < height; r += ROWS)
+                NAMED(tiles)(from(a, r, k), from(b, k, c), from(out, r, c), height - r,
+                             at_most(depth - k, DEEP), at_most(width - c, STRIP), adds || k,
+                             from(b, k + DEEP, c + r / ROWS % 2 * LANES));
+}
+
+/* Fills all the columns of `out` with the `height` rows of `m`, and then with its last row. */
+TARGET static void NAMED(transpose)(View m, View out, int height, int width) {
+    for (int r = 0; r < out.down; r += 4)
+        for (int c = 0; c < width; c += PANEL) {
+            const float *rows[4];
+            float fours[PANEL][4];
+            for (int i = 0; i < 4; i++) rows[i] = from(m, at_most(r + i, height - 1), c).values;
+            VECTOR_LOOP for (int k = 0; k < PANEL; k++)
+                for (int i = 0; i < 4; i++) fours[k][i] = rows[i][k];
+            for (int k = 0; k < PANEL; k++) memcpy(from(out, c + k, r).values, fours[k], sizeof *fours);
+        }
 }
 
 /* Writes GELU(x) to `out`, and replaces x with GELU's slope there. */
@@ -96,23 +128,31 @@ TARGET static void NAMED(norm_gradient)(Norm norm, const float *__restrict stand
     }
 }
 
-/* The softmax of the first `length` of `n` scores, in place. The rest become 0. */
-TARGET static void NAMED(softmax)(float *x, int length, int n, float sharpness) {
-    for (int i = length; i < n; i++) x[i] = -INFINITY;
-    const float scale = 1 / exponentiate(x, n, sharpness);
-    for (int i = 0; i < n; i++) x[i] *= scale;
+/* The softmax of each column of x [height][width], in place. */
+TARGET static void NAMED(softmax)(float *x, int height, int width, float sharpness) {
+    for (float *end = x + width; x < end; x += PANEL) {
+        float tops[PANEL], sums[PANEL] = {0};
+        memcpy(tops, x, sizeof tops);
+        EACH_CELL tops[c] = at_least(x[at + c], tops[c]);
+        EACH_CELL sums[c] += x[at + c] = quick_exp((x[at + c] - tops[c]) * sharpness);
+        for (int c = 0; c < PANEL; c++) sums[c] = 1 / sums[c];
+        EACH_CELL x[at + c] *= sums[c];
+    }
 }
 
 /* Turns the gradient `d` of such `shares` into that of their scores. */
-TARGET static void NAMED(softmax_gradient)(const float *__restrict shares, float *__restrict d, int n,
-                                           float sharpness) {
-    const float mean = NAMED(dot)(shares, d, n);
-    for (int i = 0; i < n; i++) d[i] = (d[i] - mean) * shares[i] * sharpness;
+TARGET static void NAMED(softmax_gradient)(const float *__restrict shares, float *__restrict d,
+                                           int height, int width, float sharpness) {
+    for (float *end = d + width; d < end; d += PANEL, shares += PANEL) {
+        float means[PANEL] = {0};
+        EACH_CELL means[c] += shares[at + c] * d[at + c];
+        EACH_CELL d[at + c] = (d[at + c] - means[c]) * shares[at + c] * sharpness;
+    }
 }
 
 static const TrainingSteps NAMED(steps) = {
-    NAMED(multiply), NAMED(activate), NAMED(norm), NAMED(norm_gradient), NAMED(softmax),
-    NAMED(softmax_gradient),
+    NAMED(multiply), NAMED(transpose), NAMED(activate), NAMED(norm), NAMED(norm_gradient),
+    NAMED(softmax), NAMED(softmax_gradient),
 };
 
 #undef NAMED

@@ -4,6 +4,11 @@
 
 #include "steps.h"
 
+#define STRIP 768 /* These columns of a large right factor, */
+#define DEEP 32   /* and these rows, stay in the cache together. */
+
+INLINE int at_most(int x, int limit) { return x < limit ? x : limit; }
+
 typedef struct {
     float *values;
     ptrdiff_t down, across; /* from a row to the next, and from a column to the next */
@@ -32,12 +37,18 @@ INLINE float dropout_factor(Norm norm, int place) {
 
 typedef struct {
     void (*multiply)(View, View, View, int, int, int, int);
+    void (*transpose)(View, View, int, int);
     void (*activate)(float *, float *, ptrdiff_t);
     float (*norm)(Norm, const float *, float *, float *);
     void (*norm_gradient)(Norm, const float *, float, float *, float *);
     void (*softmax)(float *, int, int, float);
-    void (*softmax_gradient)(const float *, float *, int, float);
+    void (*softmax_gradient)(const float *, float *, int, int, float);
 } TrainingSteps;
+
+/* The first PANEL columns `c` of a matrix [height][width], whose rows start `at`. */
+#define EACH_CELL \
+    for (ptrdiff_t at = 0; at < (ptrdiff_t)height * width; at += width) \
+        VECTOR_LOOP for (ptrdiff_t c = 0; c < PANEL; c++)
 
 #define NAMED(name) training_##name##_portable
 #define TARGET
