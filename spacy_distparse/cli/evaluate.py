@@ -21,7 +21,7 @@ def evaluate(
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
 ) -> None:
-    """Score a parse: the CoNLL 2018 metrics, exact match and each label."""
+    """Score a parse: the CoNLL 2018 metrics, exact match, each label and each feature value."""
     from ..treebank.scores import evaluate_files
 
     result = evaluate_files(gold, system, punctuation=not no_punct)
@@ -29,7 +29,7 @@ def evaluate(
 
 
 def _tables(result: "Evaluation") -> str:
-    width = max([11, *map(len, result.labels)])
+    width = max([12, *map(len, result.labels), *map(len, result.features)])
 
     def row(name: str, *cells: str | float | None) -> str:
         shown = [f"{c:.2f}" if isinstance(c, float) else c for c in cells if c is not None]
@@ -41,7 +41,12 @@ def _tables(result: "Evaluation") -> str:
     lines = [row("Metric", "Precision", "Recall", "F1", "Aligned")]
     lines += [row(name, *rates(s), s.aligned_accuracy) for name, s in result.metrics.items()]
     lines += ["", row("Exact match", "Sentences"), row("UEM", result.uem), row("LEM", result.lem)]
-    lines += ["", row("Label", "Precision", "Recall", "F1", "Gold", "System")]
-    by_frequency = sorted(result.labels.items(), key=lambda item: -item[1].gold)
-    lines += [row(label, *rates(s), s.gold, s.system) for label, s in by_frequency]
+    for title, scores in (
+        ("Label", sorted(result.labels.items(), key=lambda item: -item[1].gold)),
+        ("Feature", result.features.items()),
+        ("Verb feature", result.verb_features.items()),
+    ):
+        if scores:
+            lines += ["", row(title, "Precision", "Recall", "F1", "Gold", "System")]
+            lines += [row(name, *rates(s), s.gold, s.system) for name, s in scores]
     return "\n".join(lines)

@@ -1,9 +1,12 @@
-"""The scores of the CoNLL 2018 shared task (Zeman et al. 2018), exact match and label scores."""
+"""The scores of the CoNLL 2018 shared task (Zeman et al. 2018), and finer ones.
+
+Those are exact match, and scores for each label and for each value of a feature.
+"""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -66,6 +69,13 @@ class Evaluation:
     """The percentage of gold sentences with their boundaries and all their heads right."""
     lem: float
     """The same with all labels right too."""
+    features: dict[str, Score] = field(default_factory=dict)
+    """For each value of a feature, such as "Mood=Sub": the words that have it."""
+    verb_features: dict[str, Score] = field(default_factory=dict)
+    """The same among verbs and auxiliaries, where the pronouns' persons cannot hide theirs."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"features": {}, "verb_features": {}} | state)  # 0.1 stored neither.
 
     def __getitem__(self, metric: str) -> Score:
         return self.metrics[metric]
@@ -82,6 +92,8 @@ class Evaluation:
             "lem": self.lem,
             "details": {name.lower(): describe(score) for name, score in self.metrics.items()},
             "labels": {label: describe(score) for label, score in self.labels.items()},
+            "features": {value: describe(score) for value, score in self.features.items()},
+            "verb_features": {value: describe(s) for value, s in self.verb_features.items()},
         }
 
 
@@ -106,7 +118,9 @@ class _Words:
         self.upos = column(tag for s in sentences for tag in s.upos)
         self.xpos = column(tag for s in sentences for tag in s.xpos)
         self.lemmas = column(lemma for s in sentences for lemma in s.lemmas)
-        self.feats = column(_universal(feats) for s in sentences for feats in s.feats)
+        self.all_feats = column(feats for s in sentences for feats in s.feats)
+        self.feats = column(map(_universal, self.all_feats))
+        self.verbs = (self.upos == "VERB") | (self.upos == "AUX")
         self.labels = column(label.partition(":")[0] for s in sentences for label in s.deprels)
         self.content = np.array([label in CONTENT_RELATIONS for label in self.labels], dtype=bool)
         forms = (word.form for word in self.layout.words)
@@ -124,6 +138,40 @@ class _Words:
 @lru_cache(maxsize=4096)
 def _universal(feats: str) -> str:
     return "|".join(sorted(f for f in feats.split("|") if f.split("=")[0] in UNIVERSAL_FEATURES))
+
+
+def _value_scores(gold: Iterable[str], system: Iterable[str], pairs: Iterable[tuple]) -> dict:
+    """From each side's FEATS, and the (gold, system) FEATS of the aligned words."""
+
+    def values(feats: str) -> set[str]:
+        return {value for value in feats.split("|") if "=" in value}
+
+    def counted(groups: Iterable[tuple[set[str], int]]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for own, count in groups:
+            counts.update(dict.fromkeys(own, count))
+        return counts
+
+    hits = counted((values(a) & values(b), count) for (a, b), count in Counter(pairs).items())
+    wanted, given = (
+        counted((values(feats), count) for feats, count in Counter(side).items())
+        for side in (gold, system)
+    )
+    return {x: Score(hits[x], wanted[x], given[x]) for x in sorted(wanted | given)}
+
+
+def _feature_scores(
+    ours: _Words, theirs: _Words, g: np.ndarray, s: np.ndarray
+) -> tuple[dict[str, Score], dict[str, Score]]:
+    """Of all words, and of the verbs. The gold tag says whether an aligned word is a verb."""
+    gold, system, is_verb = ours.all_feats, theirs.all_feats, ours.verbs[g]
+    their_verbs = theirs.verbs.copy()
+    their_verbs[s] = is_verb
+    verb_pairs = zip(gold[g[is_verb]], system[s[is_verb]], strict=True)
+    return (
+        _value_scores(gold, system, zip(gold[g], system[s], strict=True)),
+        _value_scores(gold[ours.verbs], system[their_verbs], verb_pairs),
+    )
 
 
 def _is_punctuation(form: str, tag: str) -> bool:
@@ -207,7 +255,8 @@ def evaluate(
     hits = Counter(ours.labels[g[arc & attached[0][g]]])
     wanted, given = Counter(ours.labels[attached[0]]), Counter(theirs.labels[attached[1]])
     labels = {x: Score(hits[x], wanted[x], given[x]) for x in sorted(wanted | given)}
-    return Evaluation(metrics, by_sentence, labels, exact_match("UAS"), exact_match("LAS"))
+    exact = exact_match("UAS"), exact_match("LAS")
+    return Evaluation(metrics, by_sentence, labels, *exact, *_feature_scores(ours, theirs, g, s))
 
 
 def evaluate_files(gold: Path | str, system: Path | str, *, punctuation: bool = True) -> Evaluation:

@@ -116,3 +116,26 @@ def test_an_unknown_head_is_left_out_in_gold_and_wrong_in_the_system():
 def test_files_that_cannot_be_compared(system, message):
     with pytest.raises(DistparseError, match=message):
         evaluate(GOLD, system)
+
+
+def test_each_feature_value_is_scored_and_pronouns_do_not_hide_verbs(tmp_path, capsys):
+    def sentence(forms, upos, feats):
+        heads = [0, *[1] * (len(forms) - 1)]
+        return Sentence(forms, upos=upos.split(), feats=feats.split(), heads=heads)
+
+    forms = ["tu", "viens", "tu", "es", "là"]
+    second = "Person=2 Mood=Ind|Person=2 Person=2 Person=2"
+    gold = sentence(forms, "PRON VERB PRON AUX ADV", f"{second} _")
+    # One verb has the wrong tag and person, and the other is not found as a word.
+    wrong = "Person=2 Mood=Ind|Person=3 Person=2 Person=2"
+    system = sentence([*forms[:3], "eslà"], "PRON NOUN PRON VERB", wrong)
+    result = evaluate([gold], [system])
+    counts = {value: score[:3] for value, score in result.features.items()}
+    assert counts == {"Mood=Ind": (1, 1, 1), "Person=2": (2, 4, 3), "Person=3": (0, 0, 1)}
+    assert result.verb_features["Person=2"][:3] == (0, 2, 1)
+    assert result.to_dict()["features"]["Person=2"]["recall"] == 50
+    write_conllu(tmp_path / "gold.conllu", [gold])
+    write_conllu(tmp_path / "system.conllu", [system])
+    run(["evaluate", str(tmp_path / "gold.conllu"), str(tmp_path / "system.conllu")])
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert [row[2] for row in rows if row[:1] == ["Person=2"]] == ["50.00", "0.00"]
