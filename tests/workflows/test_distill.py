@@ -18,10 +18,9 @@ from spacy_distparse.pipeline.training.corpus import VOTES, make_example, read_p
 from spacy_distparse.pipeline.training.labelled_text import find_shards, read_pieces, shard_votes
 from spacy_distparse.pipeline.training.mixed_corpus import mixed_corpus, whole_corpus
 from spacy_distparse.pipeline.training.noise import add_noise
-from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu, write_conllu
+from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu
 from spacy_distparse.workflows.distil.label_text import label_text
 from spacy_distparse.workflows.distil.samples import count_words, write_dev_sample
-from spacy_distparse.workflows.distil.teacher import join_treebanks
 from spacy_distparse.workflows.project.configs import config_path
 
 
@@ -283,13 +282,3 @@ def test_a_teacher_is_tuned_from_a_joint_one(sample, tiny_encoder, tmp_path, cap
     original = fetch_pretrained(str(tiny_encoder))[1]["encoder.layer.0.output.dense.weight"]
     assert torch.equal(layer.output.dense.weight, original.half().float()) == bool(rank)
     assert not rank or layer.output.dense.up.any()
-
-
-def test_a_large_treebank_is_cut_when_it_joins_a_small_one(sample, tmp_path):
-    sentence = next(read_conllu(sample / "dev.conllu"))
-    write_conllu(tmp_path / "small.conllu", [sentence] * 4)
-    write_conllu(tmp_path / "large.conllu", [sentence] * 100)
-    joined = list(join_treebanks([tmp_path / "small.conllu", tmp_path / "large.conllu"]))
-    assert len(joined) == 4 + 20
-    assert (joined[0].heads, joined[0].upos) == (sentence.heads, sentence.upos)
-    assert set(joined[0].xpos) == {"_"}

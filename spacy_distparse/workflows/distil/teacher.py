@@ -1,9 +1,7 @@
 """Training a transformer teacher on a treebank, or on those of several languages."""
 
 import math
-import random
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -13,9 +11,10 @@ from thinc.api import Config
 
 from ...catalogue.pipelines import saved_pipeline
 from ...errors import DistparseError
-from ...pipeline.training.corpus import dev_corpus
-from ...treebank.conllu import read_conllu, write_conllu
-from ...treebank.sentence import Sentence
+from ...pipeline.training.corpus import dev_corpus, read_passages
+from ...treebank.conllu import read_conllu
+from ..multilingual.corpus import JointCorpus, Source
+from ..multilingual.joint import train_joint
 from ..project.configs import config_path
 from ..train.run import origin_of, training_run
 from ..train.treebank import check_language
@@ -25,6 +24,7 @@ MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 _WHOLE_RATE = 0.00008  # The config's rate suits adapters, and would wreck other weights.
 _EPOCHS = 3
 _EPOCH_WORDS = 150_000
+_DEV_SENTENCES = 40  # from each treebank of a joint teacher
 
 
 def train_teacher(
@@ -85,35 +85,26 @@ def train_joint_teacher(
     config["nlp"]["pipeline"] = ["fog_parser"]
     config["nlp"]["tokenizer"] = {"@tokenizers": "spacy.Tokenizer.v1"}
     config["components"] = {"fog_parser": config["components"]["fog_parser"]}
-    starts = {"fog_parser": config["initialize"]["components"]["fog_parser"]}
-    config["initialize"] |= {"tokenizer": {}, "components": starts}
+    config["initialize"] |= {"tokenizer": {}, "components": {}}
+    config["training"]["before_to_disk"] = None
     origin = origin_of(config, treebanks=treebanks, epochs=epochs)
     with training_run(output / "model-last", origin, overwrite=overwrite) as run:
-        joined = run.folder / "joined.conllu"
-        write_conllu(joined, join_treebanks(treebanks))
-        config["paths"]["train"] = str(joined)
-        _set_steps(config, [joined], epochs)
-        run.train(init_nlp(config), device)
-        run.finish()
+        sources = [_source(path, held_out=False) for path in treebanks]
+        dev = [_source(path, held_out=True).sentences[:_DEV_SENTENCES] for path in treebanks]
+        corpus = JointCorpus(sources, dev=[Source(None, [own]) for own in dev if own])
+        if not corpus.dev:
+            raise DistparseError("The treebanks have too few sentences to hold some out. Add more.")
+        sizes = [sum(map(len, source.sentences)) for source in sources]
+        # An epoch reads the smallest once, and the others in the corpus's shares.
+        epoch = _epoch_words(sum(math.sqrt(size * min(sizes)) for size in sizes))
+        nlp = train_joint(run, config, corpus, math.ceil((epochs or _EPOCHS) * epoch), device)
+        nlp.get_pipe("fog_parser").calibrate(corpus.dev_examples(nlp))  # type: ignore[attr-defined]
+        run.finish(nlp)
 
 
-def join_treebanks(paths: Sequence[Path]) -> Iterator[Sentence]:
-    """What treebanks share: words, UPOS, heads, and relations without their subtypes.
-
-    A larger treebank is cut to the geometric mean of its size and the smallest one's, so that it
-    does not drown that one.
-    """
-    treebanks = [list(read_conllu(path, check_trees=True)) for path in paths]
-    sizes = [sum(map(len, sentences)) for sentences in treebanks]
-    if not all(sizes):
-        raise DistparseError(f"{paths[sizes.index(0)]} holds no sentences.")
-    for sentences, size in zip(treebanks, sizes, strict=True):
-        count = round(len(sentences) * math.sqrt(min(sizes) / size))
-        for sentence in random.Random(0).sample(sentences, count):
-            relations = [label.partition(":")[0] for label in sentence.deprels]
-            yield replace(
-                sentence, deprels=relations, lemmas=[], xpos=[], feats=[], deps=[], empty_nodes=[]
-            )
+def _source(path: Path, *, held_out: bool) -> Source:
+    passages = read_passages(path, held_out=held_out)
+    return Source(None, [[sentence for sentence, _ in own] for own in passages], has_features=False)
 
 
 def _encoder_of(teacher: str) -> tuple[str, int, int]:
@@ -142,9 +133,12 @@ def _config(lang: str, transformer: str, layers: int | None, rank: int | None) -
 
 
 def _set_steps(config: Config, files: Sequence[Path], epochs: float) -> None:
-    """An epoch reads a small treebank several times, so that one number of epochs suits all."""
-    words = sum(len(sentence) for path in files for sentence in read_conllu(path))
-    epoch = max(words, math.sqrt(words * _EPOCH_WORDS), _EPOCH_WORDS / 10)
+    epoch = _epoch_words(sum(len(sentence) for path in files for sentence in read_conllu(path)))
     training = config["training"]
     training["max_steps"] = math.ceil((epochs or _EPOCHS) * epoch / training["batcher"]["size"])
     training["eval_frequency"] = math.ceil(training["max_steps"] / 2)
+
+
+def _epoch_words(words: float) -> float:
+    """An epoch reads a small treebank several times, so that one number of epochs suits all."""
+    return max(words, math.sqrt(words * _EPOCH_WORDS), _EPOCH_WORDS / 10)

@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ...errors import DistparseError
 from ...pipeline.training.corpus import TREEBANK, make_example, passages
 from ...pipeline.training.free_boundaries import (
     FreeExample,
@@ -48,7 +49,7 @@ _NOISE = 0.04
 class Source:
     """Annotated sentences that follow one set of conventions."""
 
-    treebank: str  # whose conventions those are
+    treebank: str | None  # whose conventions those are. None learns only what all share.
     passages: list[list[Sentence]]
     weight: float = 1.0
     spaced: bool = False
@@ -63,7 +64,7 @@ class Source:
         return self.weight * math.sqrt(sum(map(len, self.sentences)))
 
     def example(self, vocab: Vocab, run: Sequence[Voted], *, is_named: bool = True) -> Example:
-        if not is_named:
+        if not (is_named := is_named and self.treebank is not None):
             run = [(without_subtypes(sentence), None) for sentence, _ in run]
         example = make_example(vocab, run, slice(0, len(run)), ())
         reference = example.reference
@@ -80,6 +81,8 @@ class Source:
         whole = [[(sentence, None) for sentence in passage] for passage in self.passages]
         while True:
             runs = [run for passage in whole for run in cut_passage(passage, generator)]
+            if not runs:
+                raise DistparseError(f"{self.sentences[0].source} has only very long sentences.")
             for _ in range(round(_RARE_VERBS * len(runs)) if rare else 0):
                 runs.append([(generator.choice(generator.choices(rare, odds)[0]), None)])
             for run in generator.sample(runs, len(runs)):
@@ -125,7 +128,7 @@ class JointCorpus:
 
     def dev_examples(self, nlp: Language) -> list[Example]:
         return [
-            source.example(nlp.vocab, [(each, None) for each in source.sentences], is_named=False)
+            source.example(nlp.vocab, [(each, None) for each in source.sentences])
             for source in self.dev
         ]
 
@@ -158,10 +161,11 @@ def joint_corpus(languages: Sequence[LanguageData]) -> JointCorpus:
         first, *others = _sources(language)
         corpus.sources += first, *others
         dev = language.treebanks[0].sentences("dev")[:_DEV_SENTENCES]
-        corpus.dev.append(Source(first.treebank, [dev]))
+        corpus.dev.append(Source(None, [dev]))
         if found := _free_boundaries(language):
             share = _FREE_BOUNDARIES * first.share
-            corpus.boundaries.append(Boundaries(language.lang, first.treebank, found, share))
+            name = language.treebanks[0].name
+            corpus.boundaries.append(Boundaries(language.lang, name, found, share))
     return corpus
 
 

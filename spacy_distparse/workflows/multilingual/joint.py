@@ -1,6 +1,7 @@
 """Training one pipeline on many treebanks, and taking one treebank's parser from it."""
 
 import math
+from collections.abc import Container
 from dataclasses import replace
 
 from spacy.language import Language
@@ -14,6 +15,7 @@ from ..train.run import Run
 from .corpus import JointCorpus
 
 _EVALUATIONS = 12
+_FEWEST_STEPS = 300  # between two of them
 
 
 def train_joint(
@@ -22,7 +24,7 @@ def train_joint(
     """Train the config's pipeline on about so many words, and return it with its last weights."""
     training = config["training"]
     training["max_steps"] = math.ceil(words / training["batcher"]["size"])
-    training["eval_frequency"] = math.ceil(training["max_steps"] / _EVALUATIONS)
+    training["eval_frequency"] = max(training["max_steps"] // _EVALUATIONS, _FEWEST_STEPS)
     fix_random_seed(config["system"]["seed"])
     nlp = load_model_from_config(config, auto_fill=True)
     examples = corpus.whole(nlp)
@@ -32,7 +34,7 @@ def train_joint(
     return nlp
 
 
-def parser_for(joint: SavedModel, treebank: str | None, labels: set[str]) -> SavedModel:
+def parser_for(joint: SavedModel, treebank: str | None, labels: Container[str]) -> SavedModel:
     """An ordinary parser with these labels, which reads text as that treebank's or as none's.
 
     The treebank's vector is added to every word's embedding, so it becomes part of a bias.
