@@ -1,5 +1,6 @@
 """Words as a transformer's pieces, in windows that fit it. Both engines read this layout."""
 
+import json
 import math
 from typing import Any, NamedTuple, TypeVar
 
@@ -8,6 +9,7 @@ import numpy as np
 from .inputs import Words
 from .public_encoder import needed_library
 from .spelling import plain_typography
+from .unigram import UnigramTokenizer, is_plain_unigram
 
 _PIECES_A_WORD = 8
 _CONTEXT_SHARE = 0.75
@@ -40,11 +42,16 @@ def spans(count: int, size: int) -> list[tuple[int, int, int, int]]:
 
 
 def read_tokenizer(text: str) -> Any:
-    """A tokenizer of the `tokenizers` library, from its JSON."""
+    """A tokenizer of the `tokenizers` library, or a smaller twin of it, from its JSON."""
+    # Only a unigram model has this key, so others are spared a second parse.
+    if '"unk_id":' in text and is_plain_unigram(settings := json.loads(text)):
+        return UnigramTokenizer(settings)
     return _for_plain_text(needed_library("tokenizers").Tokenizer.from_str(text))
 
 
 def _for_plain_text(tokenizer: Any) -> Any:
+    if isinstance(tokenizer, UnigramTokenizer):
+        return tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True  # Users' text such as "[SEP]" stays text.
