@@ -8,7 +8,9 @@ import numpy as np
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ...catalogue.models import installed_folder
 from ...errors import DistparseError
+from ...model.bases import with_base
 from ...model.saved import FILES, SavedModel, model_format
 from ...store import write_files
 from ..training.torch_model import NetworkShim
@@ -97,4 +99,6 @@ class ModelHolder:
 
     def read_folder(self, path: str | Path) -> None:
         names = _FILES[: 2 + len(self.model.layers)]
-        self.restore(model_format(self.factory).read_files(path, *names), str(path))
+        contents = model_format(self.factory).read_files(path, *names)
+        contents[:2] = with_base(contents[:2], Path(path), installed_folder)
+        self.restore(contents, str(path))

@@ -15,7 +15,9 @@ from spacy.util import get_minor_version_range, load_config, load_meta, walk_dic
 
 from ... import __version__
 from ...atomic import atomic_path
+from ...catalogue.models import installed_folder
 from ...errors import DistparseError
+from ...model.bases import make_whole
 
 # spaCy's own last step downloads setuptools into a new environment. This one works offline.
 _BUILD = "from setuptools import build_meta; build_meta.build_wheel('dist')"
@@ -73,6 +75,11 @@ def _require_neither_distribution(project: Path, model: Path) -> None:
     (project / "setup.cfg").write_text(extras, encoding="utf-8")
 
 
+def _base_folder(model: Path, base: str) -> Path | None:
+    beside = model.resolve().with_name(base)
+    return beside if beside.is_dir() else installed_folder(base)
+
+
 def build_wheel(
     model: Path, output: Path, *, name: str | None = None, version: str | None = None
 ) -> Path:
@@ -87,6 +94,8 @@ def build_wheel(
         package(model, work, meta_path=work / "meta.json", create_sdist=False)
         (project,) = (path for path in work.iterdir() if path.is_dir())
         _require_neither_distribution(project, model)
+        for config in project.glob("*/*/config.cfg"):
+            make_whole(config.parent, lambda base: _base_folder(model, base))
         build = subprocess.run(
             [sys.executable, "-c", _BUILD], cwd=project, capture_output=True, text=True
         )
