@@ -18,6 +18,7 @@ from ..errors import DistparseError
 
 INDEX = Path(__file__).with_name("index.json")
 DEFAULT = "en_ud"
+_MOST_NAMES = 10  # in a message
 
 Kind = Literal["fast", "accurate"]
 Scheme = Literal["ud", "spacy"]
@@ -99,8 +100,10 @@ def check_name(name: str) -> None:
 
 
 def choices() -> str:
-    installed = ", ".join(name for name in _modules() if installed_folder(name))
-    return f"Installed: {installed}. `distparse models` lists the others too."
+    names = [name for name in _modules() if installed_folder(name)]
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    shown = sorted(names, key=lambda name: (len(name), name))[:_MOST_NAMES]
+    return f"Installed: {', '.join(shown)}{more}. `distparse models` lists them all."
 
 
 def model_folder(name: str) -> Path:

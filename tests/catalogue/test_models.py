@@ -72,10 +72,14 @@ def test_the_command_lists_ready_models_and_a_users_own(site, monkeypatch, capsy
     rows = {
         line.split()[0]: line.split()[1:] for line in capsys.readouterr().out.splitlines() if line
     }
-    assert rows["sv_one"] == ["sv", "fast", "0.1", "yes", "81.2", "on", "its", "dev", "set"]
-    assert rows["en_core"][:2] == ["en", "fast"] and rows["en_core"][3] == "yes"
+    assert rows["sv_one"] == ["Swedish", "fast", "0.1", "yes", "81.2", "on", "its", "dev", "set"]
+    assert rows["en_core"][:2] == ["English", "fast"] and rows["en_core"][3] == "yes"
     assert "sv_plain" not in rows
     assert rows["de_ud"][3:6] == ["pip", "install", "./packages/de"] or rows["de_ud"][3] == "yes"
+    assert run(["models", "swedish"]) == 0
+    listed = capsys.readouterr().out
+    assert "sv_two" in listed and "en_core" not in listed
+    assert run(["models", "yi"]) == 1
 
 
 def test_the_index_is_true_of_the_checkout(repository):

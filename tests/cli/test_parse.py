@@ -151,9 +151,13 @@ def test_keep_heads_keeps_the_enhanced_graph(parse, tmp_path):
 @pytest.mark.parametrize(
     ("text", "found"),
     [
-        ("Der Hund läuft schnell über die Straße und bellt.", "German"),
+        ("Der Hund läuft schnell über die Straße und bellt.", "--model de_ud;"),
         ("Le chien court dans la rue et il aboie.", "French"),
         ("Собака бежит по улице.", "in another script"),
+        ("Он сказал, что она уже была там, но мы не знали.", "Russian"),
+        ("Han sa att hon inte var där, och det är sant.", "Swedish"),
+        ("犬が通りを走っています。", "Japanese"),
+        ("那只狗在街上跑得很快。", "Chinese"),
         ("Red wool socks, size ten. Los Angeles, La Paz, El Paso. Die casting.", None),
         ("Dogs bark.", None),
     ],
