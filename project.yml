@@ -45,10 +45,11 @@ vars:
   word_list: ""
   # For `distill`: a Hugging Face encoder or its folder. "" picks one for the language.
   transformer: ""
-  # How many of its lowest layers to keep; 0 is all.
-  teacher_layers: 8
+  # How many of its lowest layers to keep; 0 is all. With this, the rank and the transformer left
+  # at "", a language other than English starts from xx_ud_trf if that is installed.
+  teacher_layers: ""
   # The rank of its adapters. 0 trains all its weights, which takes over twice as long on a CPU.
-  teacher_rank: 16
+  teacher_rank: ""
   teacher_epochs: 3
   # Pipelines to go on from: another teacher, such as a joint one, and an earlier student.
   teacher_from: ""
@@ -303,7 +304,8 @@ commands:
       - >-
         python -m spacy_distparse teacher "output/${vars.name}/data/train.conllu"
         "output/${vars.name}/data/dev.conllu" --lang ${vars.lang} --text "${vars.text}"
-        --transformer "${vars.transformer}" --layers ${vars.teacher_layers} --rank ${vars.teacher_rank}
+        --transformer "${vars.transformer}" --layers "${vars.teacher_layers}"
+        --rank "${vars.teacher_rank}"
         --word-list "${vars.word_list}" --start-from "${vars.teacher_from}"
         --epochs ${vars.teacher_epochs} --overwrite --output "output/${vars.name}/teacher"
     deps:

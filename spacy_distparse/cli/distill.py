@@ -1,7 +1,7 @@
 """`distparse teacher`, `pick-text`, `label` and `student`: the steps of distillation."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from tqdm import tqdm
@@ -12,13 +12,21 @@ from .train import Device, GpuId, Overwrite, training_device
 app = typer.Typer()
 
 
+def _count(text: str) -> int | None:
+    """A workflow cannot leave an option out, so it gives "" for the default."""
+    if text and not text.isdecimal():
+        raise typer.BadParameter(f"{text!r} is not a whole number, 0 or more.")
+    return int(text) if text else None
+
+
+def _count_option(help: str) -> Any:
+    return typer.Option(parser=_count, metavar="N", help=help)
+
+
 Layers = Annotated[
-    int | None,
-    typer.Option(min=0, help="Keep its lowest layers; 0 is all. A default encoder keeps 8."),
+    int | None, _count_option("Keep its lowest layers; 0 is all. A default encoder keeps 8.")
 ]
-Rank = Annotated[
-    int | None, typer.Option(min=0, help="Of the adapters, 16 by default; 0 tunes every weight.")
-]
+Rank = Annotated[int | None, _count_option("Of the adapters, 16 by default; 0 tunes every weight.")]
 Epochs = Annotated[float, typer.Option(min=0, help="A small treebank is read more often.")]
 
 
@@ -38,7 +46,9 @@ def teacher(
     device: Device = "cpu",
     gpu_id: GpuId = -1,
     overwrite: Overwrite = False,
-    start_from: Annotated[str, typer.Option(help="A teacher to tune, such as a joint one.")] = "",
+    start_from: Annotated[
+        str, typer.Option(help="A teacher to tune. Beyond English, xx_ud_trf if it is installed.")
+    ] = "",
     word_list: Annotated[str, typer.Option(help="Real lemmas: a file, or WordNet's folder.")] = "",
 ) -> None:
     """Fine-tune a transformer on a treebank, as a slow and accurate pipeline."""

@@ -282,3 +282,35 @@ def test_a_teacher_is_tuned_from_a_joint_one(sample, tiny_encoder, tmp_path, cap
     original = fetch_pretrained(str(tiny_encoder))[1]["encoder.layer.0.output.dense.weight"]
     assert torch.equal(layer.output.dense.weight, original.half().float()) == bool(rank)
     assert not rank or layer.output.dense.up.any()
+
+
+def test_a_teacher_starts_from_the_general_model_and_says_what_it_starts_from(
+    sample, tiny_accurate, tmp_path, monkeypatch, capsys
+):
+    from spacy_distparse.catalogue import models
+
+    general = shutil.copytree(tiny_accurate, tmp_path / "site/general")
+    (general / "__init__.py").touch()
+    row = models._index()["en_ud_trf"] | {"lang": "xx", "module": "general"}
+    monkeypatch.setitem(models._index(), "xx_ud_trf", row)
+    monkeypatch.setattr(models, "_modules", lambda: {"xx_ud_trf": "general"})
+    monkeypatch.setattr(models, "_found", {})
+    command = ["teacher", sample / "dev.conllu", sample / "test.conllu", "--lang", "sv"]
+    command = [*map(str, command), "--epochs", "0.02", "--layers", "", "--output"]
+
+    assert run([*command, str(tmp_path / "bare")]) == 1  # The stand-in for the hub lacks it.
+    assert "Starting from the bare encoder" in (said := capsys.readouterr().err)
+    assert "pip install ./packages/trf" in said
+
+    monkeypatch.syspath_prepend(general.parent)
+    assert run([*command, str(tmp_path / "own")]) == 0
+    assert "Starting from xx_ud_trf" in capsys.readouterr().err
+    start, own = spacy.load(general), spacy.load(tmp_path / "own/model-last")
+    assert own.meta["sources"] == [{"name": "xx_ud_trf"}]
+    shapes = (nlp.config.interpolate()["components"]["fog_parser"]["model"] for nlp in (start, own))
+    assert next(shapes) == next(shapes)
+    words = (nlp.get_pipe("fog_parser").description.vocabulary.words for nlp in (start, own))
+    assert set(next(words)) < set(next(words))
+
+    assert run([*command, str(tmp_path / "bare"), "--layers", "8"]) == 1
+    assert "xx_ud_trf" not in capsys.readouterr().err

@@ -1,6 +1,7 @@
 """Training a transformer teacher on a treebank, or on those of several languages."""
 
 import math
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from spacy.training.initialize import init_nlp
 from spacy.util import load_config
 from thinc.api import Config
 
+from ...catalogue.languages import ANY
+from ...catalogue.models import how_to_install, installed_folder, is_ready, ready_name
 from ...catalogue.pipelines import saved_pipeline
 from ...errors import DistparseError
 from ...pipeline.training.corpus import dev_corpus, read_passages
@@ -45,21 +48,26 @@ def train_teacher(
 ) -> None:
     """Train configs/teacher.cfg, by default with adapters on an encoder that knows `lang`.
 
-    `start_from` is another teacher, whose encoder is then tuned in place of `transformer`.
+    `start_from` is another teacher, whose encoder is then tuned in place of `transformer`. Beyond
+    English it is the ready model of many languages, unless the encoder is described here.
     """
+    check_language(lang)
+    if not (start_from or transformer or lang == "en") and layers is None and rank is None:
+        start_from = _usual_start()
     if start_from:
-        own = _encoder_of(start_from)
-        if any(a and a != b for a, b in zip((transformer, layers, rank), own, strict=True)):
-            raise DistparseError("--start-from brings its own --transformer, --layers and --rank.")
-        transformer, layers, rank = own
-    config = _config(lang, transformer, layers, rank)
+        config = _config_after(start_from, lang, (transformer, layers, rank))
+    else:
+        config = _config(lang, transformer, layers, rank)
     paths = {"train": train, "dev": dev, "text": text, "start_from": start_from}
     paths["word_list"] = word_list
     config["paths"] |= {name: path and str(path) for name, path in paths.items()}
     _set_steps(config, [train], epochs)
     with training_run(output / "model-last", origin_of(config), overwrite=overwrite) as run:
         run.train(init_nlp(config), device)
-        run.finish(finished_teacher(run.best, dev))
+        nlp = finished_teacher(run.best, dev)
+        if start_from and is_ready(start_from):  # A folder's path would mean nothing to others.
+            nlp.meta["sources"] = [{"name": start_from}]
+        run.finish(nlp)
 
 
 def finished_teacher(checkpoint: Path, dev: Path) -> Language:
@@ -107,13 +115,33 @@ def _source(path: Path, *, held_out: bool) -> Source:
     return Source(None, [[sentence for sentence, _ in own] for own in passages], has_features=False)
 
 
-def _encoder_of(teacher: str) -> tuple[str, int, int]:
-    """The transformer's name, how many of its layers were kept, and its adapters' rank."""
-    config = load_config(saved_pipeline(teacher) / "config.cfg", interpolate=True)
-    encoder = config["components"].get("fog_parser", {}).get("model", {}).get("encoder", {})
-    if "name" not in encoder:
+def _usual_start() -> str | None:
+    """The ready model of many languages, if it is installed. The user is told either way."""
+    name = ready_name(ANY, kind="accurate")
+    if name and installed_folder(name):
+        print(f"Starting from {name}. For the bare encoder, give --layers 8.", file=sys.stderr)
+        return name
+    better = f" A small treebank does better from {name}. {how_to_install(name)}" if name else ""
+    print(f"Starting from the bare encoder {MULTILINGUAL}.{better}", file=sys.stderr)
+    return None
+
+
+def _config_after(teacher: str, lang: str, given: tuple[str, int | None, int | None]) -> Config:
+    """With that teacher's network. A `given` transformer, layers and rank must be its own."""
+    start = load_config(saved_pipeline(teacher) / "config.cfg", interpolate=True)
+    model = start["components"].get("fog_parser", {}).get("model", {})
+    if "name" not in (encoder := model.get("encoder", {})):
         raise DistparseError(f"{teacher} is no teacher: its fog_parser has no transformer.")
-    return encoder["name"], encoder["layers"], encoder.get("rank", 0)
+    own = encoder["name"], encoder["layers"], encoder.get("rank", 0)
+    if any(a and a != b for a, b in zip(given, own, strict=True)):
+        raise DistparseError("--start-from brings its own --transformer, --layers and --rank.")
+    config = _config(lang, *own)
+    config["components"]["fog_parser"]["model"] = model
+    if lang == ANY or start["nlp"]["lang"] != lang:
+        # Other languages' tags, features and lemma rules are not this treebank's.
+        for name, options in config["initialize"]["components"].items():
+            options |= {"pull": 0.0} if name == "fog_parser" else {"start_from": None}
+    return config
 
 
 def _config(lang: str, transformer: str, layers: int | None, rank: int | None) -> Config:
