@@ -20,6 +20,9 @@ Output = Annotated[
 Changes = Annotated[
     str, typer.Option("--set", help="Other values for its vars, such as words=5000,passes=1.")
 ]
+Workers = Annotated[
+    int, typer.Option(min=1, help="Processes that label text, or that score a family of models.")
+]
 
 
 @app.command("remake")
@@ -28,19 +31,24 @@ def remake_command(
     data: Data,
     output: Output = Path("output"),
     changes: Changes = "",
-    workers: Annotated[int, typer.Option(min=1, help="Processes that label text.")] = 1,
+    workers: Workers = 1,
 ) -> None:
     """Make and score a model from its recipe.
 
     Repeat the command to go on after an interruption.
     """
     from ..workflows.project.card import score_table
+    from ..workflows.project.family.publishing import remake_family
     from ..workflows.project.recipe import read_recipe
     from ..workflows.project.remake import FINISHED, remake
 
     recipe = read_recipe(name, _vars(changes))
-    rows = remake(recipe, data, output / recipe.name, workers=workers)
-    print(f"{score_table(rows)}\nThe model is in {output / recipe.name / FINISHED}.")
+    folder = output / recipe.name
+    if recipe.family:
+        table = remake_family(recipe, data, folder, workers=workers)
+    else:
+        table = score_table(remake(recipe, data, folder, workers=workers))
+    print(f"{table}\nThe model is in {folder / FINISHED}.")
 
 
 @app.command("publish")
@@ -50,15 +58,23 @@ def publish_command(
     output: Output = Path("output"),
     changes: Changes = "",
     model: Annotated[Path | None, typer.Option(help="Default: the one that `remake` made.")] = None,
+    workers: Workers = 1,
 ) -> None:
     """Replace a ready model in a clone, with its scores and card."""
     from ..workflows.project.card import score_table
+    from ..workflows.project.family.publishing import publish_family
     from ..workflows.project.recipe import read_recipe
     from ..workflows.project.remake import publish
 
     recipe = read_recipe(name, _vars(changes))
-    rows = publish(recipe, data, output / recipe.name, model=model)
-    print(f"{score_table(rows)}\nWrote {recipe.folder} and {recipe.card}.")
+    folder = output / recipe.name
+    if recipe.family:
+        table = publish_family(recipe, data, folder, model=model, workers=workers)
+    elif workers > 1:
+        raise DistparseError(f"{recipe.name} is one model, and is scored without --workers.")
+    else:
+        table = score_table(publish(recipe, data, folder, model=model))
+    print(f"{table}\nWrote {recipe.folder} and {recipe.card}.")
 
 
 def _vars(changes: str) -> dict[str, str]:

@@ -46,7 +46,7 @@ def test_a_shipped_recipe_calls_commands_and_options_that_exist(name, capsys):
     assert recipe.steps_for((recipe.model, recipe.scores)) == list(recipe.steps)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if not read_recipe(name).family])
 def test_a_card_shows_the_scores_in_its_models_meta(name, repository):
     recipe = read_recipe(name)
     rows = srsly.read_json(repository / recipe.folder / "meta.json")["scores"]
@@ -58,7 +58,8 @@ def test_a_card_shows_the_scores_in_its_models_meta(name, repository):
 def test_the_checksums_are_those_of_the_data(shared_data):
     sums = {item for name in NAMES for item in read_recipe(name).data.items()}
     assert len(sums) == len(dict(sums))
-    check_data(dict(sums), shared_data)
+    # The word lists that come from package registries are fetched apart.
+    check_data({name: md5 for name, md5 in sums if name.endswith(".gz")}, shared_data)
 
 
 @pytest.fixture

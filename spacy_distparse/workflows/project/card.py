@@ -1,6 +1,7 @@
 """A model's scores, as meta.json holds them and as its card shows them."""
 
 import re
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from ...treebank.scores import evaluate
 from .recipe import GoldSet
 
 _MEASURES = ("Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS", "CLAS")
-_TABLE = re.compile(r"(?<=<!-- scores -->\n).*?(?=<!-- /scores -->)", re.DOTALL)
 
 Row = dict[str, Any]
 """The test set's title in "text", the kind of "input", and percentages by name in "measures"."""
@@ -45,24 +45,41 @@ def score_rows(nlp: Language, test: GoldSet, gold_path: Path) -> list[Row]:
     return rows
 
 
+def markdown_table(
+    header: list[str], rows: Iterable[list[str]], numbers: Container[int] = ()
+) -> str:
+    """The columns at the places in `numbers` are aligned right."""
+    rule = "|" + "".join("---:|" if place in numbers else "---|" for place in range(len(header)))
+    first, *rest = (f"| {' | '.join(cells)} |" for cells in (header, *rows))
+    return "\n".join([first, rule, *rest]) + "\n"
+
+
 def score_table(rows: list[Row]) -> str:
-    names = [name for name in _MEASURES if any(name in row["measures"] for row in rows)]
-    lines = [f"| Text | Input | {' | '.join(names)} |", "|---|---|" + "---:|" * len(names)]
+    names = [n for n in (*_MEASURES, "Entities") if any(n in row["measures"] for row in rows)]
+    lines = []
     for row in rows:
         cells = [f"{row['measures'][n]:.1f}" if n in row["measures"] else "" for n in names]
-        lines.append(f"| {' | '.join([row['text'], row['input'].capitalize(), *cells])} |")
-    return "\n".join(lines) + "\n"
+        lines.append([row["text"], row["input"].capitalize(), *cells])
+    return markdown_table(["Text", "Input", *names], lines, range(2, 2 + len(names)))
 
 
-def read_card(path: Path) -> str:
+def _section(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
+
+
+def read_card(path: Path, section: str = "scores") -> str:
     text = path.read_text("utf-8")
-    if not _TABLE.search(text):
+    if not _section(section).search(text):
         raise DistparseError(
-            f"{path} has no place for the scores. "
-            "Add the lines <!-- scores --> and <!-- /scores -->."
+            f"{path} has no place for the {section}. "
+            f"Add the lines <!-- {section} --> and <!-- /{section} -->."
         )
     return text
 
 
+def with_section(card: str, content: str, section: str = "scores") -> str:
+    return _section(section).sub(lambda _: f"\n{content}\n", card)
+
+
 def with_scores(card: str, rows: list[Row]) -> str:
-    return _TABLE.sub(lambda _: f"\n{score_table(rows)}\n", card)
+    return with_section(card, score_table(rows))

@@ -10,6 +10,7 @@ from .configs import SHIPPED
 _PATTERNS = (
     "project.yml",
     "configs/*.cfg",
+    "configs/*.yml",
     "configs/recipes/*",
     "assets/README.md",
     "assets/sample/*",

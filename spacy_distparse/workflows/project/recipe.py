@@ -20,7 +20,7 @@ from .configs import SHIPPED
 
 INPUTS = ("raw text", "gold words")
 _GIVEN_NAMES = {"data", "workers"}
-_DATA_PATH = re.compile(r"\$data/([^\s\[\"']+)")
+_DATA_PATH = re.compile(r"\$data\b/?([^\s\[\"']*)")  # A bare $data reads every file.
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,33 @@ class GoldSet:
 
 
 @dataclass(frozen=True)
+class Source:
+    """A treebank or a set of entities, as cards credit it."""
+
+    title: str
+    version: str = ""
+    by: str = ""
+    licence: str = "CC BY-SA 4.0"
+    official: bool = False  # whether its split is the published one
+    automatic: bool = False  # Its labels are not gold, so it scores nothing.
+
+    @property
+    def marked_title(self) -> str:
+        return self.title if self.official else f"{self.title}*"
+
+
+@dataclass(frozen=True)
+class Family:
+    """For a recipe that makes a model for each language. The one of its own name is their base."""
+
+    languages: dict[str, str]  # by spaCy's code, each with the weaknesses that scores do not show
+    sources: dict[str, Source]
+    about: str = ""  # a paragraph for the top of each card
+    credits: str = ""  # and one for its end
+    tests: dict[str, dict[str, str]] = field(default_factory=dict)  # more files, by language
+
+
+@dataclass(frozen=True)
 class Recipe:
     name: str
     steps: dict[str, Step]
@@ -66,6 +93,7 @@ class Recipe:
     meta: dict[str, Any] = field(default_factory=dict)
     folder: str | None = None
     card: str | None = None
+    family: Family | None = None
 
     def data_in(self, part: object) -> dict[str, str]:
         """The files that a step or a test set reads from the data folder, with their sums."""
@@ -114,6 +142,7 @@ def read_recipe(name: str, changes: Mapping[str, str] = {}) -> Recipe:
         parts["vars"] = own | dict(changes)
         parts["steps"] = {key: _step(step) for key, step in parts["steps"].items()}
         parts["scores"] = [GoldSet(**row) for row in parts.get("scores", [])]
+        parts["family"] = _family(parts["family"]) if "family" in parts else None
         recipe = Recipe(path.stem, **parts)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise DistparseError(f"{path} is not a valid recipe: {error!r}") from None
@@ -127,6 +156,12 @@ def _step(step: Any) -> Step:
     if isinstance(step, str | list):
         return Commands([*map(shlex.split, [step] if isinstance(step, str) else step)])
     return Lines(**step) if "lines" in step else ChangedConfig(**step)
+
+
+def _family(parts: dict[str, Any]) -> Family:
+    languages = {lang: weak or "" for lang, weak in parts["languages"].items()}
+    sources = {name: Source(**row) for name, row in parts["sources"].items()}
+    return Family(**parts | {"languages": languages, "sources": sources})
 
 
 def _check(recipe: Recipe, path: Path) -> None:

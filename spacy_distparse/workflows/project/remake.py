@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.util import get_minor_version, get_minor_version_range
@@ -29,14 +30,31 @@ def remake(recipe: Recipe, data: Path, output: Path, *, workers: int = 1) -> lis
         run.make((recipe.model, recipe.scores))
         model = locate(run.fill(recipe.model))
         rows = _scores(run, model)
-        _save(model, output / FINISHED, recipe, rows)
+        save_model(model, output / FINISHED, recipe, rows)
         if card:
-            _write(output / "README.md", with_scores(card, rows))
+            write_text(output / "README.md", with_scores(card, rows))
     return rows
 
 
 def publish(recipe: Recipe, data: Path, output: Path, *, model: Path | None = None) -> list[Row]:
     """Score `model`, by default what `remake` left in `output`, and make it the ready model."""
+    source = locate(model_to_publish(recipe, output, model))
+    assert recipe.folder and recipe.card
+    folder = Path(recipe.folder)
+    card = read_card(Path(recipe.card))
+    with lock_folder(output):
+        run = Run(recipe, data, output)
+        run.make(recipe.scores)
+        rows = _scores(run, source)
+        save_model(source, folder, recipe, rows)
+    if folder.parent.name == recipe.name:  # spaCy looks for this copy beside a package's code.
+        write_text(folder.parent / "meta.json", (folder / "meta.json").read_text("utf-8"))
+    write_text(Path(recipe.card), with_scores(card, rows))
+    write_index(Path.cwd())
+    return rows
+
+
+def model_to_publish(recipe: Recipe, output: Path, model: Path | None) -> Path:
     if not (recipe.folder and recipe.card):
         raise DistparseError(
             f"To be published, the recipe {recipe.name} needs a folder and a card."
@@ -45,18 +63,7 @@ def publish(recipe: Recipe, data: Path, output: Path, *, model: Path | None = No
         raise DistparseError("Publish from the top folder of a clone of spacy-distparse.")
     if model is None and not (output / FINISHED).is_dir():
         raise DistparseError(f"{output} has no finished model. Remake it first, or give --model.")
-    source, folder = locate(model or output / FINISHED), Path(recipe.folder)
-    card = read_card(Path(recipe.card))
-    with lock_folder(output):
-        run = Run(recipe, data, output)
-        run.make(recipe.scores)
-        rows = _scores(run, source)
-        _save(source, folder, recipe, rows)
-    if folder.parent.name == recipe.name:  # spaCy looks for this copy beside a package's code.
-        _write(folder.parent / "meta.json", (folder / "meta.json").read_text("utf-8"))
-    _write(Path(recipe.card), with_scores(card, rows))
-    write_index(Path.cwd())
-    return rows
+    return model or output / FINISHED
 
 
 def _scores(run: Run, model: Path) -> list[Row]:
@@ -65,7 +72,7 @@ def _scores(run: Run, model: Path) -> list[Row]:
     return [row for test in tests for row in score_rows(nlp, test, Path(run.fill(test.gold)))]
 
 
-def _save(model: Path, folder: Path, recipe: Recipe, rows: list[Row]) -> None:
+def save_model(model: Path, folder: Path, recipe: Recipe, rows: list[Row]) -> None:
     """Replace `folder` with the model, but keep the card and the licences that lie in it."""
     if set(folder.glob("*")) - set(_notices(folder)) and not (folder / "config.cfg").is_file():
         raise DistparseError(f"{folder} holds something other than a model, so it stays.")
@@ -78,13 +85,18 @@ def _save(model: Path, folder: Path, recipe: Recipe, rows: list[Row]) -> None:
         shutil.copytree(model, partial, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
         for notice in _notices(folder):
             shutil.copy(notice, partial)
-        _write(partial / "meta.json", json.dumps(meta, indent=2, ensure_ascii=False) + "\n")
+        write_meta(partial, meta)
+
+
+def write_meta(model: Path, changes: dict[str, Any]) -> None:
+    meta = json.loads((model / "meta.json").read_text("utf-8")) | changes
+    write_text(model / "meta.json", json.dumps(meta, indent=2, ensure_ascii=False) + "\n")
 
 
 def _notices(folder: Path) -> list[Path]:
     return [*folder.glob("README.md"), *folder.glob("*LICENSE*")]
 
 
-def _write(path: Path, text: str) -> None:
+def write_text(path: Path, text: str) -> None:
     with atomic_path(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,156 @@
+"""What is written about a family's models: a card for each, one table, and the credits."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+from ....catalogue.languages import ANY, language_name
+from ....treebank.scores import Score
+from ..card import Row, markdown_table, score_table
+from ..recipe import Family, Source
+from .scoring import Result
+
+OWN_SPLITS = "Scores on our own splits, which are marked *, are not comparable with published ones."
+_COLUMNS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS")
+# A measure is called weak below its value here.
+_WEAK = {
+    "Words": (98, "words"),
+    "Sentences": (85, "sentence boundaries"),
+    "UPOS": (93, "tags"),
+    "UFeats": (88, "features"),
+    "Lemmas": (90, "lemmas"),
+    "LAS": (80, "trees"),
+    "Entities": (75, "entities"),
+}
+_WEAK_CLASS = 60  # likewise, for one relation or one value of a feature
+_FEWEST_CASES = 30  # of such a class in the test set, for its score to mean something
+
+
+@dataclass(frozen=True)
+class Member:
+    """One model of a family, with all that its card says."""
+
+    name: str
+    lang: str
+    words: dict[str, int]  # of training, by treebank; it speaks the conventions of the first
+    entity_set: str | None  # that it learned from
+    results: list[tuple[Source, Result]]  # The first is its main test set.
+
+    @property
+    def rows(self) -> list[Row]:
+        return [
+            {"text": source.marked_title, "input": "raw text", "measures": result["measures"]}
+            for source, result in self.results
+        ]
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """Those of its main test set, and of its entities."""
+        return {k: v for _, result in self.results[::-1] for k, v in result["measures"].items()}
+
+
+def _weak_measures(member: Member) -> str:
+    measures = member.measures
+    names = [name for key, (floor, name) in _WEAK.items() if measures.get(key, 100) < floor]
+    return f"Weak at {_listed(names)}." if names else ""
+
+
+def _weak_classes(member: Member, kind: str, measure: str) -> list[str]:
+    scores = {name: Score(*counts) for name, counts in member.results[0][1][kind].items()}
+    values = {name: getattr(s, measure) for name, s in scores.items() if s.gold >= _FEWEST_CASES}
+    return [f"`{name}` {value:.0f}" for name, value in values.items() if value < _WEAK_CLASS]
+
+
+def _listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _entities(member: Member, family: Family) -> str:
+    if member.entity_set is None:
+        return (
+            "It has entities only by transfer: it learned them in other languages, and they are "
+            "not scored in this one."
+        )
+    learned = f"It learned its entities from {family.sources[member.entity_set].title}"
+    for _, result in member.results:
+        if "entities" in result:
+            return f"{learned}, whose test set has {result['entities']:,} of them."
+    return f"{learned}, which is labelled automatically, so they are not scored."
+
+
+def _opening(member: Member, family: Family) -> str:
+    finds = "words, sentences, lemmas, UPOS tags, features, trees and entities"
+    if member.lang == ANY:
+        return (
+            "This is the accurate model for a language that has none of its own, and the model "
+            "that `distparse teacher` starts from. It speaks no one treebank's conventions, and "
+            "its relations have no subtypes. It is scored on languages that it never learned."
+        )
+    conventions = family.sources[next(iter(member.words))].title
+    return (
+        f"This is the accurate model for {language_name(member.lang)}. It finds {finds}, and it "
+        f"speaks the conventions of UD {conventions}."
+    )
+
+
+def card(member: Member, family: Family) -> str:
+    weak = [_weak_measures(member), family.languages[member.lang]]
+    for kind, measure, title in (
+        ("labels", "f1", "The weakest relations, by F1"),
+        ("verb_features", "recall", "The weakest features of verbs, by recall"),
+    ):
+        if classes := _weak_classes(member, kind, measure):
+            weak.append(f"{title}: {', '.join(classes)}.")
+    own = [*member.words, *filter(None, [member.entity_set])]
+    parts = [
+        f"# Model card: `{member.name}`",
+        _opening(member, family),
+        family.about,
+        "## Scores",
+        "These are the CoNLL 2018 measures and the F1 of entities, from one training run. "
+        + (OWN_SPLITS if any(not source.official for source, _ in member.results) else ""),
+        score_table(member.rows),
+        _entities(member, family),
+        "## Where it is weak",
+        "\n".join(f"- {line}" for line in weak if line) or "Its scores show no weak spot.",
+        "## Data and licence",
+        sources_table(family, own, member.words) if own else "",
+        family.credits,
+    ]
+    return "\n\n".join(part.strip() for part in parts if part) + "\n"
+
+
+def sources_table(family: Family, names: Iterable[str], words: dict[str, int]) -> str:
+    rows = []
+    for name in names:
+        source = family.sources[name]
+        use = f"Trees, {words[name]:,} words" if name in words else "Entities"
+        rows.append([f"{source.title} {source.version}".strip(), use, source.licence, source.by])
+    return markdown_table(["Source", "What it taught", "Licence", "Annotated by"], rows)
+
+
+def language_table(members: Sequence[Member], family: Family, cards: str) -> str:
+    """`cards` is the way from the table's page to the folder of the models."""
+    rows = []
+    for member in members:
+        measures = member.measures
+        unscored = "not scored" if member.entity_set else "by transfer"
+        weak = _weak_measures(member), family.languages[member.lang]
+        rows.append(
+            [
+                language_name(member.lang),
+                f"[`{member.name}`]({cards}/{member.name}/README.md)",
+                member.results[0][0].marked_title,
+                f"{round(sum(member.words.values()), -3):,}" if member.words else "",
+                *(f"{measures[name]:.1f}" for name in _COLUMNS),
+                f"{measures['Entities']:.1f}" if "Entities" in measures else unscored,
+                " ".join(filter(None, weak)),
+            ]
+        )
+    own = [member.measures for member in members if member.words]
+    means = (f"{mean(measures[name] for measures in own):.1f}" for name in _COLUMNS)
+    rows.insert(len(own), [f"Mean of these {len(own)}", "", "", "", *means, "", ""])
+    header = ["Language", "Model", "Test set", "Training words", *_COLUMNS, "Entities"]
+    table = markdown_table([*header, "Known weaknesses"], rows, numbers=range(3, len(header)))
+    return f"{table}\n{OWN_SPLITS}\n"
