@@ -20,6 +20,7 @@ from spacy_distparse.pipeline.doc_io.multiwords import (
     multiword_surfaces,
     word_forms,
 )
+from spacy_distparse.pipeline.doc_io.uncut.word_docs import word_doc
 from spacy_distparse.treebank.conllu import format_sentence, raw_paragraphs, read_conllu
 
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "distparse.Tokenizer.v1"}}}
@@ -27,6 +28,7 @@ CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "distparse.Tokenizer.v1"}}}
 
 def as_conllu(doc: Doc) -> str:
     """One flat sentence, which is all that the scorer needs to compare words."""
+    doc = word_doc(doc)
     surfaces = multiword_surfaces(doc)
     ends = {start: end for start, end, _ in multiword_ranges(doc)}
     lines = []

@@ -16,7 +16,7 @@ from ..parsing.seen import sentence_hashes
 from ..parsing.sentences import sentences_at
 from ..pipeline.components.fog_parser import FogParser
 from ..pipeline.doc_io.arrays.packing import pack_docs
-from ..pipeline.doc_io.conllu.docs import sentences_to_doc
+from ..pipeline.doc_io.conllu.docs import sentences_to_word_doc
 from ..treebank.sentence import Sentence
 
 SLIP_RATE = 0.02
@@ -128,7 +128,8 @@ class Judge:
             group = sentences[part]
             given = ("POS", "TAG", "SENT_START")
             docs = [
-                sentences_to_doc(self.nlp.vocab, [_visible(s)], annotations=given) for s in group
+                sentences_to_word_doc(self.nlp.vocab, [_visible(s)], annotations=given)
+                for s in group
             ]
             for _, component in self.nlp.pipeline:
                 if component is self.parser:

@@ -9,7 +9,6 @@ from spacy_distparse.pipeline.doc_io.extensions.noun_chunks import follow_label_
 from spacy_distparse.pipeline.doc_io.multiwords import mark_multiwords
 from spacy_distparse.pipeline.training.whole_tokens import (
     is_left_whole,
-    is_too_short,
     with_whole_tokens,
 )
 from spacy_distparse.treebank.conllu import Multiword
@@ -41,21 +40,15 @@ def test_a_token_too_short_to_cut_is_written_as_its_words(treebank):
     doc = nlp("À praia vou")
     for token, head, label in zip(doc, [1, 2, 2], ["case", "obl", "ROOT"], strict=True):
         token.head, token.dep_ = doc[head], label
-    doc[0].lemma_, doc[0].pos_ = "a", "ADP"
-    doc[0].set_morph("")
     (sentence,) = spacy_distparse.doc_to_sentences(doc)
     assert (sentence.text, sentence.forms) == ("À praia vou", ["A", "a", "praia", "vou"])
     assert sentence.multiwords == [Multiword(1, 2, "À", "_")]
-    assert (sentence.heads, sentence.deprels) == ([3, 3, 4, 0], ["case", "det", "obl", "root"])
-    assert (sentence.lemmas[1], sentence.upos[1], sentence.feats[1]) == ("o", "DET", "Gender=Fem")
+    assert (sentence.heads, sentence.deprels) == ([3, 3, 4, 0], ["case", "dep", "obl", "root"])
     assert [row["form"] for row in spacy_distparse.word_rows(doc)] == sentence.forms
 
 
-def test_training_sees_contractions_as_a_tokenizer_leaves_them(treebank):
+def test_training_sees_contractions_as_spacy_leaves_them(treebank):
     sentence = next(spacy_distparse.read_conllu(treebank))
-    ours, _ = with_whole_tokens((sentence, None), is_too_short)
-    assert ours.forms == ["Vou", "à", "praia", "de", "o", "sul", "."]
-    assert ours.multiwords == [Multiword(4, 5, "do", "_")]
     spacys, _ = with_whole_tokens((sentence, None), is_left_whole("pt"))
     assert spacys.forms == ["Vou", "à", "praia", "do", "sul", "."]
     assert spacys.heads == [0, 3, 1, 5, 3, 1]

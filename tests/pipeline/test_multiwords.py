@@ -5,13 +5,14 @@ from spacy.vocab import Vocab
 
 from spacy_distparse.errors import DistparseError
 from spacy_distparse.pipeline.doc_io.multiwords import (
+    cut_marks,
+    doc_of_places,
     mark_multiwords,
-    multiword_marks,
     multiword_ranges,
     multiword_surfaces,
     packed_word_ids,
     word_forms,
-    word_ids,
+    written_places,
 )
 
 WORDS = ["Geh", "zu", "der", "Tür"]
@@ -27,9 +28,9 @@ def doc():
 def test_the_text_stays_and_the_words_are_read(doc):
     assert doc.text == "Geh zur Tür"
     assert [token.norm_ for token in doc[1:3]] == ["zu", "der"]
-    assert word_forms(doc) == [doc.vocab.strings[each] for each in word_ids(doc)] == WORDS
+    assert word_forms(doc) == WORDS
     assert multiword_surfaces(doc) == {1: "zur"}
-    assert multiword_marks(doc) == {4: (7, None, ("zu", "der"))}
+    assert cut_marks(doc) == {4: (7, None, ("zu", "der"))}
 
 
 def test_marks_survive_saving(doc):
@@ -59,7 +60,17 @@ def test_merging_the_pieces_drops_the_mark(doc):
     assert word_forms(doc) == ["Geh", "zur", "Tür"]
 
 
-@pytest.mark.parametrize("bounds", [(0, 3), (3, 5), (-1, 1)])
+@pytest.mark.parametrize("bounds", [(0, 3), (3, 5), (-1, 1), (4, 5)])
 def test_a_range_must_have_a_token_for_each_word(doc, bounds):
     with pytest.raises(DistparseError, match="one token for each word"):
         mark_multiwords(doc, [(*bounds, ["a", "b"])])
+
+
+def test_a_doc_is_made_from_its_written_tokens():
+    text = "Don't  go zur Tür"
+    places = [(0, 5, ("Do", "n't")), (6, 7, ()), (7, 9, ()), (10, 13, ("zu", "der")), (14, 17, ())]
+    doc = doc_of_places(Vocab(), text, places)
+    assert [token.text for token in doc] == ["Do", "n't", " ", "go", "zur", "Tür"]
+    assert (doc.text, written_places(doc)) == (text, places)
+    assert multiword_ranges(doc) == [(0, 2, ("Do", "n't")), (4, 5, ("zu", "der"))]
+    assert word_forms(doc) == ["Do", "n't", " ", "go", "zu", "der", "Tür"]

@@ -13,10 +13,11 @@ from spacy_distparse.pipeline.doc_io.multiwords import (
     mark_multiwords,
     multiword_ranges,
     multiword_surfaces,
-    split_surface,
     word_forms,
 )
+from spacy_distparse.pipeline.doc_io.uncut.word_docs import word_doc
 from spacy_distparse.treebank.conllu import format_sentence, raw_paragraphs, read_conllu
+from spacy_distparse.words.splitting.surfaces import split_surface
 
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "distparse.Tokenizer.v1"}}}
 STEMS = ["arma", "terra", "bella", "signa", "tela", "castra", "saxa", "regna"]
@@ -103,7 +104,8 @@ def test_a_slip_seen_once_is_not_learned():
 
 def test_a_token_with_fewer_characters_than_words_stays_whole():
     nlp = trained(["vou à=a+a praia do=de+o sul|."] * 3)
-    assert word_forms(nlp("à do")) == ["à", "de", "o"]
+    doc = nlp("À do")
+    assert ([token.text for token in doc], word_forms(doc)) == (["À", "do"], ["A", "a", "de", "o"])
 
 
 def test_context_decides_whether_a_form_is_a_contraction():
@@ -165,6 +167,7 @@ def test_start_from_keeps_what_a_pipeline_of_the_same_language_learned(tmp_path)
 
 def as_conllu(doc):
     """One flat sentence, which is all that the scorer needs to compare words."""
+    doc = word_doc(doc)
     surfaces = multiword_surfaces(doc)
     ends = {start: end for start, end, _ in multiword_ranges(doc)}
     lines = []

@@ -126,7 +126,7 @@ class Backbone(ModelHolder):
         """The words' UPOS classes from earlier components, which the labels should fit."""
         if not (self.follows_tags and np.count_nonzero(packed.upos)):
             return None
-        return classes_of(packed.upos[packed.tokens], self.upos_ids.tolist()).astype(np.int64)
+        return classes_of(packed.upos[packed.rows], self.upos_ids.tolist()).astype(np.int64)
 
     def apply(self, packed: PackedDocs, use: Callable[[Words], Result]) -> Result:
         """Call `use` with the packed words, which have their vectors if the model reads any."""

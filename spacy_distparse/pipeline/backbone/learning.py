@@ -64,7 +64,7 @@ def training_batch(
     classes = {head: np.full(len(words), UNKNOWN) for head in heads}
     for head, column in classes.items():
         column[places] = head.targets(annotated)
-    arc_filter = word_filter(packed.docs, packed.tokens, backbone.options.filter_min_length)
+    arc_filter = word_filter(packed.docs, packed.rows, backbone.options.filter_min_length)
     arc_filter = arc_filter and arc_filter.spread(places, len(words))
     return TrainingBatch(words, targets, classes, arc_filter)
 

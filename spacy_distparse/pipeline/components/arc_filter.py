@@ -191,7 +191,7 @@ class ArcFilter(Pipe):
                 if not 0 < len(attrs) <= 2 or not set(attrs) <= set(TAG_ATTRS):
                     raise ValueError(f"it reads the attributes {attrs}")
                 tags = TagSet(attrs, cascade.tags)
-            self._trained = register_cascade(digest, cascade), tags, digest
+            self._trained = register_cascade(digest, cascade, tags), tags, digest
         else:
             self._trained = None
         self._parts = parts

@@ -20,6 +20,7 @@ from ...parsing.sentences import length_batches
 from ...pickles import stable_name
 from ..base.sentence_pipe import SentencePipe, punctuated_sentences
 from ..doc_io.arrays.packing import PackedDocs, pack_docs
+from ..doc_io.uncut.rows import WordRows
 from ..training.architectures import Part, word_embedding
 from ..training.corpus import distinct
 from ..training.inventory import Inventory
@@ -71,13 +72,12 @@ class BiLSTMTagger(SentencePipe):
             (POS_IDS[upos], strings.add(tag, allow_transient=False))
             for upos, tag in self.network.description.vocabulary.labels
         ]
-        table = np.empty((len(packed.orths), 2), dtype=np.uint64)
+        rows = WordRows(docs)
+        table = np.empty((len(rows), 2), dtype=np.uint64)
         table[:] = np.array([SPACE, strings.add("_SP", allow_transient=False)], dtype=np.uint64)
-        table[packed.tokens] = np.array(ids, dtype=np.uint64)[classes]
-        for doc, rows in zip(docs, np.split(table, packed.offsets[1:-1]), strict=True):
-            if len(doc):
-                given = doc.to_array([POS, TAG])
-                doc.from_array([POS, TAG], np.where(given > 0, given, rows))
+        table[packed.rows] = np.array(ids, dtype=np.uint64)[classes]
+        given = rows.read([POS, TAG])
+        rows.write([POS, TAG], np.where(given, given, table.T))
 
     def sentence_loss(self, annotated: Annotated, dropout: float) -> torch.Tensor:
         network = self.network

@@ -27,6 +27,8 @@ from ..base.doc_groups import annotate_in_groups
 from ..doc_io.arrays.member_docs import TAG_COLUMNS, Template, commonest, read_ballot, share_tags
 from ..doc_io.arrays.packing import PackedDocs, pack_docs
 from ..doc_io.arrays.tree_writer import DEP_LABEL, write_trees
+from ..doc_io.uncut.rows import WordRows
+from ..doc_io.uncut.word_docs import word_doc
 from ..training.attachment_scores import attachment_scores
 
 FORMAT_VERSION = 1
@@ -118,8 +120,8 @@ class MBREnsemble(Pipe):
                 f"{self.name!r} has no members. Train some parsers (`distparse paper ensemble`), "
                 'and list them in its "members" setting or pass each to its add_member method.'
             )
-        packed = pack_docs(docs)
-        whole = self._vote_on_boundaries(packed)
+        packed, word_docs = pack_docs(docs), list(map(word_doc, docs))
+        whole = self._vote_on_boundaries(packed, word_docs)
         starts = sentence_parts(whole, np.zeros(len(whole)), self.max_sentence_length)
         sentences = sentences_at(starts)
         if not len(starts):
@@ -128,9 +130,9 @@ class MBREnsemble(Pipe):
             return Opinions(packed, whole, sentences, nothing, no_tags)
         bounds = packed.word_offsets
         templates = [
-            Template(doc, packed.tokens[first:end] - offset, np.where(starts[first:end], 1, -1))
+            Template(doc, packed.rows[first:end] - offset, np.where(starts[first:end], 1, -1))
             for doc, offset, first, end in zip(
-                docs, packed.offsets, bounds, bounds[1:], strict=False
+                word_docs, packed.row_offsets, bounds, bounds[1:], strict=False
             )
             if end > first
         ]
@@ -142,18 +144,18 @@ class MBREnsemble(Pipe):
         tally = Tally.count(ballots, sentences.lengths)
         return Opinions(packed, whole, sentences, tally, commonest(np.stack(tags)))
 
-    def _vote_on_boundaries(self, packed: PackedDocs) -> np.ndarray:
+    def _vote_on_boundaries(self, packed: PackedDocs, word_docs: list[Doc]) -> np.ndarray:
         """bool [words]: the preset starts, and open gaps that most members split at."""
         shares = np.zeros(len(packed.preset))
         if (packed.preset == 0).any():
             templates = [
                 Template(doc, np.arange(len(doc)), packed.marks[first : first + len(doc)])
-                for doc, first in zip(packed.docs, packed.offsets, strict=False)
+                for doc, first in zip(word_docs, packed.row_offsets, strict=False)
                 if len(doc)
             ]
             for parsed in self._consult(templates):
                 marks = np.concatenate([doc.to_array(SENT_START) for doc in parsed]) == 1
-                shares += np.diff(marks.cumsum()[packed.tokens], prepend=0) > 0
+                shares += np.diff(marks.cumsum()[packed.rows], prepend=0) > 0
         return split_sentences(shares - len(self.members) / 2, packed.preset, packed.words)
 
     def _consult(self, templates: list[Template]) -> Iterator[list[Doc]]:
@@ -184,12 +186,11 @@ class MBREnsemble(Pipe):
         labels[joined], head[joined], arc[joined], shares[joined] = DEP_LABEL, 0, 0, 0
         write_trees(packed, heads, labels, confidence=(head, arc, candidates, shares))
 
-        voted = np.zeros((len(packed.orths), len(TAG_COLUMNS)), dtype=np.uint64)
-        voted[packed.tokens] = tags
-        for doc, own in zip(docs, np.split(voted, packed.offsets[1:-1]), strict=True):
-            if own.any():
-                given = doc.to_array(TAG_COLUMNS)
-                doc.from_array(TAG_COLUMNS, np.where(given > 0, given, own))
+        rows = WordRows(docs)
+        voted = np.zeros((len(TAG_COLUMNS), len(rows)), dtype=np.uint64)
+        voted[:, packed.rows] = tags.T
+        given = rows.read(TAG_COLUMNS)
+        rows.write(TAG_COLUMNS, np.where(given, given, voted))
 
     def _shared(self) -> list[bool]:
         """A member that shares this pipeline's vocabulary and vectors is saved without them."""

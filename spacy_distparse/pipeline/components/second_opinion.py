@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ from ..base.doc_groups import annotate_in_groups
 from ..doc_io.extensions.confidence import read_confidence, store_confidence
 from ..doc_io.multiwords import mark_multiwords, multiword_ranges
 from ..doc_io.structs.token_columns import read_columns, write_columns
+from ..doc_io.uncut.marks import take_words
+from ..doc_io.uncut.rows import WordRows
 from .fog_parser import FogParser
 
 # By the names in a factory's `assigns`.
@@ -47,12 +49,12 @@ def doubtful_sentences(doc: Doc, threshold: float) -> list[Span]:
 
 def _bare_copies(doc: Doc, sentences: list[Span]) -> Iterator[Doc]:
     """Each as a Doc of one sentence, with its words and no annotation."""
-    multiwords = {start: words for start, _, words in multiword_ranges(doc)} if sentences else {}
+    multiwords = {item[0]: item for item in multiword_ranges(doc)} if sentences else {}
     for sentence in sentences:
         words, spaces = [t.text for t in sentence], [bool(t.whitespace_) for t in sentence]
         copy = Doc(doc.vocab, words, spaces, sent_starts=[True] + [False] * (len(words) - 1))
-        own = ((i, multiwords.get(sentence.start + i, ())) for i in range(len(words)))
-        mark_multiwords(copy, [(i, i + len(w), w) for i, w in own if 0 < len(w) <= len(words) - i])
+        first, own = sentence.start, (multiwords[t.i] for t in sentence if t.i in multiwords)
+        mark_multiwords(copy, [(a - first, b - first, w) for a, b, w in own if b <= sentence.end])
         yield copy
 
 
@@ -191,7 +193,10 @@ class SecondOpinion(Pipe):
                 tokens = slice(sentence.start, sentence.end)
                 old, new = values[:, tokens], read_columns([opinion], columns)
                 fast = read_columns([first], columns)
-                np.copyto(old, new, where=_rewritable(columns, old, fast, new))
+                rewritable = _rewritable(columns, old, fast, new)
+                np.copyto(old, new, where=rewritable)
+                for _, place, _, mark in WordRows([opinion]).uncut():
+                    take_words(sentence[place], mark, [*compress(columns, rewritable[:, place])])
                 for array, part in zip(confidence, read_confidence(opinion) or (), strict=True):
                     array[tokens] = part
             write_columns([doc], columns, values)

@@ -13,7 +13,7 @@ from ..heads.weightless import WeightlessHead
 
 @stable_name
 class TensorWriter(WeightlessHead):
-    """Whitespace gets zeros."""
+    """Whitespace gets zeros, and an uncut token its main word's summary."""
 
     factory = "fog_tok2vec"
 
@@ -21,12 +21,13 @@ class TensorWriter(WeightlessHead):
         """float32 [tokens, width], which may be the backbone's own array."""
         orths = read_columns(docs, [ORTH])[0]
         encoding = self.encode(docs, orths)
-        if encoding and len(encoding.tokens) == len(orths):
+        if encoding and len(encoding.rows) == encoding.row_count == len(orths):
             return encoding.parse.summaries
         width = self.backbone.description.architecture["summary_width"]
         tensor = np.zeros((len(orths), width), dtype=np.float32)
         if encoding:
-            tensor[encoding.tokens] = encoding.parse.summaries
+            words = encoding.main_words(docs)
+            tensor[encoding.tokens[words]] = encoding.parse.summaries[words]
         return tensor
 
     def set_annotations(self, docs: Sequence[Doc], tensor: np.ndarray) -> None:

@@ -12,7 +12,8 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..doc_io.arrays.references import classes_of
-from ..doc_io.structs.token_columns import read_columns, write_columns
+from ..doc_io.structs.token_columns import read_columns
+from ..doc_io.uncut.rows import WordRows
 from ..heads.classifier import ClassifierHead
 from ..training.targets import Annotated
 
@@ -45,27 +46,32 @@ class WordColumn(ClassifierHead):
     def values(
         self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list
     ) -> np.ndarray:
-        """uint64 [words]: the attribute of the words at `tokens`, given the `reads` columns."""
+        """uint64 [words]: the attribute of the words, given the `reads` columns.
+
+        `columns[k][tokens]` has each word's own value, also where one token holds several words.
+        """
         return self.ids_of_classes(docs[0].vocab).take(self.layer.best(summaries))
 
     def for_whitespace(self, orths: np.ndarray, columns: list) -> np.ndarray:
-        """A new uint64 [tokens], with the values of the tokens that are no words."""
+        """A new uint64 [rows], with the values of the tokens that are no words."""
         return np.zeros(len(orths), dtype=np.uint64)
 
     def predict(self, docs: Sequence[Doc]) -> np.ndarray | None:
-        """uint64 [tokens], or None if there is nothing to write."""
+        """uint64 [rows] as in `WordRows`, or None if there is nothing to write."""
         if not self.classes:
             return None
-        orths, values, *columns = read_columns(docs, [ORTH, self.attribute, *self.reads])
-        if (encoding := self.encode(docs, orths)) is None:
+        attributes = [ORTH, self.attribute, *self.reads]
+        of_tokens = read_columns(docs, attributes)
+        orths, values, *columns = WordRows(docs).spread(attributes, of_tokens)
+        if (encoding := self.encode(docs, of_tokens[0])) is None:
             return np.where(values, values, self.for_whitespace(orths, columns))
         if POS in self.reads:
-            self._fill_upos(columns[self.reads.index(POS)], encoding.tokens, encoding.parse.upos)
-        found = self.values(docs, encoding.parse.summaries, encoding.tokens, columns)
+            self._fill_upos(columns[self.reads.index(POS)], encoding.rows, encoding.parse.upos)
+        found = self.values(docs, encoding.parse.summaries, encoding.rows, columns)
         predicted = np.asarray(found, dtype=np.uint64)
         if len(predicted) < len(orths):
             predicted = self.for_whitespace(orths, columns)
-            predicted[encoding.tokens] = found
+            predicted[encoding.rows] = found
         return np.where(values, values, predicted) if np.count_nonzero(values) else predicted
 
     def _fill_upos(self, upos: np.ndarray, tokens: np.ndarray, classes: np.ndarray) -> None:
@@ -76,7 +82,7 @@ class WordColumn(ClassifierHead):
 
     def set_annotations(self, docs: Sequence[Doc], values: np.ndarray | None) -> None:
         if values is not None:
-            write_columns(docs, [self.attribute], values[None])
+            WordRows(docs).write([self.attribute], values[None])
 
     def check_weights(self) -> None:
         super().check_weights()

@@ -1,40 +1,33 @@
-"""Multiword tokens in a Doc: German "zur" is the tokens "zu" and "r", read as "zu" and "der".
+"""Multiword tokens in a Doc: written tokens that stand for several syntactic words.
 
-Each word is in its token's NORM. NORM alone cannot say where a multiword token starts and ends,
-and spaCy's own rules fill it too, so the words are also kept in `user_data`. The keys have the
-form of span extensions, whose offsets `Doc.from_docs` and `Span.as_doc` move with the text.
+One is cut where its pieces are its words, as "don't" is into "do" and "n't". Each word is then in
+its token's NORM. NORM alone cannot say where a multiword token starts and ends, and spaCy's own
+rules fill it too, so the words are also kept in `user_data`. The keys have the form of span
+extensions, whose offsets `Doc.from_docs` and `Span.as_doc` move with the text.
 
-A token with fewer characters than words, such as Portuguese "à", stays one token. Its mark also
-holds the words' columns, and only export makes words of it.
+Any other stays one token, as German "zur" does for "zu der": see `uncut`. Training Examples, and
+the Docs that version 0.1 stored, have these cut as well, into pieces such as "zu" and "r".
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import ORTH
 from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
 
 from ...errors import DistparseError
-from ...words.splitting.surfaces import split_surface
+from ...words.splitting.surfaces import word_pieces
+from .uncut.marks import CUT_KIND, FORMS, mark_key, new_mark
+from .uncut.rows import WordRows
 
-__all__ = [
-    "copy_uncut",
-    "inner_tokens",
-    "mark_multiwords",
-    "multiword_marks",
-    "multiword_ranges",
-    "multiword_surfaces",
-    "packed_word_ids",
-    "split_surface",
-    "word_forms",
-    "word_ids",
-]
-
-KIND = "distparse_multiword"
-_PREFIX = ("._.", KIND)
+_PREFIX = ("._.", CUT_KIND)
 _MOST_WORDS = 8  # in one token
+
+Place = tuple[int, int, Sequence[str]]
+"""The offsets at which a written token starts and ends, and its words if it has several."""
 
 
 class Mark(NamedTuple):
@@ -56,49 +49,68 @@ def mark_multiwords(
 ) -> None:
     """Record that each `doc[start:end]` is one written token that stands for `words`.
 
-    `surfaces` gives, by `start`, the written form where the tokens do not join to it
-    (see `split_surface`).
+    That is a single token, or one for each word. `surfaces` gives, by `start`, the written form
+    where the tokens do not join to it (see `split_surface`).
     """
     for start, end, words in multiwords:
-        if end - start != len(words) or not 0 <= start < end <= len(doc):
+        if end - start not in (1, len(words)) or not (words and 0 <= start < end <= len(doc)):
             raise DistparseError(
                 f"Tokens {start}:{end} of a Doc of {len(doc)} cannot hold the words "
-                f"{list(words)}. A multiword token needs one token for each word."
+                f"{list(words)}. A multiword token needs one token for each word, or one in all."
             )
         tokens = [doc[index] for index in range(start, end)]
+        if len(tokens) < len(words):
+            doc.user_data[mark_key(tokens[0])] = new_mark(tokens[0].text, words)
+            continue
         for token, word in zip(tokens, words, strict=True):
             token.norm_ = word
         key = (*_PREFIX, tokens[0].idx, tokens[-1].idx + len(tokens[-1]))
         doc.user_data[key] = (surfaces.get(start) if surfaces else None, tuple(words))
 
 
-def copy_uncut(source: Doc, target: Doc) -> None:
-    """Give a Doc of the same text the marks of uncut tokens."""
-    for start, (end, *value) in multiword_marks(source).items():
-        if len(value) > 2:
-            target.user_data[*_PREFIX, start, end] = tuple(value)
-
-
 def multiword_ranges(doc: Doc) -> list[tuple[int, int, tuple[str, ...]]]:
-    """`(start, end, words)` of each multiword token, in order."""
-    return sorted((span.start, span.end, words) for span, _, words in _marked(doc))
+    """`(start, end, words)` of each multiword token, in order. An uncut one spans one token."""
+    uncut = [(i, i + 1, tuple(mark[FORMS])) for _, i, _, mark in WordRows([doc]).uncut()]
+    return sorted([*uncut, *((span.start, span.end, words) for span, _, words in _cut(doc))])
 
 
 def multiword_surfaces(doc: Doc) -> dict[int, str]:
-    """The written form of each multiword token, by the index of its first word."""
-    return {span.start: surface or span.text for span, surface, _ in _marked(doc)}
+    """The written form of each multiword token, by the index of its first token."""
+    uncut = {index: doc[index].text for _, index, _, _ in WordRows([doc]).uncut()}
+    return uncut | {span.start: surface or span.text for span, surface, _ in _cut(doc)}
 
 
-def multiword_marks(doc: Doc) -> dict[int, tuple[Any, ...]]:
-    """`{start_char: (end_char, surface or None, words)}`, for callers that check the offsets.
-
-    An uncut token has its words' columns as a fourth item.
-    """
+def cut_marks(doc: Doc) -> dict[int, tuple[Any, ...]]:
+    """`{start_char: (end_char, surface or None, words)}`, for callers that check the offsets."""
     return {
         key[2]: (key[3], *value)
         for key, value in doc.user_data.items()
         if type(key) is tuple and key[:2] == _PREFIX
     }
+
+
+def written_places(doc: Doc) -> list[Place]:
+    """Each written token of the Doc, whitespace too."""
+    places: list[Place] = [(token.idx, token.idx + len(token), ()) for token in doc]
+    for start, end, words in reversed(multiword_ranges(doc)):
+        places[start:end] = [(places[start][0], places[end - 1][1], words)]
+    return places
+
+
+def doc_of_places(vocab: Vocab, text: str, places: Iterable[Place]) -> Doc:
+    """Undo `written_places`. Between two places stands one space, or nothing."""
+    edges: list[tuple[int, int]] = []
+    multiwords = []
+    for start, end, words in places:
+        pieces = word_pieces(text[start:end], words) if words else None
+        if words:
+            multiwords.append((len(edges), len(edges) + (len(pieces) if pieces else 1), words))
+        edges += pairwise(accumulate(map(len, pieces), initial=start) if pieces else (start, end))
+    follows = [start for start, _ in edges[1:]] + [len(text)]
+    spaces = [end < start for (_, end), start in zip(edges, follows, strict=False)]
+    doc = Doc(vocab, [text[start:end] for start, end in edges], spaces)
+    mark_multiwords(doc, multiwords)
+    return doc
 
 
 def inner_tokens(span: Span) -> set[int]:
@@ -118,31 +130,26 @@ def inner_tokens(span: Span) -> set[int]:
 
 
 def word_forms(doc: Doc) -> list[str]:
-    """Each token's text, or its word inside a multiword token."""
+    """The tokens' texts, with its words in the place of each multiword token."""
     forms = [token.text for token in doc]
-    for span, _, words in _marked(doc):
-        forms[span.start : span.end] = words
+    for start, end, words in reversed(multiword_ranges(doc)):
+        forms[start:end] = words
     return forms
 
 
-def word_ids(doc: Doc) -> NDArray[np.uint64]:
-    """The string IDs [len(doc)] of `word_forms`."""
-    return packed_word_ids([doc], doc.to_array(ORTH))
-
-
 def packed_word_ids(docs: Sequence[Doc], orths: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """`word_ids` of Docs end to end, given their `orths` [tokens]."""
+    """The `orths` [tokens] of Docs end to end, with its word for each piece of a cut token."""
     ids, first = orths.copy(), 0
     for doc in docs:
         if doc.user_data:
-            for span, _, words in _marked(doc):
+            for span, _, words in _cut(doc):
                 for index, word in enumerate(words, first + span.start):
                     ids[index] = doc.vocab.strings.add(word)
         first += len(doc)
     return ids
 
 
-def _marked(doc: Doc) -> Iterator[tuple[Span, str | None, tuple[str, ...]]]:
+def _cut(doc: Doc) -> Iterator[tuple[Span, str | None, tuple[str, ...]]]:
     for key, value in doc.user_data.items():
         if type(key) is tuple and key[:2] == _PREFIX:
             span = doc.char_span(key[2], key[3])

@@ -62,11 +62,12 @@ class ClassifierHead(HeadPipe):
         return self.shim.derived("layer", lambda: classifier(self.shim.saved))
 
     def best_classes(self, docs: Sequence[Doc]) -> np.ndarray:
-        """int [tokens], for the Docs end to end: each word's likeliest class. Whitespace has -1."""
+        """int [tokens], for the Docs end to end: each one's likeliest class. Whitespace has -1."""
         orths = read_columns(docs, [ORTH])[0]
         classes = np.full(len(orths), -1)
         if encoding := self.encode(docs, orths):
-            classes[encoding.tokens] = self.layer.best(encoding.parse.summaries)
+            words = encoding.main_words(docs)
+            classes[encoding.tokens[words]] = self.layer.best(encoding.parse.summaries)[words]
         return classes
 
     def load_default_weights(self) -> None:
@@ -206,7 +207,7 @@ class ClassifierHead(HeadPipe):
         packed, backbone = annotated.packed, self.checked_backbone()
         if (encoding := backbone.encode(packed.docs, packed.orths)) is not None:
             # Training counts an invisible token as a word. It borrows its neighbour's summary.
-            rows = encoding.tokens.searchsorted(packed.tokens)
+            rows = encoding.rows.searchsorted(packed.rows)
             summaries = encoding.parse.summaries.take(rows, 0, mode="clip")
             inputs = torch.as_tensor(summaries, device=backbone.shim.device)
             (self.loss_weight * self.loss(inputs, self.targets(annotated)) / len(rows)).backward()

@@ -19,7 +19,7 @@ _WATCHED = [ORTH, SENT_START, HEAD, DEP, TAG, POS, ENT_IOB]
 
 @stable_name
 class Tree(NamedTuple):
-    """One parse of a sentence. Its lists leave out whitespace tokens, as CoNLL-U does."""
+    """One parse of a sentence. Its lists are of the words that CoNLL-U gives, not of tokens."""
 
     heads: list[int]  # 0 for the root, and otherwise a word counted from 1
     deps: list[str]
@@ -34,7 +34,7 @@ class ReadDoc:
         arcs = None if options.overwrite else DocArcs(packed, reopen=True)
         self.given = read_given(packed, arcs, options.spans, backbone.labels)
         self.kept_labels = arcs.labels if arcs else np.zeros(len(packed.words), dtype=np.uint64)
-        self.arc_filter = word_filter([doc], packed.tokens, options.filter_min_length)
+        self.arc_filter = word_filter([doc], packed.rows, options.filter_min_length)
         self.embedded = len(packed.words) and backbone.apply(packed, backbone.engine.embed)
         self.tags = backbone.given_tags(packed)
         self.packed = replace(packed, docs=())

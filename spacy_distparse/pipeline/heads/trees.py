@@ -27,7 +27,7 @@ def predict_trees(backbone: Backbone, docs: Sequence[Doc]) -> Prediction:
         return Prediction(packed, None)
     kept = None if options.overwrite else DocArcs(packed)
     given = read_given(packed, kept, options.spans, backbone.description.vocabulary.labels)
-    arc_filter = word_filter(docs, packed.tokens, options.filter_min_length)
+    arc_filter = word_filter(docs, packed.rows, options.filter_min_length)
     last = backbone.last.encoding
     if given is None and arc_filter is None and last and last.answers(parser, packed):
         return Prediction(packed, last.parse)

@@ -1,6 +1,6 @@
 """A spaCy tokenizer that splits words as a treebank does."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import pairwise
@@ -18,10 +18,10 @@ from ...catalogue.pipelines import saved_pipeline
 from ...errors import DistparseError
 from ...pickles import stable_name
 from ...store import write_files
-from ...words.splitting.custom import Piece, SpecialCases, moved_multiwords
+from ...words.splitting.custom import Piece, SpecialCases
 from ...words.splitting.rules import PATTERN_METHODS
 from ...words.splitting.splitter import WordSplitter
-from ..doc_io.multiwords import copy_uncut, mark_multiwords, multiword_ranges
+from ..doc_io.multiwords import doc_of_places, mark_multiwords, multiword_ranges
 from ..doc_io.structs.text_to_doc import builder_for, cache_zone
 from .rules import language_rules, pattern_of, read_special_case, write_special_case
 
@@ -205,7 +205,7 @@ class Tokenizer:
         if not cases.search(text):
             return doc
         places, norms = cases.apply(text, _places(doc))
-        result = _with_tokens(doc, text, places)
+        result = _with_tokens(doc, text, places, self.splitter.special_cases)
         for index, place in enumerate(places):
             if place in norms:
                 result[index].norm_ = norms[place]
@@ -238,15 +238,19 @@ def _places(doc: Doc) -> list[tuple[int, int]]:
     return [(token.idx, token.idx + len(token)) for token in doc]
 
 
-def _with_tokens(doc: Doc, text: str, places: list[tuple[int, int]]) -> Doc:
+def _with_tokens(
+    doc: Doc, text: str, places: list[tuple[int, int]], single_words: Container[str] = ()
+) -> Doc:
     """The same text with tokens at `places`, and the multiword tokens that these leave intact."""
-    follows = [*(start for start, _ in places[1:]), len(text)]
-    spaces = [end < start for (_, end), start in zip(places, follows, strict=True)]
-    result = Doc(doc.vocab, [text[start:end] for start, end in places], spaces)
-    ranges = [(start, words) for start, _, words in multiword_ranges(doc)]
-    kept = moved_multiwords(ranges, _places(doc), places)
-    mark_multiwords(result, [(start, start + len(words), words) for start, words in kept])
-    copy_uncut(doc, result)
+    result = doc_of_places(doc.vocab, text, [(start, end, ()) for start, end in places])
+    old, index = _places(doc), {place: number for number, place in enumerate(places)}
+    kept = [
+        (index[old[start]], index[old[end - 1]] + 1, words)
+        for start, end, words in multiword_ranges(doc)
+        if all(place in index for place in old[start:end])
+        and (end - start > 1 or doc[start].text not in single_words)
+    ]
+    mark_multiwords(result, kept)
     return result
 
 

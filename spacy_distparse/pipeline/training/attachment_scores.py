@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
-from spacy.attrs import DEP, IS_SPACE
+from spacy.attrs import DEP, HEAD, IS_SPACE
 from spacy.pipeline.dep_parser import parser_score
 from spacy.scorer import Scorer
 from spacy.training import Example
@@ -13,6 +13,7 @@ from spacy.util import registry
 from ...pickles import stable_name
 from ..doc_io.arrays.packing import pack_docs
 from ..doc_io.arrays.references import read_reference
+from ..doc_io.uncut.rows import WordRows
 
 
 def _f1(right: float, found: float, wanted: float) -> float | None:
@@ -53,8 +54,9 @@ def _official_scores(examples: list[Example]) -> dict[str, Any]:
     known = gold.heads >= 0
     judged = (known | ~gold.matched).sum()
     attached = known & (gold.heads == found.heads)
-    words = np.concatenate([e.reference.to_array([DEP, IS_SPACE]) for e in examples])
-    arcs = ((words[:, 0] > 0) & (words[:, 1] == 0)).sum()
+    references = WordRows([example.reference for example in examples])
+    labels, offsets, is_space = references.read([DEP, HEAD, IS_SPACE])
+    arcs = (((labels | offsets) != 0) & (is_space == 0)).sum()
     sentences = [
         {*zip(firsts, [*firsts[1:], None], strict=False)}
         for firsts in (np.flatnonzero(side.starts > 0).tolist() for side in (gold, found))

@@ -9,7 +9,7 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import Literal
 
-from spacy.attrs import ORTH, SPACY
+from spacy.attrs import IDS, ORTH, SPACY
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
@@ -21,7 +21,9 @@ from ...errors import DistparseError
 from ...model.marks import is_paired
 from ...treebank.conllu import Sentence, paragraphs, read_conllu
 from ...votes.format import read_votes
-from ..doc_io.conllu.docs import sentences_to_doc
+from ..doc_io.conllu.docs import sentences_to_word_doc
+from ..doc_io.multiwords import mark_multiwords, multiword_ranges
+from ..doc_io.uncut.rows import WordRows
 from .whole_tokens import COPY, WHOLE_EVERY, Voted, is_left_whole, with_whole_tokens
 
 Reader = Callable[[Language], Iterable[Example]]
@@ -76,14 +78,14 @@ def make_example(
 ) -> Example:
     """An Example for `passage[part]`, whose predicted Doc has the words and the `given` columns."""
     sentences = [sentence for sentence, _ in passage[part]]
-    reference = sentences_to_doc(vocab, sentences)
+    reference = sentences_to_word_doc(vocab, sentences)
     before = _lead_in(_words(passage[max(part.start - 2, 0) : part.start]))
     after = _words(passage[part.stop : part.stop + 2])[:_CONTEXT_WORDS]
     reference.user_data[CONTEXT] = before, after
     if passage[part.start][1] is not None:
         reference.user_data[VOTES] = [votes for _, votes in passage[part]]
     if given or any(sentence.multiwords for sentence in sentences):
-        return Example(sentences_to_doc(vocab, sentences, annotations=given), reference)
+        return Example(sentences_to_word_doc(vocab, sentences, annotations=given), reference)
     return Example(_bare_copy(reference), reference)
 
 
@@ -187,8 +189,10 @@ def _read_docbin(
     for index, reference in enumerate(docs):
         if held_out in (None, _is_held_out(index, len(docs))):
             doc = _bare_copy(reference)
+            mark_multiwords(doc, multiword_ranges(reference))
             if given:
-                doc.from_array(list(given), reference.to_array(list(given)))
+                attributes = [int(IDS[name.upper()]) for name in given]
+                WordRows([doc]).write(attributes, WordRows([reference]).read(attributes))
             yield Example(doc, reference)
 
 

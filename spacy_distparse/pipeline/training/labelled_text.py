@@ -31,9 +31,9 @@ from spacy.vocab import Vocab
 
 from ...errors import DistparseError
 from ...treebank.conllu import format_sentence, parse_conllu, read_conllu
-from ..doc_io.conllu.docs import sentences_to_doc
+from ..doc_io.conllu.docs import sentences_to_word_doc
 from .corpus import VOTES, passages, read_passages
-from .whole_tokens import WHOLE_EVERY, Voted, is_left_whole, is_too_short, with_whole_tokens
+from .whole_tokens import WHOLE_EVERY, Voted, is_left_whole, with_whole_tokens
 
 _ENDINGS = (".conllu", ".conllu.gz", ".conll", ".conll.gz")
 _LONGEST_SENTENCE = 120
@@ -82,7 +82,7 @@ class Piece:
 
     def __init__(self, vocab: Vocab, passage: list[Voted]) -> None:
         sentences, votes = zip(*passage, strict=True)
-        doc = sentences_to_doc(vocab, sentences)
+        doc = sentences_to_word_doc(vocab, sentences)
         self.size = len(doc)
         self._notes = doc.user_data | ({} if votes[0] is None else {VOTES: list(votes)})
         table = doc.to_array([ORTH, SPACY, SENT_START, *_ANNOTATIONS])
@@ -110,7 +110,7 @@ def cut_into_pieces(
 ) -> Iterator[Piece]:
     """Cut passages so that they mix well with others, without `held_out` or very long sentences.
 
-    Most pieces get the tokens of the trained tokenizer, some spaCy's, and some a treebank's words.
+    Most pieces keep their words, and some get the tokens of spaCy's tokenizer.
     """
 
     def is_wanted(item: Voted) -> bool:
@@ -119,7 +119,7 @@ def cut_into_pieces(
             warnings.warn(message, stacklevel=1)
         return not is_long and tuple(item[0].forms) not in held_out
 
-    tests = cycle([None, is_left_whole(vocab.lang), *[is_too_short] * (WHOLE_EVERY - 2)])
+    tests = cycle([None, is_left_whole(vocab.lang), *[None] * (WHOLE_EVERY - 2)])
     for passage in whole:
         for is_usable, run in groupby(passage, is_wanted):
             for part in minibatch(run, _SENTENCES_A_PIECE) if is_usable else ():

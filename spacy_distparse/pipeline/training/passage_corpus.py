@@ -16,7 +16,7 @@ from .free_boundaries import FreeExample, boundary_example, free_examples, read_
 from .labelled_text import dev_sentences, shard_passages
 from .mixed_corpus import training_shards
 from .noise import add_noise, as_transcript
-from .whole_tokens import WHOLE_EVERY, Voted, is_left_whole, is_too_short, with_whole_tokens
+from .whole_tokens import WHOLE_EVERY, Voted, is_left_whole, with_whole_tokens
 
 _MEAN_WORDS = 50
 _MOST_WORDS = 130  # A passage ends with the sentence that reaches its size.
@@ -74,10 +74,8 @@ def passage_corpus(
         return found, read_paragraphs(Path(text)) if text else [*filter(None, own)]
 
     def annotated(nlp: Language, run: list[Voted]) -> Example:
-        # Most have the trained tokenizer's tokens, some spaCy's, and some the treebank's words.
-        tests = [None, is_left_whole(nlp.lang), *[is_too_short] * (WHOLE_EVERY - 2)]
-        if test := generator.choice(tests):
-            run = [with_whole_tokens(item, test) for item in run]
+        if generator.randrange(WHOLE_EVERY) == 1:
+            run = [with_whole_tokens(item, is_left_whole(nlp.lang)) for item in run]
         if len(run) > 1 and generator.random() < transcripts:
             run = as_transcript(run, generator)
         else:

@@ -1,7 +1,4 @@
-"""Sentences in which contractions are single words, as a tokenizer may leave them.
-
-spaCy's tokenizers keep German "zum" whole, and no tokenizer can cut Portuguese "à".
-"""
+"""Sentences in which contractions are single words, as spaCy's tokenizers leave German "zum"."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,10 +18,6 @@ COPY = "distparse.whole_tokens"
 """In a reference Doc's `user_data`: it is such a copy, and no evidence of how to split words."""
 WHOLE_EVERY = 6
 """One in so many Examples has its contractions as spaCy leaves them."""
-
-
-def is_too_short(token: Multiword) -> bool:
-    return len(token.form) <= token.last - token.first
 
 
 @cache

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from ...treebank.conllu import read_conllu
-from ...words.splitting.gold import Columns, Written, WrittenPassage, treebank_passages
-from ..doc_io.multiwords import multiword_marks, multiword_ranges, multiword_surfaces
+from ...words.splitting.gold import Written, WrittenPassage, treebank_passages
+from ..doc_io.multiwords import multiword_ranges, multiword_surfaces
 from .corpus import dev_corpus, distinct
 from .whole_tokens import COPY
 
@@ -35,19 +35,12 @@ def example_passages(examples: Iterable[Example]) -> list[WrittenPassage]:
 def written_tokens(doc: Doc) -> list[Written]:
     surfaces = multiword_surfaces(doc)
     ranges = {start: (end, words) for start, end, words in multiword_ranges(doc)}
-    uncut = {start: mark[2] for start, mark in multiword_marks(doc).items() if len(mark) > 3}
     tokens: list[Written] = []
     start = 0
     while start < len(doc):
-        end, words = ranges.get(start, (start + 1, uncut.get(doc[start].idx, ())))
+        end, words = ranges.get(start, (start + 1, ()))
         if not doc[start].is_space:
             space = bool(doc[end - 1].whitespace_) or (end < len(doc) and doc[end].is_space)
-            form = surfaces.get(start, doc[start].text)
-            columns = tuple(map(_columns, words, doc[start:end])) if len(form) < end - start else ()
-            tokens.append(Written(form, space, words, columns))
+            tokens.append(Written(surfaces.get(start, doc[start].text), space, words))
         start = end
     return tokens
-
-
-def _columns(word: str, token: Token) -> Columns:
-    return word, token.lemma_, token.pos_, token.tag_, str(token.morph), token.dep_

@@ -82,6 +82,14 @@ class Expansions:
         )
         return pieces, tuple(words)
 
+    def hidden_words(self, token: str) -> tuple[str, ...]:
+        """The words of a token that has too few characters to give each a piece, as "à" has."""
+        key = fold(token).lower()
+        analysis = self.listed.get(key)
+        if analysis is None or not analysis.multiword or len(key) >= len(analysis.words):
+            return ()
+        return _recase(analysis.words[0], token, token), *analysis.words[1:]
+
     def learn(
         self, counts: Counter[tuple[str, Analysis | None]], exceptions: Mapping[str, Sequence[str]]
     ) -> None:

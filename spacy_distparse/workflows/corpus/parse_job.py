@@ -14,7 +14,7 @@ import spacy_distparse
 
 from ...catalogue import pipelines
 from ...errors import DistparseError, needs_train
-from ...pipeline.doc_io.conllu.docs import ANNOTATIONS, sentences_to_doc
+from ...pipeline.doc_io.conllu.docs import ANNOTATIONS, sentences_to_doc, sentences_to_word_doc
 from ...pipeline.doc_io.conllu.export import Exporter
 from ...treebank.conllu import parse_block
 from .formats import Parsed, render
@@ -164,8 +164,8 @@ class PassageParser:
         annotations = set(ANNOTATIONS) if keep else set(ANNOTATIONS) - {"HEAD", "DEP"}
         if not passage.fills_features(given):
             annotations.remove("MORPH")
-        doc = sentences_to_doc(self.nlp.vocab, [given], annotations=annotations)
-        return Parsed(passage, doc, given)
+        to_doc = sentences_to_doc if self.settings.format == "spacy" else sentences_to_word_doc
+        return Parsed(passage, to_doc(self.nlp.vocab, [given], annotations=annotations), given)
 
 
 def _make_one_sentence(doc: Doc) -> None:

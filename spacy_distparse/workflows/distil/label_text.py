@@ -15,6 +15,7 @@ from ...errors import DistparseError
 from ...pipeline.doc_io.arrays.presets import preset_certain_boundaries
 from ...pipeline.doc_io.conllu.export import Exporter
 from ...pipeline.doc_io.extensions.confidence import Confidence, read_confidence
+from ...pipeline.doc_io.uncut.word_docs import word_doc
 from ...pipeline.training.labelled_text import shard_votes
 from ...runtime.transformer.torch_layers import quantise_linear_layers
 from ...treebank.conllu import write_conllu
@@ -148,7 +149,7 @@ def label_shard(shard: Shard) -> int:
         nlp = _teacher(shard.teacher, shard.device, shard.int8, shard.path.parent)
         export = Exporter(nlp.vocab)
         sentences, votes = [], []
-        docs = [nlp.make_doc(paragraph) for paragraph in shard.paragraphs]
+        docs = [word_doc(nlp.make_doc(paragraph)) for paragraph in shard.paragraphs]
         preset_certain_boundaries(docs)
         for doc in nlp.pipe(docs):
             _require_trees(doc, shard.teacher)

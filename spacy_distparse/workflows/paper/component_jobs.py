@@ -26,7 +26,7 @@ from tqdm import tqdm
 
 from ...atomic import atomic_path
 from ...errors import DistparseError
-from ...pipeline.doc_io.conllu.docs import sentences_to_doc
+from ...pipeline.doc_io.conllu.docs import sentences_to_word_doc
 from ...pipeline.doc_io.conllu.export import Exporter
 from ...pipeline.doc_io.multiwords import word_forms
 from ...treebank.conllu import Sentence, read_conllu
@@ -172,7 +172,7 @@ def input_docs(vocab: Vocab, sentences: Sequence[Sentence], given: Sequence[str]
     groups = (
         sentences[i : i + _SENTENCES_A_DOC] for i in range(0, len(sentences), _SENTENCES_A_DOC)
     )
-    return [sentences_to_doc(vocab, group, annotations=given) for group in groups]
+    return [sentences_to_word_doc(vocab, group, annotations=given) for group in groups]
 
 
 @lru_cache(maxsize=3)

@@ -10,8 +10,10 @@ from spacy.language import Language
 
 from ...errors import DistparseError
 from ...pipeline.components.fog_parser import FogParser
-from ...pipeline.doc_io.conllu.docs import sentences_to_doc
+from ...pipeline.doc_io.conllu.docs import sentences_to_word_doc
 from ...pipeline.doc_io.conllu.export import Exporter
+from ...pipeline.doc_io.multiwords import word_forms
+from ...pipeline.doc_io.uncut.word_docs import word_doc
 from ...treebank.conllu import paragraphs
 from ...treebank.sentence import Sentence, merge_misc
 from ...words.lemmatization.learning import misspelt
@@ -28,7 +30,7 @@ def given_columns(nlp: Language) -> list[str]:
 def predict(nlp: Language, sentences: Sequence[Sentence]) -> list[Sentence]:
     """The pipeline's own annotation of the sentences' words."""
     given, export = ["SENT_START", *given_columns(nlp)], Exporter(nlp.vocab)
-    docs = nlp.pipe(sentences_to_doc(nlp.vocab, [s], annotations=given) for s in sentences)
+    docs = nlp.pipe(sentences_to_word_doc(nlp.vocab, [s], annotations=given) for s in sentences)
     predicted = []
     for sentence, doc in zip(sentences, docs, strict=True):
         found = export(doc, one_sentence=True)
@@ -69,7 +71,7 @@ def wrong_arcs(sentence: Sentence, predicted: Sentence) -> set[int]:
 
 def unlearned(nlp: Language, passage: Sequence[Sentence]) -> list[bool]:
     """For each sentence, whether the pipeline differs from it in a boundary, arc, tag or entity."""
-    doc = nlp(sentences_to_doc(nlp.vocab, passage, annotations=given_columns(nlp)))
+    doc = nlp(sentences_to_word_doc(nlp.vocab, passage, annotations=given_columns(nlp)))
     found = [bool(token.is_sent_start) for token in doc]
     starts = accumulate(map(len, passage), initial=0)
     return [
@@ -88,9 +90,10 @@ def in_context(nlp: Language, sentences: Sequence[Sentence]) -> list[list[Senten
     """
 
     def words(sentence: Sentence, key: str) -> list[Sentence]:
-        tokens = [t for t in nlp.make_doc(sentence.metadata(key) or "") if not t.is_space]
+        doc = word_doc(nlp.make_doc(sentence.metadata(key) or ""))
+        tokens, forms = [t for t in doc if not t.is_space], word_forms(doc)
         misc = ["_" if t.whitespace_ or t == tokens[-1] else "SpaceAfter=No" for t in tokens]
-        return [Sentence([t.text for t in tokens], misc=misc)] if tokens else []
+        return [Sentence([forms[t.i] for t in tokens], misc=misc)] if tokens else []
 
     return [
         [*words(group[0], "preceded_by"), *group, *words(group[-1], "followed_by")]

@@ -19,6 +19,7 @@ from ...errors import DistparseError
 from ...model.description import Vocabulary
 from ...pipeline.doc_io.conllu.export import Exporter
 from ...pipeline.doc_io.extensions.confidence import read_confidence
+from ...pipeline.doc_io.uncut.word_docs import word_doc
 from ...pipeline.training.corpus import Voted
 from ...treebank.sentence import Sentence
 from ..corpus.texts import read_texts
@@ -126,7 +127,8 @@ def read_paragraphs(path: Path, encoding: str = "utf-8") -> list[str]:
 def own_parses(nlp: Language, paragraphs: Iterable[str | Doc]) -> Iterator[list[Voted]]:
     """Each paragraph's sentences, with the pipeline's doubts about their heads as votes."""
     export = Exporter(nlp.vocab)
-    for doc in nlp.pipe(paragraphs):
+    docs = (nlp.make_doc(each) if isinstance(each, str) else each for each in paragraphs)
+    for doc in nlp.pipe(map(word_doc, docs)):
         confidence = read_confidence(doc)
         if found := export(doc):
             yield [(s, teacher_votes(s, np.array(tokens), confidence)) for s, tokens in found]

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from tqdm import tqdm
 
 from ...pipeline.components.second_opinion import SecondOpinion
-from ...pipeline.doc_io.conllu.docs import sentences_to_doc
+from ...pipeline.doc_io.conllu.docs import sentences_to_word_doc
 from ...treebank.conllu import read_conllu
 from ...treebank.file_kinds import kind_by_name
 from ...treebank.sentence import Sentence
@@ -54,7 +54,7 @@ def labelled_by(
     def bare(text: str | Sentence) -> str | Doc:
         if isinstance(text, str):
             return text
-        return sentences_to_doc(accurate.vocab, [text], annotations=["SENT_START"])
+        return sentences_to_word_doc(accurate.vocab, [text], annotations=["SENT_START"])
 
     progress = tqdm(texts, "Labelling", disable=None, leave=False)
     return list(own_parses(accurate, map(bare, progress)))

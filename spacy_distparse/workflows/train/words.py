@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...pipeline.doc_io.conllu.docs import sentences_to_doc
-from ...pipeline.doc_io.multiwords import multiword_ranges
+from ...pipeline.doc_io.multiwords import multiword_ranges, word_forms
 from ...pipeline.tokenizers.treebank_tokenizer import Tokenizer
 from ...treebank.sentence import Sentence
 from ...words.splitting.atoms import fold
@@ -52,9 +52,7 @@ def teach_tokenizer(
 
 
 def _as_docs(nlp: Language, sentences: Sequence[Sentence]) -> list[Doc]:
-    """Leaves out a sentence with a token that has more words than letters, such as "à"."""
-    docs = ((s, sentences_to_doc(nlp.vocab, [s], annotations=())) for s in sentences)
-    return [doc for sentence, doc in docs if doc.text.rstrip(" ") == sentence.spelled_text()]
+    return [sentences_to_doc(nlp.vocab, [sentence], annotations=()) for sentence in sentences]
 
 
 def _learn_cuts(splitter: WordSplitter, sentences: Sequence[Sentence]) -> None:
@@ -74,7 +72,7 @@ def _contractions(doc: Doc) -> Iterator[tuple[str, Analysis]]:
 
 def _missed_contractions(nlp: Language, docs: list[Doc]) -> dict[str, Analysis]:
     """Those that the tokenizer does not expand, unless they are more often one word."""
-    words = Counter(fold(token.text).lower() for doc in docs for token in doc)
+    words = Counter(fold(word).lower() for doc in docs for word in word_forms(doc))
     counts = Counter(item for doc in docs for item in _contractions(doc))
     found = {item for doc in docs for item in _contractions(nlp.make_doc(doc.text))}
     missed = (item for item, _ in reversed(counts.most_common()) if item not in found)
@@ -90,25 +88,33 @@ def _pieces(doc: Doc, start: int, end: int) -> Pieces:
     return tuple(token.text for token in doc if start <= token.idx < end)
 
 
+def _uncut(doc: Doc) -> set[int]:
+    """The offsets of the tokens that stand for several words."""
+    return {doc[start].idx for start, end, _ in multiword_ranges(doc) if end - start == 1}
+
+
 def _mistakes(nlp: Language, docs: list[Doc]) -> dict[str, Pieces]:
     """The shortest texts that the tokenizer splits otherwise than the Docs, with their tokens."""
     mistakes = {}
     for doc in docs:
         text = doc.text
         found = nlp.make_doc(text)
+        others = _uncut(found) ^ _uncut(doc)  # one word in one Doc, and several in the other
         for start, end in pairwise([*sorted(_edges(doc)[0] & _edges(found)[0]), len(text)]):
-            if (pieces := _pieces(doc, start, end)) != _pieces(found, start, end):
+            pieces = _pieces(doc, start, end)
+            if pieces != _pieces(found, start, end) or start in others:
                 mistakes[text[start:end].rstrip()] = pieces
     return mistakes
 
 
 def _commonest_split(text: str, docs: list[Doc]) -> Pieces | None:
-    """How the Docs split `text` wherever it is whole tokens. None if a space parts two of them."""
+    """How the Docs split `text` wherever it is whole tokens. None if no special case can."""
     counts: Counter[Pieces] = Counter()
     for doc in docs:
         if text in (whole := doc.text):
             starts, ends = _edges(doc)
             places = (at for at in starts if whole.startswith(text, at) and at + len(text) in ends)
-            counts.update(_pieces(doc, at, at + len(text)) for at in places)
+            uncut = _uncut(doc)
+            counts.update(() if at in uncut else _pieces(doc, at, at + len(text)) for at in places)
     pieces = max(counts, key=counts.__getitem__)
     return pieces if "".join(pieces) == text else None

@@ -11,6 +11,8 @@ from ....errors import DistparseError
 from ....parsing.given import FREE, Given
 from ..conllu.docs import UNLABELLED
 from ..extensions.token_rows import attach, fingerprints, place_arcs
+from ..structs.token_columns import read_columns, write_columns
+from ..uncut.rows import WordRows
 from .packing import PackedDocs
 from .references import classes_of
 
@@ -40,6 +42,7 @@ def _word_spans(packed: PackedDocs, key: str | None) -> np.ndarray:
         (first + span.start, first + span.end)
         for doc, first in zip(packed.docs, packed.offsets.tolist(), strict=False)
         for span in (_spans_of(doc, key) if key else ())
+        if len(span) > 1
     ]
     spans = packed.tokens.searchsorted(np.array(sorted(bounds)).reshape(-1, 2)) - [0, 1]
     return spans[spans[:, 0] < spans[:, 1]]
@@ -61,25 +64,28 @@ class DocArcs:
     def __init__(self, packed: PackedDocs, *, reopen: bool = False) -> None:
         """With `reopen`, what the parser itself filled in does not count as given."""
         self.packed = packed
-        offsets, labels = np.concatenate([doc.to_array([HEAD, DEP]) for doc in packed.docs]).T
-        prints = fingerprints(packed.orths, offsets, labels)
-        offsets = offsets.astype(np.int64)
-        predicted = np.zeros((2, len(labels)), dtype=bool)
+        columns = read_columns(packed.docs, [HEAD, DEP])
+        prints = fingerprints(packed.orths, *columns)
+        predicted = np.zeros(columns.shape, dtype=bool)
         for doc, first in zip(packed.docs, packed.offsets.tolist(), strict=False):
             own = slice(first, first + len(doc))
             for token in doc.user_data.get(UNLABELLED, ()):
-                if token < len(doc) and labels[first + token] == _STAND_IN:
-                    labels[first + token] = 0
+                if token < len(doc) and columns[1, first + token] == _STAND_IN:
+                    columns[1, first + token] = 0
             if reopen:
                 predicted[:, own] = _predicted_prints(doc) == prints[own]
+        rows = WordRows(packed.docs)
+        offsets, labels = rows.spread([HEAD, DEP], columns)
+        predicted = predicted[:, rows.tokens]
         word_at = np.full(len(labels), FREE)
-        word_at[packed.tokens] = np.arange(len(packed.tokens))
+        word_at[packed.rows] = np.arange(len(packed.rows))
         # Whitespace is never a head, so a word that hangs from it is free. A head without a
         # label counts, although spaCy hides it.
-        heads = word_at[np.arange(len(labels)) + offsets]
+        heads = word_at[np.arange(len(labels)) + offsets.astype(np.int64)]
         heads[(offsets == 0) & (labels == 0) | predicted[0]] = FREE
-        self.heads = heads[packed.tokens]
-        self.labels = np.where(predicted[1], np.uint64(0), labels)[packed.tokens]
+        self.heads = heads[packed.rows]
+        self.labels = np.where(predicted[1], np.uint64(0), labels)[packed.rows]
+        self._is_main = rows.mains[packed.tokens] == packed.rows
 
     def classify(self, names: Sequence[str]) -> np.ndarray:
         """Settle which words are roots, and return each given label's class among `names`."""
@@ -93,13 +99,20 @@ class DocArcs:
         return np.where(self.labels == 0, FREE, classes.clip(min=1))
 
     def restore_labels(self, labels: np.ndarray) -> None:
-        """Put the given labels into `labels`, uint64 [tokens]."""
-        labels[self.packed.tokens[self.labels != 0]] = self.labels[self.labels != 0]
+        """Put the given labels into `labels`, uint64 [rows]."""
+        labels[self.packed.rows[self.labels != 0]] = self.labels[self.labels != 0]
+
+    def restore_token_labels(self) -> None:
+        """An uncut token keeps its label even if the parse gave it another main word."""
+        labels, given = read_columns(self.packed.docs, [DEP]), self._is_main & (self.labels != 0)
+        labels[0, self.packed.tokens[given]] = self.labels[given]
+        write_columns(self.packed.docs, [DEP], labels)
 
     def note_predicted(self, docs: Sequence[Doc], arcs: np.ndarray) -> None:
         """Record in each Doc what was filled in. arcs: [tokens, ARC_COLUMNS] of the whole trees."""
         predicted = np.ones((len(arcs), 2), dtype=bool)
-        predicted[self.packed.tokens] = np.stack([self.heads == FREE, self.labels == 0], axis=1)
+        of_words = np.stack([self.heads == FREE, self.labels == 0], axis=1)
+        predicted[self.packed.tokens[self._is_main]] = of_words[self._is_main]
         for doc, first in zip(docs, self.packed.offsets.tolist(), strict=False):
             own = slice(first, first + len(doc))
             attach(doc, PREDICTED, arcs[own].copy(), predicted[own].copy())

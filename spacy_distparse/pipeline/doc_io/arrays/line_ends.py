@@ -20,10 +20,10 @@ def break_at_lines(packed: PackedDocs, line_ends: str) -> None:
     """Make each line end that counts start a paragraph of `packed.words`."""
     if line_ends != "space" and line_ends not in _FINDERS:
         raise DistparseError(f'line_ends is "layout", "space" or "boundary", not {line_ends!r}.')
-    if line_ends == "space" or len(packed.tokens) == len(packed.orths):
+    if line_ends == "space" or len(packed.rows) == packed.row_offsets[-1]:
         return
     bounds = packed.word_offsets
-    for index in np.flatnonzero(np.diff(bounds) < np.diff(packed.offsets)).tolist():
+    for index in np.flatnonzero(np.diff(bounds) < np.diff(packed.row_offsets)).tolist():
         doc = packed.docs[index]
         if offsets := _FINDERS[line_ends](doc.text):
             tokens = doc.to_array(IDX).astype(np.int64).searchsorted(offsets)

@@ -16,7 +16,7 @@ TAG_COLUMNS = [POS, TAG, MORPH, LEMMA]
 
 
 class Template:
-    """Some of a Doc's tokens with their tags and given boundaries, and nothing of its parse."""
+    """Some of a word Doc's tokens with their tags and given boundaries, but not its parse."""
 
     def __init__(self, doc: Doc, tokens: np.ndarray, starts: np.ndarray) -> None:
         """tokens: int [n], ascending. starts: int [n], the values for SENT_START."""

@@ -15,6 +15,7 @@ from ....model.inputs import Words
 from ..conllu.docs import CONLLU_STARTS
 from ..multiwords import packed_word_ids
 from ..structs.token_columns import read_columns
+from ..uncut.rows import WordRows
 from .word_places import find_words, has_either
 
 _COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX, IDX]
@@ -25,16 +26,22 @@ _BLANK_LINE = re.compile(r"(?:\r\n?+|\n).*?[\r\n]|\u2029", re.DOTALL)
 
 @dataclass
 class PackedDocs:
-    """The tokens of some Docs end to end, and the words among them."""
+    """The tokens of some Docs end to end, and their words.
+
+    An uncut token such as "am" has several words. Rows are those of `WordRows`: without such
+    tokens, they are the tokens.
+    """
 
     docs: Sequence[Doc]
     words: Words
     preset: np.ndarray  # int8 [words]: 1 starts a sentence, -1 does not, 0 is open
     tokens: np.ndarray  # int [words]: each word's place among the tokens
+    rows: np.ndarray  # int [words]: its place among the rows
     offsets: np.ndarray  # int [docs + 1]: each Doc's first token
+    row_offsets: np.ndarray  # int [docs + 1]: its first row
     orths: np.ndarray  # uint64 [tokens]
-    marks: np.ndarray  # int [tokens]: `preset`, as the tokens had it
-    upos: np.ndarray  # uint64 [tokens]: tags from earlier components
+    marks: np.ndarray  # int [rows]: `preset`, as the Docs had it
+    upos: np.ndarray  # uint64 [rows]: tags from earlier components
     starts: np.ndarray  # uint64 [tokens]: IDX
 
     @property
@@ -71,20 +78,26 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
     """Read at least one Doc. All share a vocabulary. For `skip_invisible`, see `hide_invisible`."""
     offsets = np.array([*accumulate(map(len, docs), initial=0)], dtype=np.int64)
     columns = read_columns(docs, _COLUMNS)
-    orths, is_space, _, starts, tags, upos, labels, heads, prefixes, places = columns
+    orths, is_space, _, starts, _, _, labels, heads, prefixes, places = columns
     if skip_invisible:
         hide_invisible(docs, is_space, prefixes)
-    marks = starts.view(np.int64)
     if np.count_nonzero(labels) or np.count_nonzero(heads):
         unattached = (labels == 0) & (is_space == 0)
-        _open_partly_parsed(docs, offsets, marks, unattached, (labels | heads) != 0)
-    strings = docs[0].vocab.strings
-    tokens, preset, paragraph_starts, spaces = find_words(
-        columns, offsets, lambda orth: bool(_BLANK_LINE.search(strings[orth]))
+        _open_partly_parsed(docs, offsets, starts.view(np.int64), unattached, (labels | heads) != 0)
+    layout, strings = WordRows(docs), docs[0].vocab.strings
+    ids, row_offsets = packed_word_ids(docs, orths), offsets
+    if layout.has_uncut:
+        columns = layout.spread(_COLUMNS[:6], np.concatenate([ids[None], columns[1:6]]))
+        ids, row_offsets = columns[0], layout.firsts[offsets]
+    rows, preset, paragraph_starts, spaces = find_words(
+        columns, row_offsets, lambda orth: bool(_BLANK_LINE.search(strings[orth]))
     )
-    ids = packed_word_ids(docs, orths)
-    words = Words(ids[tokens], strings, spaces, paragraph_starts, tags[tokens])
-    return PackedDocs(docs, words, preset, tokens, offsets, orths, marks, upos, places)
+    tokens = layout.tokens[rows] if layout.has_uncut else rows
+    marks, tags, upos = columns[3].view(np.int64), columns[4], columns[5]
+    words = Words(ids[rows], strings, spaces, paragraph_starts, tags[rows])
+    return PackedDocs(
+        docs, words, preset, tokens, rows, offsets, row_offsets, orths, marks, upos, places
+    )
 
 
 def _open_partly_parsed(

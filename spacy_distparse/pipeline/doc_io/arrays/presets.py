@@ -1,6 +1,7 @@
 """Setting sentence boundaries in Docs, for a parser that comes later."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from spacy.attrs import SENT_START
@@ -8,20 +9,21 @@ from spacy.tokens import Doc
 
 from ....model.gaps import CERTAIN, Rule
 from ....model.marks import read_gaps
+from ..uncut.rows import WordRows
 from .line_ends import break_at_lines
 from .packing import PackedDocs, pack_docs
 
 
 def write_presets(packed: PackedDocs, preset: np.ndarray) -> None:
     """Write `preset` [words] where the Docs leave it open: 1 starts a sentence, -1 does not."""
-    wanted = np.full(len(packed.orths), -1)
+    wanted = np.full(len(packed.marks), -1)
     # Whitespace before a word may have started its sentence already.
-    wanted[packed.tokens] = np.where(packed.preset == 0, preset, -1)
+    wanted[packed.rows] = np.where(packed.preset == 0, preset, -1)
     marks = np.where(packed.marks == 0, wanted, packed.marks)
-    for doc, first, end in zip(packed.docs, packed.offsets, packed.offsets[1:], strict=False):
+    for doc, (first, end) in zip(packed.docs, pairwise(packed.row_offsets), strict=True):
         if not packed.marks[first:end].all():
             marks[first] = 1
-            doc.from_array([SENT_START], marks[first:end].astype(np.uint64))
+            WordRows([doc]).write([SENT_START], marks[None, first:end].astype(np.uint64))
 
 
 def preset_certain_boundaries(docs: Sequence[Doc]) -> None:

@@ -9,7 +9,8 @@ from spacy.strings import get_string_id
 
 from ..extensions.confidence import drop_confidence, store_tables
 from ..extensions.noun_chunks import follow_label_scheme
-from ..structs.token_columns import write_columns
+from ..structs.token_columns import read_columns, write_columns
+from ..uncut.rows import WordRows
 from .given_arcs import DocArcs
 from .packing import PackedDocs
 from .word_places import confidence_table, extend_heads
@@ -34,23 +35,29 @@ def write_trees(
     kept: the arcs that the Docs gave, whose labels stay.
     """
     docs, heads = packed.docs, np.ascontiguousarray(heads, dtype=np.int64)
-    offsets, attached = extend_heads(heads, packed.tokens, packed.offsets, packed.marks)
+    offsets, attached = extend_heads(heads, packed.rows, packed.row_offsets, packed.marks)
     if len(heads) < len(offsets):
-        labels = _by_token(packed, labels, DEP_LABEL * attached)
+        labels = _by_row(packed, labels, DEP_LABEL * attached)
         if upos is not None:
-            upos = _by_token(packed, upos, np.full(len(offsets), SPACE, dtype=np.uint64))
+            upos = _by_row(packed, upos, np.full(len(offsets), SPACE, dtype=np.uint64))
     if kept is not None:
         kept.restore_labels(labels)
-    tags = packed.upos
+    rows, tree = WordRows(docs), np.array([offsets.view(np.uint64), labels])
+    rows.write([HEAD, DEP], tree)
     if upos is not None:
-        tags = np.where(tags, tags, upos) if np.count_nonzero(tags) else upos
-    write_columns(docs, [HEAD, DEP, POS], np.array([offsets.view(np.uint64), labels, tags]))
+        # A token's own tag is its main word's, and the arcs have just chosen that.
+        tags = rows.read([POS])[0] if np.count_nonzero(packed.upos) else None
+        rows.write([POS], (upos if tags is None else np.where(tags, tags, upos))[None])
+    if rows.has_uncut:
+        if kept is not None:
+            kept.restore_token_labels()
+        tree = read_columns(docs, [HEAD, DEP])
 
-    arcs = np.array([packed.starts, packed.orths, offsets.view(np.uint64), labels]).T
+    arcs = np.array([packed.starts, packed.orths, *tree]).T
     if kept is not None:
         kept.note_predicted(docs, arcs)
     if confidence is not None:
-        table = confidence_table(len(labels), packed.tokens, *confidence)
+        table = rows.keep_confidence(confidence_table(len(labels), packed.rows, *confidence))
         store_tables(docs, packed.offsets.tolist(), arcs, table)
     chunker, has_blank_docs = (
         follow_label_scheme(docs[0].vocab),
@@ -66,7 +73,7 @@ def write_trees(
             write_columns([doc], [SENT_START], marks[None])
 
 
-def _by_token(packed: PackedDocs, of_words: np.ndarray, of_rest: np.ndarray) -> np.ndarray:
-    """Put `of_words` [words] into `of_rest` [tokens]."""
-    of_rest[packed.tokens] = of_words
+def _by_row(packed: PackedDocs, of_words: np.ndarray, of_rest: np.ndarray) -> np.ndarray:
+    """Put `of_words` [words] into `of_rest` [rows]."""
+    of_rest[packed.rows] = of_words
     return of_rest

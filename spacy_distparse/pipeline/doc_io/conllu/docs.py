@@ -5,13 +5,17 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate
 
 import numpy as np
+from spacy.attrs import DEP, HEAD, SENT_START
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ....errors import DistparseError
 from ....treebank.sentence import Sentence, word_on_cycle
-from ..multiwords import mark_multiwords, split_surface
+from ....words.splitting.surfaces import split_surface
+from ..multiwords import mark_multiwords
+from ..uncut.rows import WordRows
+from ..uncut.word_docs import joined_doc
 
 ANNOTATIONS = ("POS", "TAG", "MORPH", "LEMMA", "HEAD", "DEP", "SENT_START", "ENT_IOB")
 
@@ -31,12 +35,33 @@ _INSIDE, _OUTSIDE, _BEGINS = 1, 2, 3  # spaCy's values of ENT_IOB
 def sentences_to_doc(
     vocab: Vocab, sentences: Sequence[Sentence], *, annotations: Collection[str] = ANNOTATIONS
 ) -> Doc:
-    """One Doc with one token a word, and the columns that `annotations` names.
+    """One Doc with the columns that `annotations` names, and tokens as a pipeline makes them.
 
     "_" leaves an attribute unset, except that in FEATS it means no features. So does a value
     that spaCy cannot hold, such as a tag outside UPOS. A head without a label gets "dep".
     "ENT_IOB" is the entities that `NE=` gives in MISC, as IOB or BILUO tags.
     """
+    words = sentences_to_word_doc(vocab, sentences, annotations=annotations)
+    doc = joined_doc(words)
+    if doc is words:
+        return doc
+    rows = WordRows([doc])
+    if CONLLU_STARTS in words.user_data:
+        doc.user_data[CONLLU_STARTS] = rows.tokens[words.user_data[CONLLU_STARTS]].tolist()
+    if UNLABELLED in words.user_data:
+        unlabelled, tree = np.array(words.user_data[UNLABELLED]), rows.read([DEP, HEAD, SENT_START])
+        is_main = np.isin(unlabelled, rows.mains)
+        doc.user_data[UNLABELLED] = rows.tokens[unlabelled[is_main]].tolist()
+        tree[0, unlabelled[~is_main]] = 0
+        rows.write([DEP, HEAD], tree[:2])
+        rows.write([SENT_START], tree[2:])
+    return doc
+
+
+def sentences_to_word_doc(
+    vocab: Vocab, sentences: Sequence[Sentence], *, annotations: Collection[str] = ANNOTATIONS
+) -> Doc:
+    """As `sentences_to_doc`, with one token for each word: "zur" is "zu" and "r"."""
     if unknown := set(annotations) - set(ANNOTATIONS):
         raise DistparseError(f"Unknown annotations {sorted(unknown)}; choose from {ANNOTATIONS}.")
     words: list[str] = []

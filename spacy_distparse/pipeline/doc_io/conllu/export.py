@@ -2,25 +2,30 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IDS
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ....errors import DistparseError
 from ....treebank.sentence import Sentence
 from ..extensions.confidence import arc_confidences
-from ..multiwords import multiword_marks
+from ..multiwords import cut_marks
 from ..structs.spellings import Spellings
 from ..structs.token_columns import read_columns
-from .token_table import ATTRIBUTES, WORD_FIELDS, FormFlag, Layout, build_sentences, hidden_words
+from ..uncut.marks import FORMS, KIND
+from ..uncut.rows import WordRows
+from .token_table import ATTRIBUTES, WORD_FIELDS, FormFlag, Layout, build_sentences
 from .word_table import STEPS, Strings, WordTable
 
 _COLUMNS = [int(IDS[name]) for name in ATTRIBUTES]
 _ORTH, _HEAD, _DEP = map(ATTRIBUTES.index, ("ORTH", "HEAD", "DEP"))
+_ANY_LABEL = get_string_id("dep")
 _STRING_COLUMNS = "form", "lemma", "upos", "xpos", "feats", "deprel", "entity"
 # Past either, an Exporter starts its cache anew. It then takes about 10 MB.
 _MOST_STRINGS = 60_000
@@ -68,6 +73,30 @@ def _label(text: str) -> str:
     return "dep" if text.lower() == "root" else _tag(text)
 
 
+class _Read:
+    """Docs end to end, with a row for each token and for each word of an uncut one."""
+
+    def __init__(self, docs: Sequence[Doc], confidence: bool) -> None:
+        self.rows = rows = WordRows(docs)
+        columns = read_columns(docs, _COLUMNS) if docs else np.empty((len(_COLUMNS), 0), np.uint64)
+        self.offsets = [*accumulate(map(len, docs), initial=0)]  # each Doc's first row
+        self.shares = None  # float32 [2, rows]: the confidence in heads and in arcs
+        if confidence:
+            bounds = zip(docs, self.offsets, self.offsets[1:], strict=False)
+            parts = [_confidence(doc, columns[:, first:end]) for doc, first, end in bounds]
+            shares = np.concatenate([np.empty((2, 0)), *parts], axis=1, dtype=np.float32)
+            self.shares = rows.spread_confidence(shares)
+        self.marks = list(map(cut_marks, docs))
+        if rows.has_uncut:
+            self.offsets = rows.firsts[self.offsets].tolist()
+            for number, _, (_, kind, start, end), mark in rows.uncut():
+                self.marks[number][start] = end, kind[len(KIND) :], mark[FORMS]
+            is_parsed = columns[_DEP, rows.tokens] != 0
+            columns = rows.spread(_COLUMNS, columns)
+            columns[_DEP, is_parsed & (columns[_DEP] == 0) & (columns[_HEAD] != 0)] = _ANY_LABEL
+        self.table = columns.T.copy()  # [rows, ATTRIBUTES]
+
+
 class Exporter:
     """Converts the Docs of one vocabulary. Reusing it keeps its caches of strings warm."""
 
@@ -99,33 +128,28 @@ class Exporter:
         offset: int | None = None,
         one_sentence: bool = False,
     ) -> list[tuple[Sentence, list[int]]]:
-        """Each sentence as `doc_to_sentences` gives it, with the Doc's index of each word.
+        """Each sentence as `doc_to_sentences` gives it, with the index of each word's token.
 
         With `offset`, the place of the Doc in its source, MISC holds each token's `TokenRange`.
         `one_sentence` ignores the Doc's boundaries.
         """
-        multiwords = multiword_marks(doc)
-        table = doc.to_array(_COLUMNS)
-        confidences = require_confidence(doc, table) if confidence else None
+        read = _Read([doc], confidence)
+        shares = None if read.shares is None else tuple(read.shares)
         strings = self._bounded_spellings()[:-1]
-        return build_sentences(table, strings, multiwords, confidences, offset, one_sentence)
+        found = build_sentences(read.table, strings, read.marks[0], shares, offset, one_sentence)
+        if read.rows.has_uncut:
+            return [(sentence, read.rows.tokens[rows].tolist()) for sentence, rows in found]
+        return found
 
     def table(
         self, docs: Sequence[Doc], *, confidence: bool = False, one_sentence: bool = False
     ) -> WordTable:
         """The same words and sentences for many Docs at once, as arrays."""
         spellings = self._bounded_spellings()
-        marks = list(map(multiword_marks, docs))
-        layout = Layout(spellings[:-1], sum(map(len, docs)) + sum(map(hidden_words, marks)))
-        doc_bounds = [0]
-        shares = [np.empty((2, 0), dtype=np.float32)]
-        rows = read_columns(docs, _COLUMNS).T.copy() if docs else np.empty(0, np.uint64)
-        for doc, own_marks in zip(docs, marks, strict=True):
-            attributes, rows = rows[: len(doc)], rows[len(doc) :]
-            doc_bounds.append(layout.add(attributes, own_marks, one_sentence))
-            if confidence:
-                found = require_confidence(doc, attributes)
-                shares.append(np.array(found or np.full((2, len(doc)), np.nan), dtype=np.float32))
+        read = _Read(docs, confidence)
+        layout, doc_bounds = Layout(spellings[:-1], len(read.table)), [0]
+        for first, end, marks in zip(read.offsets, read.offsets[1:], read.marks, strict=False):
+            doc_bounds.append(layout.add(read.table[first:end], marks, one_sentence))
         words = dict(zip(WORD_FIELDS, layout.words.T, strict=True))
         pools = zip(_STRING_COLUMNS, spellings, strict=True)
         table = WordTable(
@@ -143,9 +167,9 @@ class Exporter:
             sentence_bounds=layout.bounds,
             doc_bounds=doc_bounds,
         )
-        if confidence:
-            tokens = table.by_doc(np.cumsum([0, *map(len, docs)])[:-1]) + words["token"]
-            table.confidence = _in_steps(np.concatenate(shares, axis=1)[:, tokens])
+        if read.shares is not None:
+            rows = table.by_doc(read.offsets[:-1]) + words["token"]
+            table.confidence = _in_steps(read.shares[:, rows])
         return table
 
 
@@ -159,23 +183,16 @@ def _is_invisible(text: str) -> bool:
     return all(letter.isspace() or unicodedata.category(letter) == "Cf" for letter in text)
 
 
-def require_confidence(
-    doc: Doc, table: NDArray[np.uint64] | None = None
-) -> tuple[NDArray[np.float32], NDArray[np.float32]] | None:
-    """Head and arc confidences, each [len(doc)]. Only a Doc without words may have none.
-
-    `table` [len(doc), len(ATTRIBUTES)] saves reading the Doc again.
-    """
-    if table is None:
-        table = doc.to_array(_COLUMNS)
-    stored = arc_confidences(doc, table[:, _ORTH], table[:, _HEAD], table[:, _DEP])
+def _confidence(doc: Doc, columns: NDArray[np.uint64]) -> Any:
+    """Head and arc confidences [2, tokens]. Only a Doc without words may have none."""
+    stored = arc_confidences(doc, columns[_ORTH], columns[_HEAD], columns[_DEP])
     if stored is not None:
         return stored
     if not _is_invisible(doc.text):
         raise DistparseError(
             "This pipeline gives no confidences. They come from fog_parser and mbr_ensemble."
         )
-    return None
+    return np.full((2, len(doc)), np.nan)
 
 
 def doc_to_sentences(doc: Doc, *, confidence: bool = False) -> list[Sentence]:

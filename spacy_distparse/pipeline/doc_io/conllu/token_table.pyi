@@ -20,7 +20,7 @@ class FormFlag(IntEnum):
     INVISIBLE = 32
 
 class Layout:
-    """The words, trees and sentences of Docs that have at most `tokens` tokens and `hidden_words`.
+    """The words, trees and sentences of Docs that have at most `tokens` rows (see `WordRows`).
 
     `spellings` is as `strings` of `build_sentences`. Entities' tags share those of TAG.
     """
@@ -40,9 +40,6 @@ class Layout:
     ) -> int:
         """Add a Doc, and return how many sentences there are now."""
 
-def hidden_words(marks: dict[int, tuple[Any, ...]]) -> int:
-    """How many more words than tokens the Doc's uncut tokens make."""
-
 def build_sentences(
     table: NDArray[np.uint64],
     strings: Sequence[Spellings | Mapping[int, Any]],
@@ -51,11 +48,11 @@ def build_sentences(
     offset: int | None,
     one_sentence: bool,
 ) -> list[tuple[Sentence, list[int]]]:
-    """Each sentence, with the Doc's index of each of its words.
+    """Each sentence, with the table's row of each of its words.
 
-    table: [tokens, len(ATTRIBUTES)].
+    table: [rows, len(ATTRIBUTES)].
     strings: what to write for an ID of ORTH (with its flags), LEMMA, POS, TAG, MORPH and DEP.
-    multiwords: as `multiwords.multiword_marks` gives them.
-    confidence: head and arc confidences for MISC, each [tokens].
+    multiwords: as `multiwords.cut_marks` gives them, for the uncut tokens too.
+    confidence: head and arc confidences for MISC, each [rows].
     offset: where the Doc starts in its source, to write TokenRange in MISC.
     """

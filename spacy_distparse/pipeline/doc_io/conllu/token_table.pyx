@@ -78,11 +78,11 @@ cdef class Layout:
     def add(self, const uint64_t[:, ::1] table not None, dict marks, bint one_sentence):
         if table.shape[1] != len(ATTRIBUTES):
             raise ValueError("The table needs one column for each of ATTRIBUTES.")
-        if self.count + table.shape[0] + hidden_words(marks) >= self.word_of.shape[0]:
+        if self.count + table.shape[0] >= self.word_of.shape[0]:
             raise ValueError("The Docs have more tokens than the layout was made for.")
         self.table = table
         cdef Py_ssize_t end, first = self.count, start = self.count
-        cdef bint invisible = self.find_words(one_sentence, marks if hidden_words(marks) else None)
+        cdef bint invisible = self.find_words(one_sentence)
         for end in range(first + 1, self.count + 1):
             if end == self.count or self.rows[end].number == 1:
                 self.find_tree(start, end)
@@ -93,7 +93,7 @@ cdef class Layout:
                 start = end
         return len(self.texts)
 
-    cdef int find_words(self, bint one_sentence, dict marks) except -1:
+    cdef int find_words(self, bint one_sentence) except -1:
         """Returns whether all of them are invisible."""
         cdef Py_ssize_t token, first = self.count
         cdef int32_t number = 0
@@ -133,32 +133,9 @@ cdef class Layout:
             word.in_multiword = False
             self.count += 1
             new_paragraph = new_entity = False
-            mark = marks.get(word.start) if marks is not None else None
-            if mark is not None and len(mark) > 3 and mark[0] == word.end:
-                self.add_hidden_words(values, mark[3])
-                word = &self.rows[self.count - 1]
-                number = word.number
         if word != NULL:
             word.space_after = True
         return invisible
-
-    cdef int add_hidden_words(self, const uint64_t* values, columns) except -1:
-        """The last word is an uncut token. It stays its first word, and the others follow."""
-        cdef Word* word = &self.rows[self.count - 1]
-        word.in_multiword = True
-        for place, (form, lemma, upos, xpos, feats, _) in enumerate(columns):
-            if place:
-                self.rows[self.count], word.space_after = word[0], False
-                word = &self.rows[self.count]
-                word.number, word.starts_paragraph = word.number + 1, False
-                word.upos = self.upos.code_of(upos if values[POS] else "")
-                word.xpos = self.xpos.code_of(xpos if values[TAG] else "")
-                word.feats = self.feats.code_of(feats if values[MORPH] else "")
-                word.entity = self.entity_tag(values, False)
-                self.count += 1
-            word.form = self.forms.code_of(form)
-            word.lemma = self.lemmas.code_of(lemma if values[LEMMA] else "")
-        return 0
 
     cdef int would_fuse(self, int32_t left, int32_t right) except -1:
         return not is_normalized("NFC", self.forms.strings[left] + self.forms.strings[right])
@@ -220,21 +197,14 @@ cdef class Layout:
     cdef str spell_sentence(self, Py_ssize_t start, Py_ssize_t end, dict marks):
         """Its text. On the way, multiword tokens are noted and get their words."""
         cdef list text = []
-        cdef Py_ssize_t stop, place, i = start
+        cdef Py_ssize_t stop, i = start
         while i < end:
             stop = i + 1
             # A multiword token has no space inside, which spares most words the look-up.
             mark = None
-            if marks and stop < end and self.rows[i].end == self.rows[stop].start:
+            if marks and stop < end and self.rows[i].end >= self.rows[stop].start:
                 mark = marks.get(self.rows[i].start)
-            if self.rows[i].in_multiword:
-                mark = marks[self.rows[i].start]
-                stop = i + len(mark[2])
-                text.append(self.add_multiword(i, stop, mark[1], mark[2]))
-                for place in range(1, stop - i):
-                    if self.rows[i + place].head > 0 and mark[3][place][5]:
-                        self.rows[i + place].deprel = self.labels.code_of(mark[3][place][5])
-            elif mark is not None and self.fits(i, i + len(mark[2]), end, mark[0]):
+            if mark is not None and self.fits(i, i + len(mark[2]), end, mark[0]):
                 stop = i + len(mark[2])
                 text.append(self.add_multiword(i, stop, mark[1], mark[2]))
             else:
@@ -312,14 +282,6 @@ cdef class Layout:
         return Sentence(*columns, comments, [], []), tokens
 
 
-cpdef Py_ssize_t hidden_words(dict marks) except -1:
-    cdef Py_ssize_t count = 0
-    for mark in marks.values():
-        if len(mark) > 3:
-            count += len(mark[3]) - 1
-    return count
-
-
 cdef str decimals(float share):
     cdef int steps = <int>(share * STEPS + 0.5)
     return f"{steps // STEPS}.{steps % STEPS:04d}"
@@ -337,7 +299,7 @@ def build_sentences(table, strings, multiwords, confidence, offset, one_sentence
         if not len(table) == head.shape[0] == arc.shape[0]:
             raise ValueError("Confidences need one entry for each token.")
     spellings = [s if isinstance(s, Spellings) else Spellings(s.__getitem__) for s in strings]
-    cdef Layout layout = Layout(spellings, len(table) + hidden_words(multiwords))
+    cdef Layout layout = Layout(spellings, len(table))
     cdef int64_t shift = -1 if offset is None else offset
     cdef Py_ssize_t first, last, index, count = layout.add(table, multiwords, one_sentence)
     cdef list sentences = [layout.sentence(index, shift, head, arc) for index in range(count)]

@@ -16,25 +16,29 @@ from ....errors import DistparseError
 from ....filters.arcs import TaggedSentences
 from ....filters.cascade import Cascade
 from ....parsing.word_filter import WordFilter
+from ..arrays.filter_inputs import TagSet
+from ..uncut.word_docs import word_doc
 from .token_rows import TOKEN_COLUMNS, RememberedView, attach, intact, place, record_keys
 
 MAX_SPAN = 2000
+_NAME = "arc_filter"
 # The kind of a record (tokens, digest, atoms, is_word), and in format 1 the key of a dict.
 _KEY = "distparse.arc_filter"
 # Strong references, because a Doc may outlive its pipeline. Equal filters share one entry.
-_CASCADES: dict[str, Cascade] = {}
+_CASCADES: dict[str, tuple[Cascade, TagSet]] = {}
 
 
 class FilterInput(NamedTuple):
     """atoms: uint32 [tokens, 5]. is_word: bool [tokens]."""
 
     cascade: Cascade
+    tags: TagSet
     atoms: np.ndarray
     is_word: np.ndarray
 
 
-def register_cascade(digest: str, cascade: Cascade) -> Cascade:
-    return _CASCADES.setdefault(digest, cascade)
+def register_cascade(digest: str, cascade: Cascade, tags: TagSet) -> Cascade:
+    return _CASCADES.setdefault(digest, (cascade, tags))[0]
 
 
 class _Rows(NamedTuple):
@@ -89,24 +93,25 @@ def filter_input(tokens: Doc | Span) -> FilterInput | None:
             "This Doc was filtered by an arc_filter that this process has not loaded. "
             "Load that pipeline first, or run another arc_filter on the Doc."
         )
-    return FilterInput(_CASCADES[rows.digests[number]], rows.atoms[where], rows.is_word[where])
+    return FilterInput(*_CASCADES[rows.digests[number]], rows.atoms[where], rows.is_word[where])
 
 
 def word_filter(docs: Sequence[Doc], words: np.ndarray, min_length: int) -> WordFilter | None:
-    """The filters of `docs`, for the `words` (indices) among their tokens laid end to end."""
+    """The filters of `docs`, for the `words` (indices) among the rows of their `WordRows`."""
     if not any(doc.user_data and (_KEY in doc.user_data or record_keys(doc, _KEY)) for doc in docs):
         return None
-    offsets = np.cumsum([0, *map(len, docs)]).tolist()
+    word_docs = list(map(word_doc, docs))
+    offsets = np.cumsum([0, *map(len, word_docs)]).tolist()
     atoms = np.zeros((offsets[-1], 5), dtype=np.uint32)
     owners = np.full(offsets[-1], -1)
     cascades: dict[int, Cascade] = {}
-    for doc, start, end in zip(docs, offsets, offsets[1:], strict=False):
+    for doc, words_apart, start, end in zip(docs, word_docs, offsets, offsets[1:], strict=False):
         if found := filter_input(doc):
             cascades[id(found.cascade)] = found.cascade
-            atoms[start:end], owners[start:end] = (
-                found.atoms,
-                list(cascades).index(id(found.cascade)),
-            )
+            owners[start:end] = list(cascades).index(id(found.cascade))
+            # The Doc holds what the filter read of tokens, and the parser needs it of words.
+            is_same = words_apart is doc
+            atoms[start:end] = found.atoms if is_same else found.tags.read(words_apart, _NAME)[0]
     return WordFilter(list(cascades.values()), atoms[words], owners[words], min_length)
 
 

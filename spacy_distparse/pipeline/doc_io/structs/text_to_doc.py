@@ -8,11 +8,12 @@ from itertools import accumulate
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ....words.splitting.gold import Columns
 from ....words.splitting.scan import context_at
 from ....words.splitting.spacy_splitter import CHUNK
 from ....words.splitting.splitter import Split, WordSplitter
-from ..multiwords import KIND, Mark
+from ....words.splitting.surfaces import word_pieces
+from ..multiwords import Mark
+from ..uncut.marks import CUT_KIND, KIND, new_mark
 from . import doc_builder, lexemes
 from .token_columns import IN_PLACE
 from .treebank_builder import TreebankBuilder
@@ -29,26 +30,39 @@ def _structs_fit() -> bool:
 COMPILED = _structs_fit()
 
 
-def _marks(splitter: WordSplitter, uncut: dict[str, list[Columns]], split: Split) -> list[Mark]:
-    pieces, contractions, marks = split[0], splitter.contractions, []
-    for first, words in split[1]:
-        end = first + len(words)
-        is_doubtful = "".join(pieces[first:end]).lower() in contractions.doubtful
-        is_split = contractions.is_split if is_doubtful else None
-        marks.append(Mark(first, end, KIND, (None, words), is_split))
-    for place, piece in enumerate(pieces):
-        if piece in uncut and not any(mark.first <= place < mark.end for mark in marks):
-            columns = tuple(map(tuple, uncut[piece]))
-            value = piece, tuple(word[0] for word in columns), columns
-            marks.append(Mark(place, place + 1, KIND, value, None))
-    return sorted(marks)
+Tokens = tuple[list[str], list[tuple[int, tuple[str, ...]]], tuple[Mark, ...]]
+"""A `Split` that has only the multiword tokens that are cut, and then the marks of all."""
+
+
+def _as_tokens(splitter: WordSplitter, split: Split) -> Tokens:
+    """Join again the pieces that are not words."""
+    pieces, multiwords = split[0], dict(split[1])
+    tokens: list[str] = []
+    cut, marks = [], []
+    place = 0
+    while place < len(pieces):
+        own = pieces[place : place + len(multiwords.get(place, (None,)))]
+        surface, first = "".join(own), len(tokens)
+        words = multiwords.get(place) or splitter.expansions.hidden_words(surface)
+        is_doubtful = surface.lower() in splitter.contractions.doubtful
+        is_split = splitter.contractions.is_split if is_doubtful else None
+        if words and not word_pieces(surface, words):
+            marks.append(Mark(first, first + 1, KIND + surface, new_mark(surface, words), is_split))
+            tokens.append(surface)
+        else:
+            if words:
+                marks.append(Mark(first, first + len(own), CUT_KIND, (None, words), is_split))
+                cut.append((first, words))
+            tokens += own
+        place += len(own)
+    return tokens, cut, tuple(marks)
 
 
 class PlainBuilder:
     """What `TreebankBuilder` does, through spaCy's own methods and without a cache."""
 
     def __init__(
-        self, vocab: Vocab, splitter: WordSplitter, describe: Callable[[Split], list[Mark]]
+        self, vocab: Vocab, splitter: WordSplitter, describe: Callable[[Split], Tokens]
     ) -> None:
         self.vocab, self._splitter, self._describe = vocab, splitter, describe
 
@@ -63,10 +77,10 @@ class PlainBuilder:
         for chunk in CHUNK.finditer(text):
             splits = self._splitter.split(chunk[1]) if chunk[1] else [([chunk[0]], [])]
             context = context_at(text, chunk.end(1), self._splitter.stops.starters)
-            split = splits[context % len(splits)]
+            split = self._describe(splits[context % len(splits)])
             own = [(piece, "") for piece in split[0]]
             edges = list(accumulate(map(len, split[0]), initial=chunk.start()))
-            for first, last, kind, value, is_split in reversed(self._describe(split)):
+            for first, last, kind, value, is_split in reversed(split[2]):
                 start, end = edges[first], edges[last]
                 if is_split and not is_split(text, start, end):
                     own[first:last] = [(text[start:end], "")]
@@ -85,7 +99,7 @@ class PlainBuilder:
 
 def builder_for(vocab: Vocab, splitter: WordSplitter) -> TreebankBuilder | PlainBuilder:
     """Valid until the splitter changes. It applies neither joins nor special cases."""
-    describe = partial(_marks, splitter, splitter.contractions.uncut_spellings())
+    describe = partial(_as_tokens, splitter)
     if COMPILED:
         return TreebankBuilder(vocab, splitter, describe, CACHE_BYTES)
     return PlainBuilder(vocab, splitter, describe)

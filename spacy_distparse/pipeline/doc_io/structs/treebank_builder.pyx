@@ -54,9 +54,11 @@ cdef class TreebankBuilder(DocBuilder):
 
     cdef tuple split(self, str text, int context):
         if context == CUT_OUT:
-            return None if text.isspace() or self.is_one_word(text) else self.splitter.expand([text])
+            if text.isspace() or self.is_one_word(text):
+                return None
+            return self.describe(self.splitter.expand([text]))
         splits = self.splitter.split(text)
-        return splits[context % len(splits)]
+        return self.describe(splits[context % len(splits)])
 
     cdef tuple marks(self, tuple split):
-        return tuple(self.describe(split))
+        return split[2]
