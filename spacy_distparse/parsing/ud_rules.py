@@ -56,6 +56,18 @@ _TAGS = {
     "mark": UPOS_TAGS - _NO_ADPOSITION - {"INTJ", "NOUN"},
     "nummod": {"NOUN", "NUM", "SYM"},
 }
+# What a fixed expression with this relation is as a whole
+_EXTERNAL_TAGS = {
+    "advmod": "ADV",
+    "aux": "AUX",
+    "case": "ADP",
+    "cc": "CCONJ",
+    "cop": "AUX",
+    "det": "DET",
+    "expl": "PRON",
+    "mark": "SCONJ",
+    "nummod": "NUM",
+}
 
 _UNDER_ANY = {"advmod", "conj", "goeswith", "punct", "reparandum"}
 _UNDER_AUXILIARY = _UNDER_ANY | {"cc", "fixed"}
@@ -93,6 +105,18 @@ def _fitting_tags(relation: str, roles: Role) -> set[str]:
     if relation in _ARGUMENTS and Role.OBLIQUE in roles and Role.CLAUSE not in roles:
         tags -= _NOMINALS  # Its `obl` would have to be an `nmod`.
     return tags
+
+
+def external_tag(label: str, tag: str, predicted: str | None, *, is_fixed: bool) -> str | None:
+    """A word's `ExtPos`: the `predicted` one, unless the label does not fit the word with it.
+
+    `is_fixed` says whether the word heads a fixed expression.
+    """
+    relation = label.partition(":")[0]
+    fitting = _fitting_tags(relation, Role(0)) - ({"PROPN"} if is_fixed else set())
+    if (predicted or tag) in fitting:
+        return predicted
+    return _EXTERNAL_TAGS.get(relation) if is_fixed else None
 
 
 def _spacy_rules(labels: tuple[str, ...], tags: int) -> TreeRules:

@@ -1,19 +1,24 @@
 """`fog_morphologizer`: FEATS."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from spacy.attrs import MORPH
+from spacy.attrs import MORPH, POS
 from spacy.pipeline.morphologizer import morphologizer_score
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ...model.saved import SavedModel
 from ...model.weights import Weights
+from ...parsing.driver import NO_LABEL, Parse
+from ...parsing.ud_rules import external_tag
 from ...pickles import stable_name
 from ...runtime.network import classifier
 from ...words.feature_values import FeatureValues, values_of
+from ...words.readings.choice import Readings, with_combinations
+from ...words.readings.combinations import parsed, written
 from ..backbone.backbone import Backbone
 from ..training.targets import Annotated
 from .word_columns import WordColumn
@@ -25,6 +30,7 @@ class Morphologizer(WordColumn):
 
     If it learns `by_feature`, its layer has a row for each of the description's `values`, and a
     bundle's score is the sum of its values'. So a rare bundle learns from all that share a value.
+    If its description has `tags`, a word's UPOS and form narrow the choice: see `Readings`.
     """
 
     attribute, factory, score_name = MORPH, "fog_morphologizer", "morph"
@@ -59,8 +65,63 @@ class Morphologizer(WordColumn):
 
         return self.shim.derived("layer", of_bundles)
 
+    @property
+    def reads(self) -> tuple[int, ...]:  # type: ignore[override]
+        return (POS,) if "tags" in self.description else ()
+
+    @property
+    def readings(self) -> Readings:
+        return self.shim.derived("readings", lambda: Readings(self.description))
+
+    def check_weights(self) -> None:
+        super().check_weights()
+        if "tags" in self.description:
+            self.readings  # noqa: B018 (raises if the table is damaged)
+
+    def values(
+        self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list
+    ) -> np.ndarray:
+        if "tags" not in self.description:
+            return super().values(docs, summaries, tokens, columns)
+        encoding, vocab = self.backbone.last.encoding, docs[0].vocab
+        assert encoding is not None  # The summaries come from it.
+        tags = [vocab.strings[key] for key in columns[0][tokens].tolist()]
+        forms = [vocab.strings[key] for key in encoding.word_ids.tolist()]
+        classes = self.readings.best(self.layer, summaries, tags, forms)
+        ids = self.ids_of_classes(vocab)[classes]
+        for word, bundle in self._external_tags(encoding.parse, tags, classes):
+            ids[word] = vocab.morphology.add(bundle)
+        return ids
+
+    def _external_tags(
+        self, parse: Parse, tags: list[str], classes: np.ndarray
+    ) -> Iterable[tuple[int, str]]:
+        """The words whose `ExtPos` does not fit the tree, each with a bundle that does."""
+        names = self.backbone.description.vocabulary.labels
+        fixed = [place for place, name in enumerate(names) if name.partition(":")[0] == "fixed"]
+        heads = set(parse.heads[np.isin(parse.labels, fixed)].tolist())
+        for word in heads.union(np.flatnonzero(self.readings.has_external_tag[classes]).tolist()):
+            features, tag = parsed(self.classes[classes[word]]), tags[word]
+            label = "dep" if parse.labels[word] == NO_LABEL else names[parse.labels[word]]
+            old = features.get("ExtPos")
+            new = external_tag(label, tag, old, is_fixed=word in heads)
+            if new != old:
+                is_permitted = new in self.description["external_tags"].get(tag, ())
+                pairs = [pair for pair in features.items() if pair[0] != "ExtPos"]
+                yield word, written(pairs + ([("ExtPos", new)] if new and is_permitted else []))
+
     def describe(self, groups: Iterable[Annotated], old: dict[str, Any]) -> dict[str, Any]:
-        new = super().describe(groups, old)
+        pairs: set[tuple[str, str]] = set()
+
+        def noted(group: Annotated) -> Annotated:
+            columns, strings = group.reference.columns, group.packed.words.strings
+            keys = set(zip(columns[POS].tolist(), columns[MORPH].tolist(), strict=True))
+            pairs.update((strings[tag], strings[bundle]) for tag, bundle in keys if tag and bundle)
+            return group
+
+        new = super().describe(map(noted, groups) if "tags" in old else groups, old)
+        if "tags" in old:
+            new = with_combinations(new, pairs)
         if not ("values" in old if old["classes"] else self.by_feature):
             return new
         known = old.get("values", [])
@@ -68,7 +129,7 @@ class Morphologizer(WordColumn):
         return new | {"values": known + sorted(added)}
 
     def add_classes(self, description: dict[str, Any]) -> bool:
-        if "values" not in description or description["classes"] == self.classes:
+        if "values" not in description or description == self.description:
             return super().add_classes(description)
         network = self.network
         from ...networks.classifier import grow

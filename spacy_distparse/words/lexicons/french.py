@@ -30,14 +30,14 @@ def _cells(rows: dict[str, str]) -> dict[str, str]:
 
 _ENDINGS = {"inf": "r|re", "par:pre": "ant", "par:pas": "[éiïuûst]e?s?"} | _cells(
     {
-        "ind:pre": "[esx]|ai [sx] [acdet] ons|mes ez|tes [eo]nt",
+        "ind:pre": "e|[^e]s|x|ai [sx] [acdet] ons|mes ez|tes [eo]nt",
         "ind:imp": "ais ais ait [iï]ons [iï]ez aient",
         "ind:pas": "ai|s s [at] mes tes rent",
         "ind:fut": "rai ras ra rons rez ront",
         "cnd:pre": "rais rais rait rions riez raient",
         "sub:pre": "e|sois es|sois e|soit|ait [iïy]ons [iïy]ez ent",
         "sub:imp": "sse sses [âîïû]n?t ssions ssiez ssent",
-        "imp:pre": "- [aesx] - ons ez|tes -",
+        "imp:pre": "- [aex]|[^e]s - ons ez|tes -",
     }
 )
 _ON_THE_FUTURE_STEM = _cells(
@@ -57,13 +57,13 @@ _CHANGING_STEM = re.compile(r"([eé][^aeiouy]{1,2}|[eé][gq]u|y)er$")  # mène, 
 
 # A form with this ending and one of these readings has them all.
 _ALIKE = [
-    ("e", "ind:pre:1s ind:pre:3s"),
+    ("e", "ind:pre:1s ind:pre:3s imp:pre:2s"),
     ("e", "sub:pre:1s sub:pre:3s"),
-    (("s", "x"), "ind:pre:1s ind:pre:2s imp:pre:2s"),
+    ("[^e]s|x", "ind:pre:1s ind:pre:2s imp:pre:2s"),
     ("s", "ind:imp:1s ind:imp:2s"),
     ("s", "ind:pas:1s ind:pas:2s"),
     ("ons", "ind:pre:1p imp:pre:1p"),
-    (("ez", "tes"), "ind:pre:2p imp:pre:2p"),
+    ("ez|tes", "ind:pre:2p imp:pre:2p"),
     ("ons", "ind:imp:1p sub:pre:1p"),
     ("ez", "ind:imp:2p sub:pre:2p"),
     ("ent", "ind:pre:3p sub:pre:3p"),
@@ -79,8 +79,8 @@ def _completed(form: str, lemma: str, cells: set[str]) -> set[str]:
     if lemma.endswith("er") and any(":pre:" in cell and cell[:3] != "cnd" for cell in cells):
         ending = re.search("e(s|nt)?$", form)
         cells |= {cell for cell, own in _FIRST_CONJUGATION.items() if ending and own == ending[0]}
-    for endings, names in _ALIKE:
-        if form.endswith(endings) and cells & {*names.split()}:  # type: ignore[arg-type]
+    for pattern, names in _ALIKE:
+        if cells & {*names.split()} and re.search(f"({pattern})$", form):
             cells |= {*names.split()}
     return cells
 
