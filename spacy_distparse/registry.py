@@ -340,5 +340,8 @@ class _Getter:
 
 for _name in ("head_confidence", "arc_confidence", "head_candidates"):
     Token.set_extension(_name, getter=_Getter("confidence", _name), force=True)
-for _module, _name in (("confidence", "sentence_confidence"), ("arc_mask", "arc_mask")):
-    Span.set_extension(_name, getter=_Getter(_module, _name), force=True)
+Span.set_extension(
+    "sentence_confidence", getter=_Getter("confidence", "sentence_confidence"), force=True
+)
+for _name in ("entity_confidence", "arc_mask"):
+    Span.set_extension(_name, getter=_Getter(_name, _name), force=True)

@@ -8,6 +8,8 @@
 #   Training differs between versions and between CPUs.
 # - The order of the mixed text, and the line where it was split, were not recorded.
 # - They are the better of two runs, by their score on GUM.
+# - The confidence of their entities was fitted afterwards, on the text that
+#   docs/parsing/confidence.md describes.
 folder: spacy_distparse/bundled_core
 card: spacy_distparse/bundled_core/README.md
 meta:

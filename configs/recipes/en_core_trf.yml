@@ -6,6 +6,8 @@
 # - They come from these commands as they stood during the work on version 0.2.0. The plain text
 #   was labelled with coarser 8-bit products. Training differs between versions and between CPUs.
 # - The plain text has the same lines, but was shuffled by another program.
+# - The confidence of their entities was fitted afterwards, on the text that
+#   docs/parsing/confidence.md describes.
 folder: packages/trf/spacy_distparse_trf/en_core_trf
 card: packages/trf/spacy_distparse_trf/en_core_trf/README.md
 meta:

@@ -68,7 +68,7 @@ def parse(
         typer.Option("--format", help="Default: by --output's extension, else conllu."),
     ] = None,
     confidence: Annotated[
-        bool, typer.Option("--confidence", help="Give each word's head and arc confidence.")
+        bool, typer.Option("--confidence", help="Give the confidence of arcs and entities.")
     ] = False,
     offsets: Annotated[
         bool, typer.Option("--offsets", help="Give each token's characters as TokenRange in MISC.")

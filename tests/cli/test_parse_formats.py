@@ -183,6 +183,16 @@ def test_vertical_is_well_formed_and_holds_the_words(command):
     assert all(re.fullmatch("<[^<>]+>|[^<>]+", line) for line in written.splitlines())
 
 
+def test_jsonl_gives_the_confidence_of_entities(command):
+    text = "Zoë Smith left. She flew to Lisbon."
+    Path("a.txt").write_text(f"Nothing.\n\n{normalize('NFD', text)}", encoding="utf-8")
+    assert "confidence" not in command("a.txt -m en_core --format jsonl").out
+    line = command("a.txt -m en_core --format jsonl --confidence").out.splitlines()[1]
+    found = [e["entity_confidence"] for s in json.loads(line)["sentences"] for e in s["entities"]]
+    expected = [span._.entity_confidence for span in spacy_distparse.load("en_core")(text).ents]
+    assert len(found) == 2 and found == pytest.approx(expected, abs=1e-4)
+
+
 def test_every_format_carries_entities(command):
     nlp = spacy.blank("en")
     patterns = [{"label": "GPE", "pattern": "New York"}, {"label": "PERSON", "pattern": "Ann"}]

@@ -63,6 +63,12 @@ def test_doubtful_sentences_get_every_column_from_the_other_model(nlp, other):
     assert [t.dep_ for t in after[1].root.children] == [t.dep_ for t in alone[:].root.children]
 
 
+def test_rewritten_entities_have_the_other_models_confidence(nlp):
+    _, sentence, _ = nlp(TEXTS[0]).sents
+    assert [span.label_ for span in sentence.ents] == ["CARDINAL"] * len(sentence)
+    assert min(span._.entity_confidence for span in sentence.ents) > 0.99
+
+
 def test_the_threshold_decides(nlp):
     doc = spacy_distparse.load("en_core")(TEXTS[0])
     doubts = [sum(1 - t._.arc_confidence for t in s) / (len(s) + 2) for s in doc.sents]

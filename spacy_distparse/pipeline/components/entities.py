@@ -1,25 +1,46 @@
 """`fog_ner`: named entities, as the best well-formed sequence of per-word tags."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH
+from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, ORTH
 from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ...model.inputs import UNKNOWN
 from ...pickles import stable_name
-from ...runtime.decoding.spans import best_spans
+from ...runtime.decoding.spans import best_spans, span_rows
+from ..backbone.encoding import Encoding
 from ..doc_io.arrays.references import classes_of
+from ..doc_io.extensions.entity_confidence import store_entities
 from ..doc_io.structs.token_columns import read_columns, write_columns
+from ..training.entity_calibration import (
+    SpanCalibration,
+    Verdict,
+    fit_span_calibration,
+    judge_entities,
+)
 from ..training.targets import Annotated
 from .word_columns import WordColumn
 
 _INSIDE, _OUTSIDE, _BEGINS = 1, 2, 3  # spaCy's values of ENT_IOB. 0 is unknown.
 _PLACES = "BILU"
+_COLUMNS = [ENT_IOB, ENT_TYPE, IDX, ORTH]
+_DOCS_AT_ONCE = 100
+
+Scaling = tuple[float, float, np.ndarray | None]  # the last arguments of `best_spans`
+_NO_CONFIDENCE: Scaling = 1.0, 1.0, None
+
+
+class Prediction(NamedTuple):
+    entities: np.ndarray  # uint64 [2, tokens]: ENT_IOB and ENT_TYPE
+    rows: np.ndarray  # These two are for `store_entities`.
+    bounds: list[int]
 
 
 def _classes(labels: Iterable[str]) -> list[str]:
@@ -63,32 +84,77 @@ class EntityRecognizer(WordColumn):
         classes = np.where(is_known, 1 + len(_PLACES) * labels + places, UNKNOWN)
         return np.where((states == _OUTSIDE) & bool(self.classes), 0, classes)
 
-    def predict(self, docs: Sequence[Doc]) -> np.ndarray | None:
-        """uint64 [2, tokens]: ENT_IOB and ENT_TYPE."""
+    @property
+    def calibration(self) -> SpanCalibration:
+        return SpanCalibration(**self.description.get("calibration", {}))
+
+    def _scaling(self) -> Scaling:
+        return self.shim.derived("scaling", lambda: self.calibration.for_labels(self.labels))
+
+    def check_weights(self) -> None:
+        super().check_weights()
+        temperature, slope, offsets = self._scaling()
+        if not (np.isfinite([slope, *offsets]).all() and 0 < temperature < np.inf):
+            raise ValueError("its calibration is not usable")
+
+    def predict(self, docs: Sequence[Doc]) -> Prediction | None:
         if not self.classes:
             return None
-        columns = read_columns(docs, [ORTH, ENT_IOB, ENT_TYPE])
-        orths, states, kinds = columns
-        is_set = (states & 1).astype(bool)  # It begins or continues an entity, or is blocked.
-        labels, begins = np.full(len(orths), -1, dtype=np.int32), np.zeros(len(orths), dtype=bool)
-        if encoding := self.encode(docs, orths):
-            best_spans(
-                self.layer,
-                encoding.parse.summaries,
-                encoding.parse.starts.view(np.uint8),
-                encoding.tokens,
-                is_set.view(np.uint8),
-                labels,
-                begins.view(np.uint8),
-            )
-        found = np.where(labels < 0, _OUTSIDE, np.where(begins, _BEGINS, _INSIDE))
-        np.copyto(states, found, "unsafe", ~is_set)
-        np.copyto(kinds, self.ids_of_classes(docs[0].vocab)[labels], where=~is_set)
-        return columns[1:]
+        columns = read_columns(docs, _COLUMNS)
+        encoding = self.encode(docs, columns[-1])
+        scaling = self._scaling() if self.backbone.options.confidence else _NO_CONFIDENCE
+        shares = self._find(docs[0].vocab, encoding, columns[:2], scaling)
+        ends = np.fromiter(accumulate(map(len, docs)), np.int64, len(docs))
+        return Prediction(columns[:2], *span_rows(columns, shares, ends))
 
-    def set_annotations(self, docs: Sequence[Doc], values: np.ndarray | None) -> None:
-        if values is not None:
-            write_columns(docs, [ENT_IOB, ENT_TYPE], values)
+    def _find(
+        self, vocab: Vocab, encoding: Encoding | None, entities: np.ndarray, scaling: Scaling
+    ) -> np.ndarray:
+        """`best_spans`, which adds to `entities`."""
+        if encoding is None:
+            entities[0, entities[0] == 0] = _OUTSIDE
+            return np.zeros(entities.shape[1])
+        parse, ids = encoding.parse, self.ids_of_classes(vocab)
+        starts = parse.starts.view(np.uint8)
+        return best_spans(
+            self.layer, parse.summaries, starts, encoding.tokens, ids, entities, *scaling
+        )
+
+    def set_annotations(self, docs: Sequence[Doc], prediction: Prediction | None) -> None:
+        if prediction is not None:
+            store_entities(docs, prediction.rows, prediction.bounds)
+            write_columns(docs, [ENT_IOB, ENT_TYPE], prediction.entities)
+
+    def calibrate(self, examples: Iterable[Example]) -> None:
+        """Fit `entity_confidence` to examples that it was not trained on.
+
+        Their predicted Docs are not changed, and any entities in those are ignored. If the
+        references judge none of its entities, the calibration stays as it is.
+        """
+        annotated = (e for e in examples if self.classes and e.reference.has_annotation("ENT_IOB"))
+        groups: list[tuple[Encoding | None, int, list[int]]] = []
+        judged: list[Verdict] = []
+        for group in minibatch(annotated, _DOCS_AT_ONCE):
+            docs = [example.predicted for example in group]
+            orths = read_columns(docs, [ORTH])[0]
+            encoding, entities = self.encode(docs, orths), np.zeros((2, len(orths)), np.uint64)
+            self._find(self.vocab, encoding, entities, _NO_CONFIDENCE)
+            judged += (own := list(judge_entities(group, entities)))
+            groups.append((encoding, len(orths), [verdict.token for verdict in own]))
+
+        def marginals(temperature: float) -> np.ndarray:
+            scaling = SpanCalibration(temperature).for_labels(self.labels)
+            parts = [
+                self._find(self.vocab, encoding, np.zeros((2, size), np.uint64), scaling)[tokens]
+                for encoding, size, tokens in groups
+            ]
+            return np.concatenate(parts)
+
+        if judged:
+            labels = [self.vocab.strings[verdict.label] for verdict in judged]
+            fitted = fit_span_calibration(marginals, labels, [v.is_right for v in judged])
+            self.description["calibration"] = fitted._asdict()
+            self.shim.weights_changed()
 
     def default_scores(self, examples: list[Example]) -> dict[str, Any]:
         return get_ner_prf(examples)

@@ -19,6 +19,7 @@ from ...pickles import stable_name
 from ..backbone.backbone import Backbone
 from ..base.doc_groups import annotate_in_groups
 from ..doc_io.extensions.confidence import read_confidence, store_confidence
+from ..doc_io.extensions.entity_confidence import copy_entity_confidence
 from ..doc_io.multiwords import mark_multiwords, multiword_ranges
 from ..doc_io.structs.token_columns import read_columns, write_columns
 from ..doc_io.uncut.marks import take_words
@@ -197,6 +198,8 @@ class SecondOpinion(Pipe):
                 np.copyto(old, new, where=rewritable)
                 for _, place, _, mark in WordRows([opinion]).uncut():
                     take_words(sentence[place], mark, [*compress(columns, rewritable[:, place])])
+                if ENT_TYPE in columns and rewritable[columns.index(ENT_TYPE)].all():
+                    copy_entity_confidence(opinion, sentence)
                 for array, part in zip(confidence, read_confidence(opinion) or (), strict=True):
                     array[tokens] = part
             write_columns([doc], columns, values)

@@ -20,7 +20,7 @@ def fit_calibration(backbone: Any, examples: Iterable[Example]) -> Calibration:
 
 @registry.callbacks("distparse.Calibrate.v1")
 def create_calibration() -> Callable[[Language], Language]:
-    """For [training.before_to_disk]: calibrates each parser in training on the dev corpus."""
+    """For [training.before_to_disk]: calibrates the components in training on the dev corpus."""
     examples: list[Example] = []
 
     def calibrate(nlp: Language) -> Language:

@@ -83,7 +83,9 @@ class _Record(tuple):
 
 def store_sliceable(doc: Doc, kind: str, checksum: int, record: tuple[Any, ...]) -> None:
     """Store a record of `token_rows`. Each array in it has a row for each token."""
-    if isinstance(tensor := doc.tensor, np.ndarray):
+    tensor = doc.tensor
+    is_watched = type(tensor) is _Tensor and tensor.doc and tensor.doc() is doc
+    if isinstance(tensor, np.ndarray) and not is_watched:
         # spaCy resizes an empty tensor in place, which a view does not allow.
         doc.tensor = tensor.view(_Tensor) if tensor.size else _Tensor(tensor.shape, tensor.dtype)
         doc.tensor.doc = weakref.ref(doc)

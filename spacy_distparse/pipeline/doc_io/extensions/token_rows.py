@@ -85,12 +85,13 @@ def place(doc: Doc, kind: str) -> Iterable[Placed]:
             token = int(tokens[first])
             rows = slice(first, old_starts.searchsorted(ends[token]))
             cuts = (old_starts[rows] - starts[token]).tolist()
-            found[rows] = _is_made_of(doc[token].text, cuts, old_orths[rows].tolist())
+            found[rows] = is_made_of(doc[token].text, cuts, old_orths[rows].tolist())
         run = np.cumsum(~found)
         yield Placed(record, np.where(found, tokens, -1), np.bincount(run, found)[run].astype(int))
 
 
-def _is_made_of(text: str, cuts: list[int], orths: list[int]) -> bool:
+def is_made_of(text: str, cuts: list[int], orths: list[int]) -> bool:
+    """Whether `text`, cut at these characters, spells the tokens `orths`."""
     pieces = (text[start:end] for start, end in pairwise([*cuts, len(text)]))
     return all(
         orth in (get_string_id(piece), get_string_id(piece.removesuffix(" ")))

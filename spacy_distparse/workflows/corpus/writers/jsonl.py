@@ -8,6 +8,8 @@ import numpy as np
 
 from ....pipeline.doc_io.conllu.row_bytes import join_rows
 from ....pipeline.doc_io.conllu.word_table import CONFIDENCE_COLUMNS, STEPS, WordTable
+from ....pipeline.doc_io.extensions.entity_confidence import entity_confidence
+from ..normal_form import places_as_given
 from ..parse_settings import ParseSettings
 from ..records import join_fields, to_json
 from .batch import Batch, Parsed, only_where
@@ -55,7 +57,7 @@ def _around_words(batch: Batch, settings: ParseSettings) -> Iterator[tuple[int, 
         words.start[bounds[:-1]].tolist(),
         words.end[np.array(bounds[1:], int) - 1].tolist(),
     )
-    multiwords, entities = _multiwords(words), _entities(words)
+    multiwords, entities = _multiwords(words), _entities(batch, settings)
     for item, sentences in batch.passages():
         if item.passage.error:
             continue
@@ -93,8 +95,10 @@ def _multiwords(words: WordTable) -> dict[int, list[str]]:
     return found
 
 
-def _entities(words: WordTable) -> dict[int, list[str]]:
+def _entities(batch: Batch, settings: ParseSettings) -> dict[int, list[str]]:
     """By sentence, for those that the pipeline has looked for entities in."""
+    words = batch.words
+    confidences = _entity_confidences(batch) if settings.confidence else None
     tags = words.strings["entity"]
     sentence_of = words.by_sentence(range(len(words.texts)))
     found: dict[int, list[str]] = {at: [] for at in set(sentence_of[tags.where(bool)].tolist())}
@@ -104,9 +108,29 @@ def _entities(words: WordTable) -> dict[int, list[str]]:
         np.flatnonzero(inside & ~edge).tolist() for edge in (goes_on, np.roll(goes_on, -1))
     )
     for first, last in zip(firsts, lasts, strict=True):
-        label = _or_null(tags.strings[tags.codes.item(first)][len("B-") :])
-        found[sentence_of.item(first)].append(
-            f'{{"first": {words.number.item(first)}, "last": {words.number.item(last)}, '
-            f'"label": {label}, "start": {words.start.item(first)}, "end": {words.end.item(last)}}}'
+        at, label = sentence_of.item(first), tags.strings[tags.codes.item(first)][len("B-") :]
+        start, end = words.start.item(first), words.end.item(last)
+        fields = (
+            f'"first": {words.number.item(first)}, "last": {words.number.item(last)}, '
+            f'"label": {_or_null(label)}, "start": {start}, "end": {end}'
         )
+        if confidences is not None:
+            fields += f', "entity_confidence": {confidences[at].get((start, end, label), "null")}'
+        found[at].append(f"{{{fields}}}")
+    return found
+
+
+def _entity_confidences(batch: Batch) -> list[dict[tuple[int, int, str], str]]:
+    """For each sentence, those of its whole Doc, by start, end and label as they are written."""
+    found: list[dict[tuple[int, int, str], str]] = []
+    for item, sentences in batch.passages():
+        places = places_as_given(item.passage.text).item if item.is_recomposed else int
+        own = {
+            (places(span.start_char), places(span.end_char), "_".join(span.label_.split())): (
+                _SHARES[round(value * STEPS)]
+            )
+            for span in item.doc.ents
+            if (value := entity_confidence(span)) is not None
+        }
+        found += [own] * len(sentences)
     return found
