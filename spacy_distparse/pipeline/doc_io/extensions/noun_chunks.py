@@ -1,9 +1,9 @@
 """Base noun phrases under Universal Dependencies labels."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from spacy.attrs import DEP
-from spacy.symbols import ADJ, NOUN, PRON, PROPN
+from spacy.symbols import DET, NOUN, NUM, PART, PRON, PROPN
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
@@ -14,61 +14,100 @@ from ..multiwords import inner_tokens
 Chunker = Callable[[Doc | Span], Iterator[tuple[int, int, int]]]
 
 UD_RELATIONS = RELATIONS | {"ROOT"}
-_LEFT_PARTS = {"det", "amod", "nummod", "compound", "nmod", "clf"}
-_RIGHT_PARTS = {"flat", "goeswith", "fixed", "compound", "amod"}
+_MODIFIERS = {"det", "amod", "nummod", "compound", "clf", "flat", "goeswith"}
+# These may stand between a noun and an earlier modifier, as "then" does in "the then king".
+_FILLERS = {"punct", "advmod", "acl", "dep", "discourse", "reparandum"}
+_CLAUSES = {"acl", "advcl", "ccomp", "csubj", "xcomp", "parataxis", "appos", "orphan"}
 # A noun in "à partir de", or a pronoun in "se souvenir", names nothing.
-_FUNCTION_WORDS = {"case", "cc", "expl", "fixed", "mark"}
+_FUNCTION_WORDS = {"case", "cc", "clf", "expl", "fixed", "mark"}
 
 
 def _relation(token: Token) -> str:
     return token.dep_.partition(":")[0]
 
 
-def _is_left_part(child: Token) -> bool:
-    # "Of the ten, three left": a fronted prepositional phrase is a chunk of its own.
-    fronted = _relation(child) == "nmod" and any(t.dep_ == "case" for t in child.lefts)
-    return _relation(child) in _LEFT_PARTS and not fronted
-
-
 def _is_chunk_head(word: Token) -> bool:
-    if word.pos not in (NOUN, PROPN, PRON):
+    if word.pos == PART:  # A Chinese suffix heads its noun: "维京 人".
+        return any(child.dep_ == "compound" for child in word.lefts)
+    if word.pos not in (NOUN, PROPN, PRON) or any(t.dep_ == "fixed" for t in word.rights):
         return False
     # spaCy's English models count the "it" of "it rains".
     return _relation(word) not in _FUNCTION_WORDS or (word.lang_, word.dep_) == ("en", "expl")
 
 
-def _adjective_end(adjective: Token) -> int:
-    """In "une vie simple et pleine de joie" the chunk ends with "pleine"."""
-    later = [child for child in adjective.rights if _relation(child) == "conj" and child.pos == ADJ]
-    return later[-1].i if later else adjective.i
+def _is_adposition(word: Token) -> bool:
+    """A possessive particle ("'s", "的") is none, and nor is the "of" of "out-of-date"."""
+    if _relation(word) != "case" or (word.pos == PART and word.i > word.head.i):
+        return False
+    return word.whitespace_ != "" or word.doc[word.i + 1 : word.i + 2].text != "-"
 
 
-def _extent(noun: Token, inner: Container[int]) -> tuple[int, int]:
-    """`inner` are the tokens that continue a written word."""
-    start = min((t.left_edge.i for t in noun.lefts if _is_left_part(t)), default=noun.i)
-    end = noun.i
-    for child in noun.rights:
-        if _relation(child) in _RIGHT_PARTS:
-            end = _adjective_end(child) if _relation(child) == "amod" else child.right_edge.i
-        elif not child.is_space:
-            break
-    while noun.doc[end].is_space:
-        end -= 1
-    while noun.doc[start].is_space or start in inner:
-        start += 1
-    return start, end + 1
+def _is_own_phrase(word: Token) -> bool:
+    """Whether an adposition sets it apart. That in "at least 5 years" belongs to a number."""
+    is_amount = _relation(word) == "nummod" or (word.head.pos == NUM and word.i < word.head.i)
+    return not is_amount and any(map(_is_adposition, word.children))
+
+
+def _is_modifier(child: Token, noun: Token) -> bool:
+    relation = _relation(child)
+    if child.i < noun.i:
+        return relation in _MODIFIERS or relation == "nmod"
+    # A later noun is a chunk of its own ("дом отца"), but a possessive is not ("bilen min").
+    if child.dep_ in ("nmod", "nmod:poss"):
+        return child.pos in (PRON, DET)
+    return relation in _MODIFIERS and (relation, noun.pos) != ("det", PRON)
+
+
+def _parts(children: Iterable[Token]) -> set[int]:
+    """The places of these words and of what hangs from them, without clauses and other phrases."""
+    found, waiting = set(), list(children)
+    while waiting:
+        if not _is_own_phrase(word := waiting.pop()):
+            found.add(word.i)
+            waiting += (child for child in word.children if _relation(child) not in _CLAUSES)
+    return found
+
+
+def _is_loose(word: Token, is_first: bool) -> bool:
+    """Whether a chunk would look cut off if it began, or ended, with this word."""
+    if word.is_punct:
+        return not (word.is_left_punct if is_first else word.is_right_punct)
+    if _relation(word) in ("case", "mark"):
+        return (word.head.i < word.i) == is_first
+    return word.is_space or _relation(word) == "cc"
+
+
+def _extent(noun: Token, taken: Container[int]) -> range:
+    """The unbroken run of a noun's parts around it."""
+    doc = noun.doc
+    parts = _parts(child for child in noun.children if _is_modifier(child, noun))
+    fillers = _parts(child for child in noun.lefts if _relation(child) in _FILLERS)
+
+    def reach(places: range) -> int:
+        edge = noun.i
+        for place in places:
+            if place in taken or not (place in parts or place in fillers or doc[place].is_space):
+                break
+            if place in parts and not _is_loose(doc[place], place < noun.i):
+                edge = place
+        return edge
+
+    return range(reach(range(noun.i - 1, -1, -1)), reach(range(noun.i + 1, len(doc))) + 1)
 
 
 def ud_noun_chunks(span: Doc | Span) -> Iterator[tuple[int, int, int]]:
-    """Each noun or pronoun with its determiners and modifiers, but no preposition or clause."""
-    label = span.vocab.strings.add("NP")
-    inner = inner_tokens(span[:])
-    extents = [_extent(w, inner) for w in span if _is_chunk_head(w) and w.i not in inner]
-    covered = 0
-    for start, end in sorted(extents, key=lambda extent: (extent[0], -extent[1])):
-        if start >= covered:
-            covered = end
-            yield start, end, label
+    """Each noun or pronoun with its determiners and modifiers, but no adposition or clause."""
+    label, doc = span.vocab.strings.add("NP"), span.doc
+    # A stored Doc may have tokens that are only scraps of a word, as the "r" of "zur" is.
+    taken = {i for i in inner_tokens(span[:]) if doc[i].lower_ != doc[i].norm_.lower()}
+    extents = []
+    nouns = filter(_is_chunk_head, span)
+    for noun in sorted(nouns, key=lambda noun: noun.left_edge.i - noun.right_edge.i):
+        if noun.i not in taken:
+            extents.append(extent := _extent(noun, taken))
+            taken.update(extent)
+    for extent in sorted(extents, key=min):
+        yield extent.start, extent.stop, label
 
 
 @stable_name
