@@ -27,12 +27,30 @@ from .bert import rounded_arrays
 
 _FORMAT = Format("int8 encoder", 1)  # Any change to the rounding needs a new version.
 _BLOCK = 1 << 20
+_LARGE_TABLE = 1 << 26  # bytes
 
 
 @dataclass(eq=False)
 class QuantisedWeights:
     arrays: dict[str, np.ndarray]  # as `rounded_arrays` names them
     tokenizer: Any
+
+
+class _ReleasedTable:
+    """A mapped table that leaves the process's memory after each look-up.
+
+    The system maps far more than a row at a time, so a few thousand words would bring in all of
+    XLM-RoBERTa's 192 MB of pieces. They stay in the system's cache of files.
+    """
+
+    def __init__(self, table: np.ndarray, memory: mmap.mmap, offset: int) -> None:
+        self._table, self._memory = table, memory
+        self._start = offset - offset % mmap.PAGESIZE
+
+    def __getitem__(self, ids: np.ndarray) -> np.ndarray:
+        rows = self._table[ids]
+        self._memory.madvise(mmap.MADV_DONTNEED, self._start, self._table.nbytes)
+        return rows
 
 
 _in_use: WeakValueDictionary[Path, QuantisedWeights] = WeakValueDictionary()
@@ -114,7 +132,10 @@ def _mapped(path: Path) -> dict[str, np.ndarray] | None:
         return None
     if checksum != fields["checksum"]:
         return None
-    return {
+    arrays: dict[str, Any] = {
         name: np.ndarray(shape, dtype, memory, offset)
         for name, (shape, dtype, offset) in fields["arrays"].items()
     }
+    if arrays["pieces"].nbytes > _LARGE_TABLE and hasattr(mmap, "MADV_DONTNEED"):
+        arrays["pieces"] = _ReleasedTable(arrays["pieces"], memory, fields["arrays"]["pieces"][2])
+    return arrays

@@ -86,6 +86,15 @@ def copies(encoder):
     return [path.name for path in cache_path(encoder).parent.iterdir() if path.suffix != ".lock"]
 
 
+def test_a_large_table_of_pieces_gives_the_same_rows(hub, encoder, monkeypatch):
+    ids = [5, 319, 0, 5]
+    expected = cached_weights(encoder).arrays["pieces"][ids]
+    monkeypatch.setattr("spacy_distparse.runtime.transformer.cache._LARGE_TABLE", 0)
+    table = cached_weights(encoder).arrays["pieces"]
+    assert sys.platform == "win32" or not hasattr(table, "shape")
+    assert [(table[ids] == expected).all() for _ in range(2)] == [True, True]
+
+
 def test_the_encoder_arrives_once_and_says_its_size_first(hub, encoder, tmp_path, capsys):
     pieces = cached_weights(encoder).arrays["pieces"].copy()
     assert capsys.readouterr().err.startswith("Downloading the encoder tiny/roberta (0 MB)")
