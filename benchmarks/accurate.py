@@ -1,19 +1,24 @@
 """The accurate models beside en_core_web_trf: start-up, memory, speed, and where the time goes.
 
     python benchmarks/accurate.py --text paragraphs.txt [--model en_ud_trf] [--gold dev.conllu]
+    python benchmarks/accurate.py --text paragraphs.txt --only --data DATA [--languages de fi ja]
 
 The text has a paragraph a line. Speeds are CPU times on one thread, with every component on, and
 the pipelines take turns on the same paragraphs. `--gold` adds the LAS that 8 bits cost. Run
-`distparse download` first. It takes about two minutes on a quiet machine with Linux or macOS.
+`distparse download` first. `--data` is the recipes' folder, and adds the speed of several other
+languages on their test text, and their memory when all are loaded at once. Each command
+takes about two minutes on a quiet machine with Linux or macOS.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -23,6 +28,7 @@ from typing import Any
 BASELINE = "en_core_web_trf"
 SECTIONS = ["start", "speed", "breakdown"]
 ROUNDS = 4
+Blocks = list[list[str]]  # of paragraphs
 _NEW_PROCESS = """
 import sys
 from spacy_distparse.catalogue.pipelines import load_pipeline
@@ -32,6 +38,28 @@ print(flush=True)
 for doc in nlp.pipe(sys.stdin):
     pass
 """
+_SEVERAL = """
+import json, resource, sys
+from spacy_distparse.catalogue.pipelines import load_pipeline
+pipelines = []
+for model, texts in json.load(sys.stdin).items():
+    pipelines.append(load_pipeline(model))
+    words = sum(map(len, pipelines[-1].pipe(texts)))
+    print(model, words, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+_TEXTS = """
+import json, sys
+from pathlib import Path
+from spacy_distparse.workflows.multilingual.sources import read_languages
+data, split, *langs = sys.argv[1:]
+languages, texts = read_languages(Path(data)), {}
+for language in map(languages.get, langs):
+    found = [sentence for each in language.treebanks for sentence in each.sentences(split)]
+    texts[language.model_name] = [(sentence.text, len(sentence)) for sentence in found]
+json.dump(texts, sys.stdout)
+"""
+_BYTES = 1 if sys.platform == "darwin" else 1024  # in a unit of ru_maxrss
+_SENTENCES_A_PARAGRAPH = 3
 
 
 def table(title: str, header: list[str], rows: Iterable[list[str]]) -> None:
@@ -62,7 +90,7 @@ def new_process(python: str, model: str, texts: list[str]) -> tuple[float, float
     with process.stdin:
         process.stdin.write("\n".join(texts))
     peak = os.wait4(process.pid, 0)[2].ru_maxrss
-    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return seconds, peak * _BYTES / 1e6
 
 
 def start_up(python: str, models: list[str], texts: list[str]) -> None:
@@ -75,6 +103,33 @@ def start_up(python: str, models: list[str], texts: list[str]) -> None:
     words = sum(len(text.split()) for text in texts)
     header = ["Model", "First parse (s)", "Peak memory then (MB)", f"After {words:,} words (MB)"]
     table("A new process", header, rows)
+
+
+def language_blocks(data: Path, split: str, langs: list[str], words: int) -> dict[str, Blocks]:
+    """By model: its language's sentences as paragraphs, in blocks of about so many words."""
+    command = [sys.executable, "-c", _TEXTS, data, split, *langs]
+    found: dict[str, Blocks] = {}
+    for model, sentences in json.loads(subprocess.check_output(command)).items():
+        own, count = found.setdefault(model, [[]]), 0
+        for first in range(0, len(sentences), _SENTENCES_A_PARAGRAPH):
+            texts, sizes = zip(*sentences[first : first + _SENTENCES_A_PARAGRAPH], strict=True)
+            if count >= words * len(own):
+                own.append([])
+            own[-1].append(" ".join(texts))
+            count += sum(sizes)
+        if len(own) <= ROUNDS + 1:
+            sys.exit(f"The {split} text for {model} is too short. Lower --words.")
+    return found
+
+
+def several_at_once(python: str, texts: dict[str, Blocks]) -> None:
+    given = {model: [text for block in own[:10] for text in block] for model, own in texts.items()}
+    output = subprocess.check_output([python, "-c", _SEVERAL], input=json.dumps(given), text=True)
+    rows = [
+        [model, f"{int(words):,}", f"{int(peak) * _BYTES / 1e6:.0f}"]
+        for model, words, peak in map(str.split, output.splitlines())
+    ]
+    table("One process, which keeps each model", ["Model", "Words", "Peak memory (MB)"], rows)
 
 
 def load(model: str, kernels: str) -> Any:
@@ -90,15 +145,16 @@ def backbone_of(nlp: Any) -> Any:
     return next(each.backbone for _, each in nlp.pipeline if hasattr(each, "backbone"))
 
 
-def speed(models: list[str], kernels: list[str], texts: Iterator[list[str]]) -> None:
+def speed(texts: dict[str, Blocks], kernels: list[str], english: Blocks) -> None:
+    """Each model reads its own `texts`, and the baseline the `english` ones."""
     import spacy
 
-    pipelines = {BASELINE: spacy.load(BASELINE)}
-    pipelines |= {f"{model}, {each}": load(model, each) for model in models for each in kernels}
-    warm_up = next(texts)[:3]
+    pipelines = {BASELINE: (spacy.load(BASELINE), english)}
+    pipelines |= {f"{m}, {each}": (load(m, each), texts[m]) for m in texts for each in kernels}
     rates: dict[str, list[float]] = {name: [] for name in pipelines}
-    for block in [warm_up, *(next(texts) for _ in range(ROUNDS))]:
-        for name, nlp in pipelines.items():
+    for turn in range(1 + ROUNDS):
+        for name, (nlp, own) in pipelines.items():
+            block = own[turn] if turn else own[0][:3]  # The first only warms up.
             start = time.process_time()
             words = sum(map(len, nlp.pipe(block)))
             rates[name].append(words / (time.process_time() - start))
@@ -204,8 +260,14 @@ def main() -> None:
     options.add_argument("--only", nargs="*", choices=SECTIONS, default=SECTIONS)
     options.add_argument("--words", type=int, default=1000, help="In each round.")
     options.add_argument("--python", default=sys.executable, help="For the new processes.")
+    options.add_argument("--data", type=Path, help="For the other languages' text.")
+    options.add_argument("--languages", nargs="+", default=["fr", "fi", "ru", "ja", "zh"])
+    options.add_argument("--split", choices=["train", "dev", "test"], default="test")
     given = options.parse_args()
 
+    if given.data:
+        others = language_blocks(given.data, given.split, given.languages, given.words)
+        several_at_once(given.python, others)
     if "start" in given.only:
         start_up(given.python, given.model, next(blocks(given.text, 20 * given.words)))
     import torch
@@ -216,8 +278,11 @@ def main() -> None:
     torch.set_num_threads(1)
     threadpool_limits(1)
     kernels = supported_instructions()[:0:-1] or ["portable"]
+    english = list(islice(blocks(given.text, given.words), 1 + ROUNDS))
     if "speed" in given.only:
-        speed(given.model, kernels, blocks(given.text, given.words))
+        speed(dict.fromkeys(given.model, english), kernels, english)
+    if given.data:
+        speed(others, kernels, english)
     for each in kernels if "breakdown" in given.only else ():
         breakdown(given.model[0], each, next(blocks(given.text, 4 * given.words)))
     if given.gold:
