@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import DistparseError
+from .languages import ANY, language_name
 
 INDEX = Path(__file__).with_name("index.json")
 DEFAULT = "en_ud"
-_MOST_NAMES = 10  # in a message
 
 Kind = Literal["fast", "accurate"]
 Scheme = Literal["ud", "spacy"]
@@ -96,14 +96,19 @@ def how_to_install(name: str) -> str:
 def check_name(name: str) -> None:
     """Refuse a name that is neither a ready model's nor an installed one's."""
     if not is_ready(name) and installed_folder(name) is None:
-        raise DistparseError(f"There is no ready model {name!r}. {choices()}")
+        raise DistparseError(f"There is no ready model {name!r}. {choices(name)}")
 
 
-def choices() -> str:
-    names = [name for name in _modules() if installed_folder(name)]
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    shown = sorted(names, key=lambda name: (len(name), name))[:_MOST_NAMES]
-    return f"Installed: {', '.join(shown)}{more}. `distparse models` lists them all."
+def choices(wrong_name: str = "") -> str:
+    """What to tell a user who gave no model's name."""
+    lang = wrong_name.partition("_")[0]
+    if names := [name for name, row in _index().items() if row["lang"] == lang]:
+        advice = f"For {language_name(lang)}, choose from: {', '.join(names)}."
+    elif re.fullmatch("[a-z]{2,3}_ud.*", wrong_name) and (name := ready_name(ANY, kind="accurate")):
+        advice = f"For a language without a model of its own, try {name}."
+    else:
+        advice = f"The default is {DEFAULT}."
+    return f"{advice} `distparse models` lists them all."
 
 
 def model_folder(name: str) -> Path:

@@ -34,7 +34,7 @@ def locate(source: str | Path) -> Path:
             return folder
         raise DistparseError(f"The package {name} cannot be loaded as a spaCy pipeline.")
     best = Path(source, "model-best")
-    hint = f"Did you mean {best}?" if best.is_dir() else choices()
+    hint = f"Did you mean {best}?" if best.is_dir() else choices(name)
     raise DistparseError(
         f"{source} is neither the folder of a spaCy pipeline nor an installed one. {hint}"
     )

@@ -82,6 +82,17 @@ def test_the_command_lists_ready_models_and_a_users_own(site, monkeypatch, capsy
     assert run(["models", "yi"]) == 1
 
 
+def test_an_untrained_parser_names_its_languages_accurate_model(monkeypatch):
+    row = models._index()["en_ud_trf"] | {"lang": "lt", "module": "no"}
+    monkeypatch.setitem(models._index(), "lt_ud_trf", row)
+    nlp = spacy.blank("lt")
+    nlp.add_pipe("fog_parser")
+    with pytest.raises(
+        DistparseError, match=r'source=spacy.load\("lt_ud_trf.*install ./packages/trf'
+    ):
+        nlp("Labas.")
+
+
 def test_the_index_is_true_of_the_checkout(repository):
     remedy = "Run: python -m spacy_distparse.workflows.project.index"
     assert json.loads(models.INDEX.read_text("utf-8")) == index_of(repository), remedy

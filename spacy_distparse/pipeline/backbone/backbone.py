@@ -168,9 +168,14 @@ class Backbone(ModelHolder):
             self.ready = ready
 
     def how_to_get_weights(self) -> str:
-        name, advice = ready_name(self.vocab.lang), super().how_to_get_weights()
-        if name and not installed_folder(name):
+        lang, advice = self.vocab.lang, super().how_to_get_weights()
+        if (name := ready_name(lang)) and not installed_folder(name):
             return f"{advice} Or use trained weights. {how_to_install(name)}"
+        # An accurate model is no default, as it would download its encoder unasked.
+        if not name and (name := ready_name(lang, kind="accurate")):
+            source = f'nlp.add_pipe("fog_parser", source=spacy.load("{name}"))'
+            missing = "" if installed_folder(name) else f" {how_to_install(name)}"
+            return f"{advice} Or take the accurate model's parser: {source}.{missing}"
         return advice
 
     def check_weights(self) -> None:

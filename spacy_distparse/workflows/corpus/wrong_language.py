@@ -21,7 +21,7 @@ _SCRIPTS = {
     "el": re.compile("[ά-ώ]"),
     "he": re.compile("[א-ת]"),
 }
-_SCRIPT_SHARE = 0.25  # of a text's letters
+_SCRIPT_SHARE = 0.1  # of a text's letters
 _USUAL_SHARE = 0.25  # Stop words make up a third to a half of most text.
 _FEWEST = 3  # different stop words, that only the other language has
 _FEWEST_LETTERS = 8
