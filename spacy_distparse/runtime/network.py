@@ -14,7 +14,7 @@ from .bilstm.encoder import QuantisedBiLSTM, Reading, over_states
 from .bilstm.lstm import Encoder, encode
 from .encoders import TWINS
 from .kernels.instructions import best_instructions
-from .kernels.matrices import FloatLayer, QuantisedLayer
+from .kernels.matrices import FloatLayer, QuantisedLayer, RoundingLayer
 from .kernels.quantise import pad, round_up
 from .segmenter import FastSegmenter
 from .shapes import check_shapes
@@ -48,7 +48,8 @@ def obstacle(network: Any) -> str | None:
 def classifier(layer: Any, instructions: str | None = None) -> FloatLayer:
     """A `SavedModel` of one layer, or a torch one: `.best(rows)` is each row's class."""
     weights = layer.weights if isinstance(layer, SavedModel) else Weights.of_network(layer)
-    return _float_layer(weights, "", instructions or best_instructions(), -np.inf)
+    kernels = instructions or best_instructions()
+    return RoundingLayer(weights["weight"], weights["bias"], kernels, -np.inf)
 
 
 def _float_layer(

@@ -8,7 +8,7 @@ for words are packed: sentence after sentence, without roots or padding.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint8_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from .kernels.matrices cimport PANEL, QuantisedLayer, FloatLayer, FloatMatrix, Kernels, in_panels, on_line
 
@@ -109,7 +109,10 @@ cdef class ArcScorer:
         Py_ssize_t stride,
         char *scratch,
     ) noexcept nogil:
-        """Fill the words' rows of `scores`. It and `allowed`, if given, have rows of `stride`."""
+        """Fill the words' rows of `scores`. It and `allowed`, if given, have rows of `stride`.
+
+        Columns past the last word get -inf, as far as a whole panel.
+        """
         cdef Py_ssize_t width = self.head.matrix.width, padded = in_panels(length + 1)
         cdef Py_ssize_t reach = self.distance.shape[0] // 2 - 1, first = 1, count, row, column, k
         cdef const Kernels *kernels = self.head.kernels
@@ -118,15 +121,16 @@ cdef class ArcScorer:
         cdef float *dependents = panels + padded * width
         cdef float *queries = dependents + CHUNK * width
         cdef float *products = queries + CHUNK * width
-        cdef float *zeros = products + CHUNK * padded
-        cdef float *by_offset = zeros + 2 * padded  # indexed by head - dependent
+        cdef float *bias = products + CHUNK * padded  # -inf in the padding
+        cdef float *by_offset = bias + 2 * padded  # indexed by head - dependent
         cdef const float *source
         cdef float *target
-        cdef FloatMatrix keys = FloatMatrix(width, padded, panels, zeros)
-        memset(zeros, 0, padded * sizeof(float))
+        cdef FloatMatrix keys = FloatMatrix(width, padded, panels, bias)
+        for k in range(padded):
+            bias[k] = 0 if k <= length else -INFINITY
         # As floats, stale bytes in the last panel's padding could be slow to multiply.
         memset(panels + (padded - PANEL) * width, 0, PANEL * width * sizeof(float))
-        for k in range(-length, length + 1):
+        for k in range(-length, padded):
             by_offset[k] = self.distance[min(max(k, -reach), reach) + reach + 1]
         project(self.head, states, length + 1, heads)
         for column in range(length + 1 if allowed == NULL else 0):
@@ -137,11 +141,12 @@ cdef class ArcScorer:
         while first <= length:
             count = min(length + 1 - first, <Py_ssize_t>CHUNK)
             project(self.dependent, states + first * self.head.matrix.depth, count, dependents)
-            kernels.multiply(&self.bilinear.matrix, dependents, width, count, queries)
+            self.bilinear.apply(dependents, width, count, queries)
             if allowed == NULL:
                 kernels.multiply(&keys, queries, width, count, products)
             else:
                 for row in range(count):
+                    memcpy(products + row * padded, bias, padded * sizeof(float))
                     _score_candidates(
                         queries + row * width,
                         heads,
@@ -152,7 +157,7 @@ cdef class ArcScorer:
                     )
             for row in range(first, first + count):
                 source, target = products + (row - first) * padded, scores + row * stride
-                for column in range(length + 1):
+                for column in range(min(padded, stride)):
                     target[column] = source[column] + by_offset[column - row]
                 target[0] = source[0] + self.distance[0]
                 target[row] = -INFINITY
@@ -202,9 +207,7 @@ cdef class Labeller:
             kernels.product(&self.dependent.matrix, dependents, count, hidden, width, hidden)
             kernels.product(&self.head.matrix, governors, count, hidden, width, hidden)
             kernels.rectify(hidden, count * width)
-            kernels.multiply(
-                &self.output.matrix, hidden, width, count, scores + done * self.output.matrix.width
-            )
+            self.output.apply(hidden, width, count, scores + done * self.output.matrix.width)
             done += count
 
 

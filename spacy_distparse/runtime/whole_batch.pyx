@@ -14,7 +14,7 @@ from spacy_distparse.trees cimport _edmonds, _eisner
 from spacy_distparse.trees._weights cimport Arcs
 
 from .bilstm.lstm cimport GROUP, Encoder, Group
-from .decoding.choices cimport rank_row, top_share
+from .decoding.choices cimport top_share
 from .kernels.matrices cimport QuantisedLayer, FloatLayer, Kernels, in_panels, on_line
 from .readout cimport ArcScorer, Labeller, project
 from .decoding.valid_trees cimport Choices, TreeRules, rule_bytes
@@ -114,37 +114,33 @@ cdef class BatchParser:
 
     cdef void _confidence(self, Job *job, int length, int64_t first) noexcept nogil:
         cdef int size = in_panels(length + 1), classes = self.labeller.output.matrix.width
-        cdef int word, head, k
+        cdef int word, rank, head
         cdef int64_t place
-        cdef int32_t best[CANDIDATES]
-        cdef float sure, share
         cdef float *row
+        cdef float *scales = job.hidden
         for word in range(1, length + 1):
-            place, head, row = first + word - 1, job.tree[word], job.classes + (word - 1) * classes
-            share = top_share(self.kernels, row, classes, job.label_temperature)
-            row = job.scores + word * size
-            for k in range(length + 1, size):
-                row[k] = -INFINITY
-            sure = rank_row(
-                self.kernels,
-                row,
-                size,
-                job.head_temperature,
-                head,
-                CANDIDATES,
-                best,
-                job.shares + place * CANDIDATES,
+            job.arc_confidence[first + word - 1] = top_share(
+                self.kernels, job.classes + (word - 1) * classes, classes, job.label_temperature
             )
-            job.head_confidence[place], job.arc_confidence[place] = sure, sure * share
-            for k in range(CANDIDATES):
-                job.candidates[place * CANDIDATES + k] = first + best[k] - 1 if best[k] else place
+        for word in range(1, length + 1):
+            place, row = first + word - 1, job.scores + word * size
+            scales[word] = top_share(self.kernels, row, size, job.head_temperature)
+            job.head_confidence[place] = row[job.tree[word]] * scales[word]
+            job.arc_confidence[place] *= job.head_confidence[place]
+        # As `rank_row`, but a rank at a time, so that no search waits for the one before it.
+        for rank in range(CANDIDATES):
+            for word in range(1, length + 1):
+                place, row = first + word - 1, job.scores + word * size
+                head = self.kernels.best_place(row, size)
+                job.shares[place * CANDIDATES + rank], row[head] = row[head] * scales[word], 0
+                job.candidates[place * CANDIDATES + rank] = first + head - 1 if head else place
 
     cdef void _tags(self, Job *job, const uint8_t *states, int length, int64_t first) noexcept nogil:
         """Summaries and UPOS."""
         cdef Py_ssize_t padded = self.summary.matrix.width, width = self.upos.inputs, word
         cdef int classes = self.upos.matrix.width
         project(self.summary, states + self.summary.matrix.depth, length, job.hidden)
-        self.kernels.multiply(&self.upos.matrix, job.hidden, padded, length, job.tags)
+        self.upos.apply(job.hidden, padded, length, job.tags)
         for word in range(length):
             memcpy(job.summaries + (first + word) * width, job.hidden + word * padded, 4 * width)
             job.upos[first + word] = self.kernels.best_place(job.tags + word * classes, classes)

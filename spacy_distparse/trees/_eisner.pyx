@@ -18,8 +18,19 @@ from spacy_distparse.trees._weights cimport (
 )
 
 
-cdef enum:
-    LANES = 8  # items that are searched side by side
+cdef extern from * nogil:
+    """
+    #define LANES 8 /* items that are searched side by side */
+
+    static inline void keep_larger_sums(const double *a, const double *b, double *best) {
+    #ifdef __GNUC__
+    #pragma GCC unroll 4 /* Unrolled in full, it is not vectorised. */
+    #endif
+        for (int i = 0; i < LANES; i++) best[i] = best[i] > a[i] + b[i] ? best[i] : a[i] + b[i];
+    }
+    """
+    enum: LANES
+    void keep_larger_sums(const double *a, const double *b, double *best)
 
 
 cdef enum Kind:
@@ -67,10 +78,6 @@ cdef inline void write(Chart* chart, Py_ssize_t at, Weight weight) noexcept nogi
         chart.penalties[at] = weight.penalty
 
 
-cdef inline double larger(double a, double b) noexcept nogil:
-    return a if a > b else b
-
-
 cdef inline void best_sums(
     Chart* chart, Py_ssize_t out, Py_ssize_t first, Py_ssize_t second, int splits, int count
 ) noexcept nogil:
@@ -89,8 +96,7 @@ cdef inline void best_sums(
         for lane in range(LANES):
             best[lane] = -INFINITY
         for split in range(splits):
-            for lane in range(LANES):
-                best[lane] = larger(a[lane] + b[lane], best[lane])
+            keep_larger_sums(a, b, best)
             a, b = a + wider, b + narrower
         for lane in range(LANES):
             chart.scores[out + item + lane] = best[lane]

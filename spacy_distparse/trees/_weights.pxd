@@ -63,16 +63,17 @@ cdef inline bint best_heads_form_tree(const Arcs* arcs, int* heads, int* seen) n
     cdef int word, head, node, roots = 0
     cdef Weight best, weight
     cdef const float* row
-    cdef float top
+    cdef float top, score
     for word in range(1, arcs.length + 1):
         node = -1
         if arcs.penalties == NULL:
             row = arcs.scores + word * arcs.stride
             top = -INFINITY
             for head in range(arcs.length + 1):
-                if row[head] > top and head != word:
-                    top = row[head]
-                    node = head
+                # Without a branch on the scores, which no CPU could predict.
+                score = row[head] if head != word else -INFINITY
+                node += (head - node) & -(score > top)
+                top = score if score > top else top
         else:
             best = impossible()
             for head in range(arcs.length + 1):

@@ -7,6 +7,7 @@ from spacy_distparse.runtime.kernels import instructions as chooser
 from spacy_distparse.runtime.kernels.matrices import (
     FloatLayer,
     QuantisedLayer,
+    RoundingLayer,
     supported_instructions,
 )
 from spacy_distparse.runtime.kernels.quantise import quantise
@@ -53,6 +54,7 @@ def test_a_row_is_the_same_to_the_bit_in_any_batch(instructions):
     for layer, rows in [
         (QuantisedLayer(weights, bias, instructions), random.integers(1, 256, (61, 48), np.uint8)),
         (FloatLayer(weights, bias, instructions), random.random((61, 48), np.float32)),
+        (RoundingLayer(weights, bias, instructions), random.random((61, 48), np.float32)),
     ]:
         whole = layer(rows)
         for count in range(14):
@@ -71,6 +73,27 @@ def test_float_layer_matches_numpy(instructions, width, depth):
     assert layer.best(rows).tolist() == expected.argmax(axis=1).tolist()
     with pytest.raises(ValueError, match="inputs"):
         layer(np.zeros((1, depth + 1), dtype=np.float32))
+
+
+@every_kernel
+@pytest.mark.parametrize(("width", "depth"), [(1, 1), (17, 7), (400, 64), (20, 1000)])
+def test_a_rounding_layer_is_close_for_rows_of_any_range(instructions, width, depth):
+    random = np.random.default_rng(0)
+    weights, bias = random.normal(size=(width, depth)), random.normal(size=width)
+    rows = random.normal(size=(101, depth)) * np.logspace(-6, 6, 101)[:, None]
+    rows[::2], rows[0], rows[1] = rows[::2].clip(0), 0, -3
+    layer = RoundingLayer(weights, bias, instructions, -np.inf)
+    found = layer(rows.astype(np.float32))
+    errors = np.abs(found[:, :width] - (rows @ weights.T + bias)).max(axis=1)
+    assert (errors < 0.12 * np.linalg.norm(rows, axis=1) + 1e-6).all()
+    assert layer.best(rows.astype(np.float32)).tolist() == found.argmax(axis=1).tolist()
+
+
+@every_kernel
+def test_the_first_of_equal_scores_is_the_best(instructions):
+    scores = np.triu(np.ones((40, 40), dtype=np.float32))
+    assert best_classes(scores, 0, instructions)[0].tolist() == list(range(40))
+    assert best_classes(scores * np.nan, 0, instructions)[0].max() < 48
 
 
 @every_kernel

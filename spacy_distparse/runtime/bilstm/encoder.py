@@ -8,7 +8,7 @@ from ...model.description import Part
 from ...model.encoders import BiLSTMDescription, options_of
 from ...model.inputs import Words
 from ...model.weights import Weights
-from ..kernels.matrices import FloatLayer, QuantisedLayer
+from ..kernels.matrices import FloatLayer, QuantisedLayer, RoundingLayer
 from ..kernels.quantise import pad, round_up
 from ..word_types.cache import TypeRows
 from ..word_types.loops import store_products
@@ -38,7 +38,7 @@ class QuantisedBiLSTM:
     def __init__(self, part: Part, weights: Weights, instructions: str) -> None:
         description = BiLSTMDescription(**options_of(part))
         self.layers = self._lstm_layers(description.depth, weights, instructions)
-        self.type_layer = FloatLayer(*self._first_layer(weights), instructions)
+        self.type_layer = RoundingLayer(*self._first_layer(weights), instructions)
         self.root_row = stored_row(self.type_layer, weights[f"{self.prefix}root"])
 
     @staticmethod

@@ -171,9 +171,7 @@ def best_spans(
                 first, end = end, run_end(starts, tokens, states, end)
                 if states[tokens[first]] & 1:
                     continue
-                layer.kernels.multiply(
-                    &layer.matrix, &summaries[first, 0], layer.inputs, end - first, scores
-                )
+                layer.apply(&summaries[first, 0], layer.inputs, end - first, scores)
                 if is_all_outside(layer.kernels, scores, width, end - first):
                     continue
                 if not viterbi(scores, width, end - first, labels, steps, tracks):

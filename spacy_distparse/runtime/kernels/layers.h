@@ -257,6 +257,65 @@ INLINE int best_place(const float *x, int count) {
     return (int)place;
 }
 
+#ifdef DISTPARSE_X86
+/* The earlier of `place` and the lowest bit of `found`, which counts from `start`. */
+INLINE uint32_t earlier(uint32_t place, uint32_t start, uint32_t found) {
+    const uint32_t here = (start + __builtin_ctz(found | 1u << PANEL)) | ((found - 1) & 1u << 31);
+    return here < place ? here : place;
+}
+
+/* As `best_place`. A comparison's mask saves the second reduction across a register. */
+AVX2 INLINE int best_place_avx2(const float *x, int count) {
+    __m256 tops = _mm256_loadu_ps(x);
+    for (int i = 8; i < count; i += 8) tops = _mm256_max_ps(_mm256_loadu_ps(x + i), tops);
+    tops = _mm256_max_ps(tops, _mm256_permute2f128_ps(tops, tops, 1));
+    tops = _mm256_max_ps(tops, _mm256_permute_ps(tops, 0x4e));
+    tops = _mm256_max_ps(tops, _mm256_permute_ps(tops, 0xb1));
+    uint32_t place = 1u << 31; /* which stays if the top is NaN */
+    for (int i = 0; i < count; i += PANEL) {
+        const int low = _mm256_movemask_ps(_mm256_cmp_ps(_mm256_loadu_ps(x + i), tops, _CMP_EQ_OQ));
+        const int high = _mm256_movemask_ps(_mm256_cmp_ps(_mm256_loadu_ps(x + i + 8), tops, _CMP_EQ_OQ));
+        place = earlier(place, i, low | high << 8);
+    }
+    return place & INT32_MAX;
+}
+
+AVX512 INLINE int best_place_avx512(const float *x, int count) {
+    __m512 tops = _mm512_loadu_ps(x);
+    for (int i = PANEL; i < count; i += PANEL) tops = _mm512_max_ps(_mm512_loadu_ps(x + i), tops);
+    tops = _mm512_set1_ps(_mm512_reduce_max_ps(tops));
+    uint32_t place = 1u << 31; /* which stays if the top is NaN */
+    for (int i = 0; i < count; i += PANEL)
+        place = earlier(place, i, _mm512_cmp_ps_mask(_mm512_loadu_ps(x + i), tops, _CMP_EQ_OQ));
+    return place & INT32_MAX;
+}
+#endif
+
+/* What the products' values 0 and 1 stand for, in a row that was rounded over its own range. */
+typedef struct {
+    float middle, half;
+} Range;
+
+INLINE Range round_row(const float *__restrict x, int n, uint8_t *__restrict bytes) {
+    int32_t low = INT32_MAX, high = INT32_MIN;
+    for (int i = 0; i < n; i++) {
+        const int32_t value = ordered(bits_of(x[i]));
+        low = value < low ? value : low, high = value > high ? value : high;
+    }
+    const float least = from_bits((uint32_t)ordered((uint32_t)low));
+    const float half = 0.5f * (from_bits((uint32_t)ordered((uint32_t)high)) - least) + 1e-20f;
+    const float steps = 127 / half;
+    for (int i = 0; i < n; i++) bytes[i] = (uint8_t)(int32_t)((x[i] - least) * steps + 1.5f);
+    return (Range){least + half, half};
+}
+
+/* Turns the `products` of a rounded row into the layer's outputs. `sums` is of each one's weights. */
+INLINE void restore_row(Range range, const float *__restrict sums, const float *__restrict bias, int n,
+                        float *__restrict products) {
+    for (int i = 0; i < (n & ~15); i++)
+        products[i] = products[i] * range.half + (sums[i] * range.middle + bias[i]);
+}
+
 /* Replaces x with exp((x - max(x)) * sharpness), and returns their sum. Padding holds -inf. */
 INLINE float exponentiate(float *x, int count, float sharpness) {
     const float top = largest(x, count);

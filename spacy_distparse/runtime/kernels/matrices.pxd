@@ -19,6 +19,9 @@ cdef extern from "kernels.h" nogil:
         const float *weights
         const float *bias
 
+    ctypedef struct Range:
+        pass
+
     ctypedef struct Kernels:
         const char *name
         void product(const Matrix *, const uint8_t **, int, const float *, Py_ssize_t, float *) noexcept nogil
@@ -30,6 +33,8 @@ cdef extern from "kernels.h" nogil:
         void rectify(float *, Py_ssize_t) noexcept nogil
         int best_place(const float *, int) noexcept nogil
         float exponentiate(float *, int, float) noexcept nogil
+        Range round_row(const float *, int, uint8_t *) noexcept nogil
+        void restore_row(Range, const float *, const float *, int, float *) noexcept nogil
 
     int supported_kernels(const Kernels **found)
 
@@ -49,6 +54,13 @@ cdef class FloatLayer:
     cdef FloatMatrix matrix
     cdef readonly int inputs, outputs
     cdef object _arrays
+
+    cdef void apply(self, const float *rows, Py_ssize_t stride, Py_ssize_t count, float *out) noexcept nogil
+
+
+cdef class RoundingLayer(FloatLayer):
+    cdef QuantisedLayer rounded
+    cdef const float[::1] sums
 
 
 cdef inline Py_ssize_t in_panels(Py_ssize_t size) noexcept nogil:

@@ -8,6 +8,7 @@ from .quantise import PackedWeights, aligned, pack, pad, round_up
 
 cdef enum:
     ROWS_AT_ONCE = 48
+    BYTES_AT_ONCE = 1 << 14
 
 cdef const Kernels *_found[3]
 cdef int _found_count = supported_kernels(_found)
@@ -88,15 +89,16 @@ cdef class FloatLayer:
         self.matrix.weights = <float *>_address(panels)
         self.matrix.bias = <float *>_address(bias)
 
+    cdef void apply(self, const float *rows, Py_ssize_t stride, Py_ssize_t count, float *out) noexcept nogil:
+        self.kernels.multiply(&self.matrix, rows, stride, count, out)
+
     def __call__(self, const float[:, ::1] rows):
         """Apply the layer to `rows` [n, inputs], giving [n, padded outputs]."""
         _check_inputs(self.inputs, rows.shape[1])
         result = np.empty((rows.shape[0], self.matrix.width), dtype=np.float32)
         cdef float[:, ::1] out = result
         with nogil:
-            self.kernels.multiply(
-                &self.matrix, &rows[0, 0], rows.shape[1], rows.shape[0], &out[0, 0]
-            )
+            self.apply(&rows[0, 0], rows.shape[1], rows.shape[0], &out[0, 0])
         return result
 
     def best(self, const float[:, ::1] rows):
@@ -109,10 +111,34 @@ cdef class FloatLayer:
         with nogil:
             while first < rows.shape[0]:
                 count = min(rows.shape[0] - first, <Py_ssize_t>ROWS_AT_ONCE)
-                self.kernels.multiply(
-                    &self.matrix, &rows[first, 0], rows.shape[1], count, &scores[0, 0]
-                )
+                self.apply(&rows[first, 0], rows.shape[1], count, &scores[0, 0])
                 for row in range(count):
                     best[first + row] = self.kernels.best_place(&scores[row, 0], self.matrix.width)
                 first += count
         return result
+
+
+cdef class RoundingLayer(FloatLayer):
+    """The same through an 8-bit product. It rounds each row over the row's own range."""
+
+    def __init__(self, weights, bias, str instructions, float padding=0.0):
+        super().__init__(weights, bias, instructions, padding)
+        if self.inputs > BYTES_AT_ONCE:
+            raise ValueError(f"A layer can have at most {BYTES_AT_ONCE:,} inputs.")
+        self.rounded = QuantisedLayer(weights, np.zeros(len(weights)), instructions)
+        self.sums = self.rounded(np.full((1, self.rounded.matrix.depth), 255, dtype=np.uint8))[0]
+
+    cdef void apply(self, const float *rows, Py_ssize_t stride, Py_ssize_t count, float *out) noexcept nogil:
+        cdef Py_ssize_t depth = self.rounded.matrix.depth, width = self.matrix.width, size, row
+        cdef uint8_t rounded[BYTES_AT_ONCE]  # A row's padding meets weights of 0.
+        cdef const uint8_t *starts[ROWS_AT_ONCE]
+        cdef Range ranges[ROWS_AT_ONCE]
+        while count:
+            size = min(count, BYTES_AT_ONCE // depth, <Py_ssize_t>ROWS_AT_ONCE // 2)
+            for row in range(size):
+                starts[row] = rounded + row * depth
+                ranges[row] = self.kernels.round_row(rows + row * stride, self.inputs, rounded + row * depth)
+            self.kernels.product(&self.rounded.matrix, starts, size, self.rounded.bias, 0, out)
+            for row in range(size):
+                self.kernels.restore_row(ranges[row], &self.sums[0], self.matrix.bias, width, out + row * width)
+            rows, out, count = rows + size * stride, out + size * width, count - size

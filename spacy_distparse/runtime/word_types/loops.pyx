@@ -192,9 +192,7 @@ def store_products(FloatLayer layer, const float[:, ::1] vectors, int16_t[:, ::1
     with nogil:
         while first < vectors.shape[0]:
             count = min(vectors.shape[0] - first, <Py_ssize_t>CHUNK)
-            layer.kernels.multiply(
-                &layer.matrix, &vectors[first, 0], vectors.shape[1], count, &scratch[0]
-            )
+            layer.apply(&vectors[first, 0], vectors.shape[1], count, &scratch[0])
             layer.kernels.store_gates(&scratch[0], count * width, &rows[first, 0])
             first += count
 
