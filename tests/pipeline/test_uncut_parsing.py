@@ -158,3 +158,19 @@ def test_a_user_can_make_a_contraction_one_word(load):
     (corrected,) = doc_to_sentences(Doc(nlp.vocab, ["Leu", "Ensaio", "da", "Vinci"]))
     assert teach_tokenizer(nlp, [corrected], []) == []
     assert word_forms(nlp.make_doc(corrected.text)) == corrected.forms
+
+
+def test_a_joint_tagger_and_a_tensor_follow_the_words(load):
+    nlp = load()
+    sentences = [(s, None) for doc in nlp.pipe(TEXTS) for s in doc_to_sentences(doc)]
+    for sentence, _ in sentences:
+        sentence.xpos = sentence.upos
+    examples = sentence_examples(nlp.vocab, sentences)
+    tagger = nlp.add_pipe("fog_tagger", "joint", config={"joint": True}, first=True)
+    tagger.initialize(lambda: examples)
+    nlp.add_pipe("fog_tok2vec")
+    docs, cut = list(nlp.pipe(TEXTS)), list(nlp.pipe(word_docs(nlp)))
+    assert exported(docs) == exported(cut)
+    assert "_" not in doc_to_sentences(docs[0])[0].xpos
+    assert (docs[0][0].vector == cut[0][0].vector).all()
+    assert (docs[0][1].vector == cut[0][2].vector).all()

@@ -20,22 +20,31 @@ class Encoding:
         self.first = weakref.ref(packed.docs[0])
         self.count = len(packed.docs)
         self.orths, self.tokens, self.preset = packed.orths, packed.tokens, packed.preset
-        self.rows, self.row_count = packed.rows, int(packed.row_offsets[-1])
+        self.rows, self._layout = packed.rows, packed.layout.without_docs()
         self.word_ids, self.paragraph_starts = packed.words.ids, packed.words.paragraph_starts
         self.parse = parse
         self.parser = parser  # that made it, while the `fog_parser` has yet to write it
 
+    def is_for(self, docs: Sequence[Doc]) -> bool:
+        return len(docs) == self.count and docs[0] is self.first()
+
     def is_of(self, docs: Sequence[Doc], orths: np.ndarray) -> bool:
         """Whether these are its Docs, and their tokens' `orths` are still the same."""
-        is_same = len(docs) == self.count and docs[0] is self.first()
-        is_same = is_same and orths.tobytes() == self.orths.tobytes()
-        return is_same and WordRows(docs).hidden == self.row_count - len(orths)
+        return self.is_for(docs) and orths.tobytes() == self.orths.tobytes()
+
+    @property
+    def row_count(self) -> int:
+        return len(self._layout)
+
+    def layout(self, docs: Sequence[Doc]) -> WordRows:
+        """The rows of its Docs."""
+        return self._layout.with_docs(docs)
 
     def main_words(self, docs: Sequence[Doc]) -> np.ndarray | slice:
         """Which of the words stand for their tokens. Only an uncut token has any others."""
-        if self.row_count == len(self.orths):
+        if not self._layout.has_uncut:
             return slice(None)
-        return WordRows(docs).mains[self.tokens] == self.rows
+        return self.layout(docs).mains[self.tokens] == self.rows
 
     def answers(self, parser: object, packed: PackedDocs) -> bool:
         """Whether a head has already made the parse that `parser` would make of `packed`."""

@@ -20,7 +20,6 @@ from ...parsing.sentences import length_batches
 from ...pickles import stable_name
 from ..base.sentence_pipe import SentencePipe, punctuated_sentences
 from ..doc_io.arrays.packing import PackedDocs, pack_docs
-from ..doc_io.uncut.rows import WordRows
 from ..training.architectures import Part, word_embedding
 from ..training.corpus import distinct
 from ..training.inventory import Inventory
@@ -72,7 +71,7 @@ class BiLSTMTagger(SentencePipe):
             (POS_IDS[upos], strings.add(tag, allow_transient=False))
             for upos, tag in self.network.description.vocabulary.labels
         ]
-        rows = WordRows(docs)
+        rows = packed.layout
         table = np.empty((len(rows), 2), dtype=np.uint64)
         table[:] = np.array([SPACE, strings.add("_SP", allow_transient=False)], dtype=np.uint64)
         table[packed.rows] = np.array(ids, dtype=np.uint64)[classes]

@@ -27,7 +27,6 @@ from ..base.doc_groups import annotate_in_groups
 from ..doc_io.arrays.member_docs import TAG_COLUMNS, Template, commonest, read_ballot, share_tags
 from ..doc_io.arrays.packing import PackedDocs, pack_docs
 from ..doc_io.arrays.tree_writer import DEP_LABEL, write_trees
-from ..doc_io.uncut.rows import WordRows
 from ..doc_io.uncut.word_docs import word_doc
 from ..training.attachment_scores import attachment_scores
 
@@ -186,7 +185,7 @@ class MBREnsemble(Pipe):
         labels[joined], head[joined], arc[joined], shares[joined] = DEP_LABEL, 0, 0, 0
         write_trees(packed, heads, labels, confidence=(head, arc, candidates, shares))
 
-        rows = WordRows(docs)
+        rows = packed.layout
         voted = np.zeros((len(TAG_COLUMNS), len(rows)), dtype=np.uint64)
         voted[:, packed.rows] = tags.T
         given = rows.read(TAG_COLUMNS)

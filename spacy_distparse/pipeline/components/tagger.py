@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from spacy.attrs import MORPH, POS, TAG
+from spacy.attrs import MORPH, ORTH, POS, TAG
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.pipeline.morphologizer import morphologizer_score
 from spacy.tokens import Doc
@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from ...pickles import stable_name
 from ..backbone.backbone import Backbone
 from ..doc_io.arrays.references import classes_of
-from ..doc_io.structs.token_columns import read_columns, write_columns
+from ..doc_io.structs.token_columns import read_columns
 from ..training.targets import Annotated
 from .morphologizer import Morphologizer  # noqa: F401 (Pickles of version 0.1 look for it here.)
 from .word_columns import WordColumn
@@ -72,15 +72,18 @@ class Tagger(WordColumn):
         return classes_of(_key(tags, upos, features), _key(*known).tolist())
 
     def predict(self, docs: Sequence[Doc]) -> np.ndarray | None:
-        """A joint tagger gives uint64 [3, tokens]."""
+        """A joint tagger gives uint64 [3, rows]."""
         if not self.classes or not self._is_joint:
             return super().predict(docs)
-        given, classes = read_columns(docs, _JOINT), self.best_classes(docs)
+        encoding, rows = self.encode_rows(docs, read_columns(docs, [ORTH])[0])
+        given, classes = rows.read(_JOINT), np.full(len(rows), -1)
+        if encoding:
+            classes[encoding.rows] = self.layer.best(encoding.parse.summaries)
         return np.where(given, given, self.ids_of_classes(docs[0].vocab)[classes].T)
 
     def set_annotations(self, docs: Sequence[Doc], values: np.ndarray | None) -> None:
         if values is not None and values.ndim == 2:
-            write_columns(docs, _JOINT, values)
+            self.write_rows(docs, _JOINT, values)
         else:
             super().set_annotations(docs, values)
 

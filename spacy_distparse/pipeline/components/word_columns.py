@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ..backbone.encoding import Encoding
 from ..doc_io.arrays.references import classes_of
 from ..doc_io.structs.token_columns import read_columns
 from ..doc_io.uncut.rows import WordRows
@@ -62,8 +63,9 @@ class WordColumn(ClassifierHead):
             return None
         attributes = [ORTH, self.attribute, *self.reads]
         of_tokens = read_columns(docs, attributes)
-        orths, values, *columns = WordRows(docs).spread(attributes, of_tokens)
-        if (encoding := self.encode(docs, of_tokens[0])) is None:
+        encoding, rows = self.encode_rows(docs, of_tokens[0])
+        orths, values, *columns = rows.spread(attributes, of_tokens)
+        if encoding is None:
             return np.where(values, values, self.for_whitespace(orths, columns))
         if POS in self.reads:
             self._fill_upos(columns[self.reads.index(POS)], encoding.rows, encoding.parse.upos)
@@ -74,6 +76,25 @@ class WordColumn(ClassifierHead):
             predicted[encoding.rows] = found
         return np.where(values, values, predicted) if np.count_nonzero(values) else predicted
 
+    def encode_rows(
+        self, docs: Sequence[Doc], orths: np.ndarray
+    ) -> tuple[Encoding | None, WordRows]:
+        """What `encode` gives, and the rows that its words are among."""
+        encoding = self.encode(docs, orths)
+        rows = encoding.layout(docs) if encoding else WordRows(docs)
+        if encoding and encoding.row_count != len(rows):  # A component has removed marks.
+            self.backbone.last.encoding = None
+            encoding = self.encode(docs, orths)
+        return encoding, rows
+
+    def write_rows(self, docs: Sequence[Doc], attributes: list[int], table: np.ndarray) -> None:
+        """`WordRows.write`, without finding the rows again after `predict`."""
+        last = self.backbone.last.encoding
+        if last and last.is_for(docs) and last.row_count == table.shape[1]:
+            last.layout(docs).write(attributes, table)
+        else:
+            WordRows(docs).write(attributes, table)
+
     def _fill_upos(self, upos: np.ndarray, tokens: np.ndarray, classes: np.ndarray) -> None:
         """Whatever would have set UPOS may be switched off, and the backbone knows it anyway."""
         if np.count_nonzero(upos) < len(upos) and len(ids := self.backbone.upos_ids):
@@ -82,7 +103,7 @@ class WordColumn(ClassifierHead):
 
     def set_annotations(self, docs: Sequence[Doc], values: np.ndarray | None) -> None:
         if values is not None:
-            WordRows(docs).write([self.attribute], values[None])
+            self.write_rows(docs, [self.attribute], values[None])
 
     def check_weights(self) -> None:
         super().check_weights()

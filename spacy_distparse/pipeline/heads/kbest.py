@@ -37,7 +37,7 @@ class ReadDoc:
         self.arc_filter = word_filter([doc], packed.rows, options.filter_min_length)
         self.embedded = len(packed.words) and backbone.apply(packed, backbone.engine.embed)
         self.tags = backbone.given_tags(packed)
-        self.packed = replace(packed, docs=())
+        self.packed = replace(packed, docs=(), layout=packed.layout.without_docs())
         self._doc = weakref.ref(doc)
         self._tokens = doc.to_array(_WATCHED)
         self._circumstances = _circumstances(backbone, doc)

@@ -12,7 +12,6 @@ from ....parsing.given import FREE, Given
 from ..conllu.docs import UNLABELLED
 from ..extensions.token_rows import attach, fingerprints, place_arcs
 from ..structs.token_columns import read_columns, write_columns
-from ..uncut.rows import WordRows
 from .packing import PackedDocs
 from .references import classes_of
 
@@ -74,7 +73,7 @@ class DocArcs:
                     columns[1, first + token] = 0
             if reopen:
                 predicted[:, own] = _predicted_prints(doc) == prints[own]
-        rows = WordRows(packed.docs)
+        rows = packed.layout
         offsets, labels = rows.spread([HEAD, DEP], columns)
         predicted = predicted[:, rows.tokens]
         word_at = np.full(len(labels), FREE)

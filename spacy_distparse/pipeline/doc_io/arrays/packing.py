@@ -28,11 +28,12 @@ _BLANK_LINE = re.compile(r"(?:\r\n?+|\n).*?[\r\n]|\u2029", re.DOTALL)
 class PackedDocs:
     """The tokens of some Docs end to end, and their words.
 
-    An uncut token such as "am" has several words. Rows are those of `WordRows`: without such
+    An uncut token such as "am" has several words. Rows are those of the `layout`: without such
     tokens, they are the tokens.
     """
 
     docs: Sequence[Doc]
+    layout: WordRows
     words: Words
     preset: np.ndarray  # int8 [words]: 1 starts a sentence, -1 does not, 0 is open
     tokens: np.ndarray  # int [words]: each word's place among the tokens
@@ -85,7 +86,7 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
         unattached = (labels == 0) & (is_space == 0)
         _open_partly_parsed(docs, offsets, starts.view(np.int64), unattached, (labels | heads) != 0)
     layout, strings = WordRows(docs), docs[0].vocab.strings
-    ids, row_offsets = packed_word_ids(docs, orths), offsets
+    ids, row_offsets = packed_word_ids(docs, orths) if layout.has_cut else orths, offsets
     if layout.has_uncut:
         columns = layout.spread(_COLUMNS[:6], np.concatenate([ids[None], columns[1:6]]))
         ids, row_offsets = columns[0], layout.firsts[offsets]
@@ -96,7 +97,7 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
     marks, tags, upos = columns[3].view(np.int64), columns[4], columns[5]
     words = Words(ids[rows], strings, spaces, paragraph_starts, tags[rows])
     return PackedDocs(
-        docs, words, preset, tokens, rows, offsets, row_offsets, orths, marks, upos, places
+        docs, layout, words, preset, tokens, rows, offsets, row_offsets, orths, marks, upos, places
     )
 
 

@@ -10,7 +10,6 @@ from spacy.strings import get_string_id
 from ..extensions.confidence import drop_confidence, store_tables
 from ..extensions.noun_chunks import follow_label_scheme
 from ..structs.token_columns import read_columns, write_columns
-from ..uncut.rows import WordRows
 from .given_arcs import DocArcs
 from .packing import PackedDocs
 from .word_places import confidence_table, extend_heads
@@ -42,7 +41,7 @@ def write_trees(
             upos = _by_row(packed, upos, np.full(len(offsets), SPACE, dtype=np.uint64))
     if kept is not None:
         kept.restore_labels(labels)
-    rows, tree = WordRows(docs), np.array([offsets.view(np.uint64), labels])
+    rows, tree = packed.layout, np.array([offsets.view(np.uint64), labels])
     rows.write([HEAD, DEP], tree)
     if upos is not None:
         # A token's own tag is its main word's, and the arcs have just chosen that.

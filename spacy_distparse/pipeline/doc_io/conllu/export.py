@@ -86,7 +86,7 @@ class _Read:
             parts = [_confidence(doc, columns[:, first:end]) for doc, first, end in bounds]
             shares = np.concatenate([np.empty((2, 0)), *parts], axis=1, dtype=np.float32)
             self.shares = rows.spread_confidence(shares)
-        self.marks = list(map(cut_marks, docs))
+        self.marks = [cut_marks(doc) if rows.has_cut else {} for doc in docs]
         if rows.has_uncut:
             self.offsets = rows.firsts[self.offsets].tolist()
             for number, _, (_, kind, start, end), mark in rows.uncut():

@@ -7,11 +7,13 @@ from spacy.tokens import Doc
 class WordRows:
     """Some Docs end to end, with a row for each token, and for each word of an uncut one.
 
-    It holds while the Docs keep their tokens. All the Docs share a vocabulary.
+    It holds until something else changes the Docs. All the Docs share a vocabulary.
     """
 
     has_uncut: bool
     """If not, the rows are the tokens."""
+    has_cut: bool
+    """Whether any Doc has a multiword token that is cut."""
     hidden: int
     """How many more rows than tokens there are."""
     tokens: np.ndarray
@@ -23,6 +25,12 @@ class WordRows:
 
     def __init__(self, docs: Sequence[Doc]) -> None: ...
     def __len__(self) -> int: ...
+    def without_docs(self) -> WordRows:
+        """A copy that keeps no Doc alive, for `with_docs`."""
+
+    def with_docs(self, docs: Sequence[Doc]) -> WordRows:
+        """The rows of the same Docs, with the same tokens. It is quick if no mark has changed."""
+
     def uncut(self) -> list[tuple[int, int, tuple[Any, ...], Sequence[Any]]]:
         """For each uncut token: its Doc's number, its place there, and its mark's key and value."""
 

@@ -2,8 +2,12 @@
 """From the columns of tokens to those of syntactic words, and back. `marks.py` has the rules."""
 
 cimport cython
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.math cimport isnan
 from libc.stdint cimport int64_t, uint8_t, uint64_t
+
+from ....words.table cimport mix
 
 import numpy as np
 from spacy.attrs import DEP, ENT_IOB, HEAD, IDX, MORPH, ORTH, POS, SENT_START, SPACY
@@ -22,34 +26,35 @@ cdef enum:  # spaCy's values of ENT_IOB
 
 
 @cython.final
+@cython.no_gc
+@cython.freelist(256)
 cdef class Uncut:
     """One token. `token`, `doc_start` and `doc_end` count the tokens of all the Docs."""
 
-    cdef object doc, key, mark
+    cdef object key, mark
     cdef Py_ssize_t number, token, doc_start, doc_end
     cdef Py_ssize_t row, count, main  # its first row, its words, and the main one among them
 
-    cdef int keep(self, Py_ssize_t item, value) except -1:
-        cdef list mark = list(self.mark)
-        mark[item] = value
-        self.mark = self.doc.user_data[self.key] = tuple(mark)
+    cdef uint64_t shape(self) noexcept:
+        """The start of a hash by which like tokens share their work."""
+        return mix(mix(1, self.count), self.main)
+
+    cdef int keep(self, docs, Py_ssize_t item, value) except -1:
+        cdef Py_ssize_t index, size = len(self.mark)
+        mark = PyTuple_New(size)  # Marks are shared between Docs, so none is changed in place.
+        for index in range(size):
+            each = value if index == item else self.mark[index]
+            Py_INCREF(each)
+            PyTuple_SET_ITEM(mark, index, each)
+        self.mark = docs[self.number].user_data[self.key] = mark
         return 0
 
 
-cdef list _marks_of(doc):
-    """The keys and values of the Doc's marks, or None. Their tokens may be gone."""
-    cdef list found = None
-    for key, value in doc.user_data.items():
-        if type(key) is not tuple or len(<tuple>key) != 4 or type((<tuple>key)[1]) is not str:
-            continue
-        kind = <str>(<tuple>key)[1]
-        if kind.startswith(KIND):
-            found = found or []
-            found.append((key, value))
-        elif kind == CUT_KIND and len(value) == 3:
-            marks.upgrade_marks(doc)
-            return _marks_of(doc)
-    return found
+cdef inline str _kind(key):
+    """The name in a key that has the form of a span extension's, else None."""
+    if type(key) is tuple and len(<tuple>key) == 4 and type((<tuple>key)[1]) is str:
+        return (<tuple>key)[1]
+    return None
 
 
 @cython.final
@@ -57,42 +62,84 @@ cdef class WordRows:
     """See rows.pyi."""
 
     cdef object docs, vocab, arrays
+    cdef readonly Py_ssize_t hidden
+    cdef readonly bint has_cut
     cdef list found
+    cdef Py_ssize_t size  # tokens
     cdef const uint64_t[:, ::1] columns  # the tokens' IDX, ORTH, POS and DEP
     cdef int64_t[::1] token_of, first_of, main_of
 
     def __init__(self, docs):
-        cdef Py_ssize_t number, start = 0
-        cdef list own
+        cdef Py_ssize_t number, start = 0, end = 0
         self.docs, self.found = docs, []
         for number, doc in enumerate(docs):
-            own = _marks_of(doc)
-            if own is not None:
-                self.find_tokens(doc, number, start, own)
-            start += len(doc)
+            start, end = end, end + len(doc)
+            self.find_marks(doc, number, start, end)
+        self.size = end
         if self.found:
             self.lay_out()
 
-    cdef int find_tokens(self, doc, Py_ssize_t number, Py_ssize_t start, list own) except -1:
+    def without_docs(self):
+        cdef WordRows twin = WordRows.__new__(WordRows)
+        twin.vocab, twin.arrays, twin.found = self.vocab, self.arrays, self.found
+        twin.size, twin.hidden, twin.has_cut = self.size, self.hidden, self.has_cut
+        if self.arrays is not None:
+            twin.token_of, twin.first_of, twin.main_of = self.token_of, self.first_of, self.main_of
+        if self.found:
+            twin.columns = self.columns
+        return twin
+
+    def with_docs(self, docs):
         cdef Uncut uncut
-        cdef Py_ssize_t token, end = start + len(doc)
-        if self.vocab is None:
-            self.vocab, self.columns = doc.vocab, read_columns(self.docs, [IDX, ORTH, POS, DEP])
-        for key, mark in own:
-            token = self.token_at(start, end, key[2])
-            if token < 0 or self.columns[0, token] != key[2]:
+        for uncut in self.found:
+            is_same = docs[uncut.number].user_data.get(uncut.key) is uncut.mark
+            if not is_same or uncut.mark[ARCS] is None:
+                return WordRows(docs)
+        cdef WordRows twin = self.without_docs()
+        twin.docs = docs
+        return twin
+
+    cdef int find_marks(self, doc, Py_ssize_t number, Py_ssize_t start, Py_ssize_t end) except -1:
+        cdef Uncut uncut
+        cdef str kind
+        cdef Py_ssize_t known = len(self.found)
+        for key, mark in doc.user_data.items():
+            kind = _kind(key)
+            if kind is None:
                 continue
-            if self.columns[1, token] != <uint64_t>mark[SURFACE]:
-                continue
-            uncut = Uncut.__new__(Uncut)
-            uncut.doc, uncut.key, uncut.mark, uncut.count = doc, key, mark, len(mark[FORMS])
-            uncut.number, uncut.token, uncut.doc_start, uncut.doc_end = number, token, start, end
-            if mark[ARCS] is not None:
-                uncut.main = mark[ARCS].index(None)
-            elif self.columns[2, token] or self.columns[3, token]:
-                upos, label = self.columns[2, token], self.columns[3, token]
-                uncut.main = marks.likely_main(mark[FORMS], upos, label)
-            self.found.append(uncut)
+            if kind.startswith(KIND):
+                if self.vocab is None:
+                    self.columns = read_columns(self.docs, [IDX, ORTH, POS, DEP])
+                    self.vocab = doc.vocab
+                uncut = Uncut.__new__(Uncut)
+                uncut.key, uncut.mark = key, mark
+                uncut.number, uncut.doc_start, uncut.doc_end = number, start, end
+                self.add(uncut, (<tuple>key)[2])
+            elif kind == CUT_KIND and len(mark) == 2:
+                self.has_cut = True
+            elif kind == CUT_KIND:
+                del self.found[known:]
+                marks.upgrade_marks(doc)
+                return self.find_marks(doc, number, start, end)
+        return 0
+
+    cdef int add(self, Uncut uncut, int64_t offset) except -1:
+        """Unless its token is gone."""
+        cdef Py_ssize_t token = self.token_at(uncut.doc_start, uncut.doc_end, offset)
+        if token < 0 or <int64_t>self.columns[0, token] != offset:
+            return 0
+        if self.columns[1, token] != <uint64_t>uncut.mark[SURFACE]:
+            return 0
+        forms, arcs = uncut.mark[FORMS], uncut.mark[ARCS]
+        uncut.token, uncut.count = token, len(forms)
+        if arcs is not None:
+            while arcs[uncut.main] is not None:
+                uncut.main += 1
+        elif self.columns[2, token] or self.columns[3, token]:
+            uncut.main = marks.likely_main(forms, self.columns[2, token], self.columns[3, token])
+        if uncut.main >= uncut.count:
+            raise ValueError(f"The Doc's user_data is damaged at {uncut.key}.")
+        self.found.append(uncut)
         return 0
 
     cdef Py_ssize_t token_at(self, Py_ssize_t start, Py_ssize_t end, int64_t offset) except -2:
@@ -114,27 +161,28 @@ cdef class WordRows:
             return -1  # It may lie past the end of a slice.
         return token  # A merged token stands for all that it has swallowed.
 
+    @cython.boundscheck(False)
     cdef int lay_out(self) except -1:
         cdef Uncut uncut
-        cdef Py_ssize_t token, row, size = 0
-        for doc in self.docs:
-            size += len(doc)
-        self.first_of = firsts = np.ones(size + 1, dtype=np.int64)
-        self.main_of = mains = np.empty(size, dtype=np.int64)
+        cdef Py_ssize_t token, row, size = self.size
+        cdef int64_t[::1] firsts, mains, tokens
         for uncut in self.found:
-            self.first_of[uncut.token + 1] = uncut.count
-        self.first_of[0] = 0
-        for token in range(size):
-            self.first_of[token + 1] += self.first_of[token]
-        self.token_of = tokens = np.empty(self.first_of[size], dtype=np.int64)
-        for token in range(size):
-            self.main_of[token] = self.first_of[token]
-            for row in range(self.first_of[token], self.first_of[token + 1]):
-                self.token_of[row] = token
+            self.hidden += uncut.count - 1
+        lengths = size + self.hidden, size + 1, size
+        self.arrays = [np.zeros(length, dtype=np.int64) for length in lengths]
+        tokens, firsts, mains = self.arrays
         for uncut in self.found:
-            uncut.row = self.first_of[uncut.token]
-            self.main_of[uncut.token] += uncut.main
-        self.arrays = tokens, firsts, mains
+            firsts[uncut.token + 1], mains[uncut.token] = uncut.count - 1, uncut.main
+        for token in range(size):
+            firsts[token + 1] += firsts[token] + 1
+            mains[token] += firsts[token]
+            for row in range(firsts[token], firsts[token + 1]):
+                tokens[row] = token
+        if firsts[size] != tokens.shape[0]:
+            raise ValueError("The Doc's user_data gives one token two sets of words.")
+        for uncut in self.found:
+            uncut.row = firsts[uncut.token]
+        self.token_of, self.first_of, self.main_of = tokens, firsts, mains
         return 0
 
     cdef object array(self, Py_ssize_t index):
@@ -145,10 +193,6 @@ cdef class WordRows:
     @property
     def has_uncut(self):
         return len(self.found) > 0
-
-    @property
-    def hidden(self):
-        return self.token_of.shape[0] - self.main_of.shape[0] if self.found else 0
 
     @property
     def tokens(self):
@@ -163,7 +207,7 @@ cdef class WordRows:
         return self.array(2)
 
     def __len__(self):
-        return len(self.array(0))
+        return self.size + self.hidden
 
     def uncut(self):
         cdef Uncut each
@@ -228,16 +272,18 @@ cdef class WordRows:
     cdef int read_tags(self, attribute, uint64_t[::1] values) except -1:
         cdef Uncut uncut
         cdef Py_ssize_t place, item = TAGS[attribute]
+        cdef list ids
         cdef dict known = {}
         for uncut in self.found:
             stored = uncut.mark[item]
             if stored is None and not values[uncut.row]:
                 continue
-            stored = ("",) * (uncut.count + 1) if stored is None else tuple(stored)
-            case = values[uncut.row], uncut.main, stored
+            # Tokens with the same values mostly share the object that holds them.
+            case = mix(mix(uncut.shape(), values[uncut.row]), <size_t><void *>stored)
             ids = known.get(case)
             if ids is None:
                 own = self.vocab.strings[values[uncut.row]]
+                stored = stored or [""] * (uncut.count + 1)
                 texts = marks.word_values(attribute, own, stored, uncut.main)
                 ids = known[case] = [self.id_of(attribute, text) for text in texts]
             for place in range(uncut.count):
@@ -340,21 +386,25 @@ cdef class WordRows:
             elif attribute == HEAD:
                 columns[index] = offsets
             elif attribute == SENT_START:
-                columns[index] = table[index, self.firsts[: len(self.mains)]]
+                columns[index] = table[index, self.firsts[: self.size]]
         write_columns(self.docs, attributes, columns)
 
     cdef int write_tags(self, attribute, const uint64_t[:] values, uint64_t[:] of_tokens) except -1:
         cdef Uncut uncut
         cdef Py_ssize_t row, item = TAGS[attribute]
+        cdef uint64_t case
+        cdef tuple found
         cdef dict known = {}
         for uncut in self.found:
-            ids = tuple([values[row] for row in range(uncut.row, uncut.row + uncut.count)])
-            found = known.get((uncut.main, ids))
+            case = uncut.shape()
+            for row in range(uncut.row, uncut.row + uncut.count):
+                case = mix(case, values[row])
+            found = known.get(case)
             if found is None:
-                texts = [self.vocab.strings[key] for key in ids]
-                found = known[uncut.main, ids] = self.stored_tags(attribute, texts, uncut.main)
+                texts = [self.vocab.strings[values[uncut.row + row]] for row in range(uncut.count)]
+                found = known[case] = self.stored_tags(attribute, texts, uncut.main)
             of_tokens[uncut.token] = found[0]
-            uncut.keep(item, found[1])
+            uncut.keep(self.docs, item, found[1])
         return 0
 
     cdef tuple stored_tags(self, attribute, texts, Py_ssize_t main):
@@ -376,9 +426,11 @@ cdef class WordRows:
             if offsets[row] or labels[row]:
                 is_in_tree[row] = is_in_tree[heads[row]] = True
         for uncut in self.found:
+            # Other components may have run between a parser's `predict` and this.
+            uncut.mark = self.docs[uncut.number].user_data.get(uncut.key, uncut.mark)
             self.choose_main(uncut, heads, is_in_tree)
 
-        result = np.empty(self.main_of.shape[0], dtype=np.uint64)
+        result = np.empty(self.size, dtype=np.uint64)
         cdef uint64_t[::1] steps = result
         cdef dict dependents = {}
         for token in range(steps.shape[0]):
@@ -386,6 +438,7 @@ cdef class WordRows:
             steps[token] = self.token_of[head] - token
             if head != self.main_of[self.token_of[head]]:
                 dependents.setdefault(head, []).append(self.shift(self.token_of[head], token))
+        dependents = {word: tuple(shifts) for word, shifts in dependents.items()}
         cdef dict names = {}
         cdef list arcs
         for uncut in self.found:
@@ -397,15 +450,15 @@ cdef class WordRows:
                 label = names.get(labels[row])
                 if label is None:
                     label = names[labels[row]] = self.vocab.strings[labels[row]]
-                token, below = self.token_of[heads[row]], tuple(dependents.get(row, ()))
+                token, below = self.token_of[heads[row]], dependents.get(row, ())
                 if token != uncut.token and heads[row] == heads[uncut.row + uncut.main]:
                     arcs.append((label, None, 0, below))
                 else:
                     head = heads[row] - self.first_of[token]
                     arcs.append((label, self.shift(uncut.token, token), head, below))
-            uncut.keep(ARCS, tuple(arcs))
+            uncut.keep(self.docs, ARCS, tuple(arcs))
             if uncut.mark[CONFIDENCE] is not None:
-                uncut.keep(CONFIDENCE, None)
+                uncut.keep(self.docs, CONFIDENCE, None)
         return result
 
     cdef object shift(self, Py_ssize_t token, Py_ssize_t other):
@@ -428,11 +481,12 @@ cdef class WordRows:
 
     cdef int show_main(self, Uncut uncut, attribute) except -1:
         """Give the token its new main word's value, unless it has one of its own."""
-        token, stored = uncut.doc[uncut.token - uncut.doc_start], uncut.mark[TAGS[attribute]]
+        token = self.docs[uncut.number][uncut.token - uncut.doc_start]
+        stored = uncut.mark[TAGS[attribute]]
         if self.vocab.strings[marks.read_value(token, attribute)] == stored[0]:
             own, stored = self.stored_tags(attribute, stored[1:], uncut.main)
             marks.write_value(token, attribute, own)
-            uncut.keep(TAGS[attribute], stored)
+            uncut.keep(self.docs, TAGS[attribute], stored)
         return 0
 
     def keep_confidence(self, table):
@@ -440,30 +494,36 @@ cdef class WordRows:
             return table
         cdef const float[:, ::1] rows = table
         cdef Uncut uncut
-        cdef Py_ssize_t row, token, column
+        cdef Py_ssize_t row, token
+        cdef list shares
         for uncut in self.found:
-            own = range(uncut.row, uncut.row + uncut.count)
-            uncut.keep(CONFIDENCE, tuple([rows[row, column] for row in own for column in range(2)]))
-        result = np.zeros((self.main_of.shape[0], rows.shape[1]), dtype=np.float32)
+            shares = []
+            for row in range(uncut.row, uncut.row + uncut.count):
+                shares.append(rows[row, 0])
+                shares.append(rows[row, 1])
+            uncut.keep(self.docs, CONFIDENCE, tuple(shares))
+        result = np.zeros((self.size, rows.shape[1]), dtype=np.float32)
         cdef float[:, ::1] tokens = result
         for token in range(tokens.shape[0]):
-            self.copy_confidence(token, &rows[self.main_of[token], 0], &tokens[token, 0], rows.shape[1])
+            row = self.main_of[token]
+            self.copy_confidence(token, row, &rows[row, 0], &tokens[token, 0], rows.shape[1])
         return result
 
     cdef int copy_confidence(
-        self, Py_ssize_t token, const float *row, float *out, Py_ssize_t width
+        self, Py_ssize_t token, Py_ssize_t main, const float *row, float *out, Py_ssize_t width
     ) except -1:
         """A candidate becomes its token, which is listed once and is never the token itself."""
-        cdef Py_ssize_t k, earlier, step, kept = 0, count = width // 2 - 1
+        cdef Py_ssize_t k, earlier, head, kept = 0, count = width // 2 - 1
         cdef bint is_new
         out[0], out[1] = row[0], row[1]
         for k in range(count):
-            step = self.token_of[self.main_of[token] + <Py_ssize_t>row[2 + k]] - token
-            is_new = step != 0 or row[2 + k] == 0
-            for earlier in range(kept):
-                is_new &= out[2 + earlier] != step
+            head = self.token_of[main + <Py_ssize_t>row[2 + k]]
+            is_new = head != token or row[2 + k] == 0
+            if self.first_of[head + 1] - self.first_of[head] > 1:
+                for earlier in range(kept):
+                    is_new &= out[2 + earlier] != head - token
             if is_new:
-                out[2 + kept], out[2 + count + kept] = step, row[2 + count + k]
+                out[2 + kept], out[2 + count + kept] = head - token, row[2 + count + k]
                 kept += 1
         return 0
 
