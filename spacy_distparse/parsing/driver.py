@@ -10,16 +10,18 @@ import numpy as np
 from ..model.engine import Embedded, Encoded, Engine
 from ..model.inputs import Batch, Words
 from ..runtime.decoding.choices import best_classes, rank_heads
-from ..runtime.decoding.valid_trees import TreeRules
 from ..runtime.engine import FastEmbedded
 from ..runtime.kernels.instructions import best_instructions
 from ..trees.constraints import Constraints
 from ..trees.decoders import DECODERS, Decoder
 from .arc_search import best_trees
 from .confidence import CANDIDATES, Temperatures, likeliest
+from .crossing_marks import crossing_marks
 from .given import FREE, Allowed, Given
 from .long_sentences import join_parts, sentence_parts
+from .punctuation import uncross_marks
 from .sentences import length_batches, refuse_long_sentences, sentences_at, split_sentences
+from .ud_rules import Rules
 from .word_filter import WordFilter
 
 ROOT_LABEL = 0
@@ -35,7 +37,12 @@ class Settings:
     confidence: bool
     marginals: bool = False
     boundary_bias: float = 0.0  # added to the log-odds of every sentence boundary
-    rules: TreeRules | None = None  # that the labels and tags keep
+    rules: Rules | None = None  # that the labels and tags keep
+
+    @property
+    def uncrossed_label(self) -> int | None:
+        """That of punctuation, if the decoder would let it cross an arc and the rules do not."""
+        return self.rules.punctuation if self.rules and not self.decoder.projective else None
 
 
 @dataclass
@@ -158,7 +165,14 @@ def score_batches(
         survivors = arc_filter.allowed(batch) if arc_filter else None
         scores, trees, rescored = best_trees(encoded, batch, settings.decoder, survivors)
         constrained = given.impose(trees, encoded, batch, settings.decoder) if given else {}
-        heads, labels = trees[batch.is_word], score_labels(encoded, batch, trees, given)
+        labels = score_labels(encoded, batch, trees, given)
+        if (label := settings.uncrossed_label) is not None:
+            is_free = np.repeat(
+                [row not in constrained for row in range(len(batch))], batch.lengths
+            )
+            if uncross_marks(scores, trees, batch, is_free & (labels.argmax(1) == label)):
+                labels = score_labels(encoded, batch, trees, given)
+        heads = trees[batch.is_word]
         yield Scored(batch, encoded, scores, trees, heads, labels, constrained, rescored)
 
 
@@ -213,6 +227,11 @@ def _parse_sentences(
         result = Parse(starts, *found[:-1])
         if settings.rules and settings.confidence:
             result.arc_confidence *= _relative_shares(found[-1], settings)
+        if (label := settings.uncrossed_label) is not None:
+            crossing = np.flatnonzero(crossing_marks(result.heads, starts, result.labels == label))
+            if len(rows := np.unique(sentences.starts.searchsorted(crossing, "right") - 1)):
+                again = Batch(sentences.starts[rows], sentences.lengths[rows])
+                parse_in_steps(embedded, starts, settings, tags=tags, again=(again, result))
         return result
     return parse_in_steps(embedded, starts, settings, given=given, arc_filter=arc_filter, tags=tags)
 
@@ -230,9 +249,13 @@ def parse_in_steps(
     given: Given | None = None,
     arc_filter: WordFilter | None = None,
     tags: np.ndarray | None = None,
+    again: tuple[Batch, Parse] | None = None,
 ) -> Parse:
-    """Parse the sentences at `starts`, bool [n], with any engine, decoder and constraints."""
-    sentences, result = sentences_at(starts), None
+    """Parse the sentences at `starts`, bool [n], with any engine, decoder and constraints.
+
+    With `again`, only those sentences are parsed, into that result.
+    """
+    sentences, result = again or (sentences_at(starts), None)
     for scored in score_batches(embedded, sentences, settings, given=given, arc_filter=arc_filter):
         summaries, upos = scored.encoded.summaries()
         result = result or Parse.empty(starts, summaries.shape[1])

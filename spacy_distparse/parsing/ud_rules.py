@@ -2,6 +2,7 @@
 
 Features are predicted later, so an exception that depends on one is always granted: a negation
 under a function word, a possessive determiner's modifiers, and `ExtPos` on a fixed expression.
+A morphologizer with a table then makes that last one true, by `external_tag`.
 spaCy's English labels have no validator, and keep only the rule of one subject and one object.
 """
 
@@ -87,6 +88,10 @@ _DEPENDENTS = {
 }
 
 
+class Rules(TreeRules):
+    punctuation: int | None = None  # the label of the words that may not cross an arc
+
+
 def _role(label: str) -> int:
     relation, _, subtype = label.partition(":")
     role = _ROLES.get(relation, Role(0))
@@ -119,9 +124,9 @@ def external_tag(label: str, tag: str, predicted: str | None, *, is_fixed: bool)
     return _EXTERNAL_TAGS.get(relation) if is_fixed else None
 
 
-def _spacy_rules(labels: tuple[str, ...], tags: int) -> TreeRules:
+def _spacy_rules(labels: tuple[str, ...], tags: int) -> Rules:
     count = len(labels)
-    return TreeRules(
+    return Rules(
         np.array([_SPACY_ROLES.get(label, 0) for label in labels], dtype=np.uint8),
         Role.SUBJECT | Role.OBJECT,
         np.zeros(count, dtype=np.uint8),
@@ -132,7 +137,7 @@ def _spacy_rules(labels: tuple[str, ...], tags: int) -> TreeRules:
 
 
 @lru_cache(maxsize=16)
-def _rules(labels: tuple[str, ...], upos: tuple[str, ...]) -> TreeRules | None:
+def _rules(labels: tuple[str, ...], upos: tuple[str, ...]) -> Rules | None:
     if upos and "dobj" in labels:
         return _spacy_rules(labels, len(upos))
     relations = [label.partition(":")[0] for label in labels]
@@ -145,7 +150,7 @@ def _rules(labels: tuple[str, ...], upos: tuple[str, ...]) -> TreeRules | None:
 
     bits = {own: [tag_bits(own, roles) for roles in range(2 ** len(Role))] for own in {*relations}}
     allowed = [[own in _DEPENDENTS.get(head, relations) for own in relations] for head in relations]
-    return TreeRules(
+    rules = Rules(
         np.array([_role(label) for label in labels], dtype=np.uint8),
         Role.SUBJECT | Role.OBJECT,
         np.array([_PLACES.get(relation, 0) for relation in relations], dtype=np.uint8),
@@ -153,8 +158,10 @@ def _rules(labels: tuple[str, ...], upos: tuple[str, ...]) -> TreeRules | None:
         np.array([bits[relation] for relation in relations], dtype=np.uint32),
         len(upos),
     )
+    rules.punctuation = labels.index("punct") if "punct" in labels else None
+    return rules
 
 
-def ud_rules(labels: Sequence[str], upos: Sequence[str]) -> TreeRules | None:
+def ud_rules(labels: Sequence[str], upos: Sequence[str]) -> Rules | None:
     """For a model's classes, the root's label first. None without tags, or in another scheme."""
     return _rules(tuple(labels), tuple(upos))

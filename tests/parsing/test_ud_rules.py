@@ -88,14 +88,16 @@ def jumbled(sample):
     return [" ".join(random.choice(words, 12)) for _ in range(150)]
 
 
-def level_3_errors(docs):
+KINDS = ("too-many-", "rel-upos-", "upos-rel-", "right-to-left-", "leaf-punct", "leaf-cc")
+
+
+def level_3_errors(docs, kinds=KINDS):
     sentences = [sentence for doc in docs for sentence in doc_to_sentences(doc)]
     for number, sentence in enumerate(sentences):
         sentence.comments.append(f"# sent_id = {number}")
     report = io.StringIO()
     validator = Validator(lang="en", level=3, output=report)
     validator.validate_file_handle(io.StringIO("".join(map(format_sentence, sentences))))
-    kinds = ("too-many-", "rel-upos-", "upos-rel-", "right-to-left-", "leaf-punct", "leaf-cc")
     return [line for line in report.getvalue().splitlines() if any(map(line.count, kinds))]
 
 
@@ -124,3 +126,25 @@ def test_given_labels_and_tags_stay_even_against_the_rules():
     doc = nlp(doc)
     assert [token.dep_ for token in doc[:2]] == ["nsubj", "nsubj"]
     assert doc[3].pos_ == "PUNCT"
+
+
+@pytest.mark.parametrize("config", [{}, {"marginals": True}])
+def test_punctuation_crosses_no_arc_and_other_words_keep_their_heads(jumbled, config):
+    def crossings(docs):
+        return level_3_errors(docs, ("punct-is-nonproj", "punct-causes-nonproj"))
+
+    config = config | {"decoder": {"@misc": "distparse.ChuLiuEdmonds.v1"}}
+    free = list(parser_with(ud_rules=False, **config).pipe(jumbled))
+    nlp = parser_with(ud_rules=True, **config)
+    ruled = list(nlp.pipe(jumbled))
+    assert len(crossings(free)) > 5
+    assert crossings(ruled) == []
+    for before, doc in zip(free, ruled, strict=True):
+        moved = [old for old, new in zip(before, doc, strict=True) if old.head.i != new.head.i]
+        assert {token.dep_ for token in moved} <= {"punct"}
+        for token in moved:
+            sentence = doc[token.i].sent
+            (tree,) = nlp.get_pipe("fog_parser").kbest(sentence, k=1)
+            heads = [(word.head != word) * (word.head.i - sentence.start + 1) for word in sentence]
+            assert list(tree.heads) == heads
+            assert doc[token.i]._.head_confidence > 0

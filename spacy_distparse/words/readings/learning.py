@@ -42,7 +42,7 @@ def learn_readings(
     def known(words: Words) -> Words:
         return {key: count for key, count in words.items() if key[2] in allowed.get(key[0], ())}
 
-    listed = _listed_endings(entries, known({**others, **first}), places)
+    listed = _listed_endings(entries, known(Counter(first) + Counter(others)), places)
     has_listed_verbs = any("Mood=" in entry.feats for entry in entries)
     counted = {tag for tag, own in allowed.items() if len(own) > 1}
     counted -= {*VERBS} if has_listed_verbs else set()
@@ -149,7 +149,7 @@ def _fits(reading: str, bundle: str) -> bool:
 def _listed_endings(
     entries: Iterable[Entry], attested: Words, places: Mapping[str, int]
 ) -> dict[tuple[str, str], Row]:
-    """A form has its listed readings, and those that it has in a treebank.
+    """A form has its listed readings, and those that it has in a treebank, but for rare slips.
 
     Here a set of classes is an integer, with a bit for each.
     """
@@ -172,14 +172,17 @@ def _listed_endings(
     for form, _, tag, feats in entries:
         if feats:
             by_tag[tag][form] |= fitting(feats)
-    tables = {}
     for tag, forms in by_tag.items():
-        spelled: dict[str, int] = defaultdict(int)
+        by_tag[tag] = spelled = defaultdict(int)
         for form, bits in forms.items():
             spelled[spelling(form)] |= bits
-        tables[tag] = _shared_endings(spelled)
-    for tag, form, bundle in attested:
-        if table := tables.get(listed_tag(tag)):
+    tables = {tag: _shared_endings(forms) for tag, forms in by_tag.items()}
+    totals: Counter[tuple[str, str]] = Counter()
+    for (tag, form, _), count in attested.items():
+        totals[tag, form] += count
+    for (tag, form, bundle), count in attested.items():
+        is_slip = tag in VERBS and count < max(2, totals[tag, form] / 10)
+        if (table := tables.get(listed_tag(tag))) and not (is_slip and form in by_tag["VERB"]):
             bits = next((table[own] for own in reversed(endings(form)) if own in table), 0)
             lacks_values = "VerbForm=Fin" in bundle and bits & completions(bundle)
             if not (bits >> places[bundle] & 1 or lacks_values):
