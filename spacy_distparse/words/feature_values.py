@@ -38,8 +38,12 @@ class FeatureValues:
             row[self.features[own]] = own
 
     def summed(self, weights: np.ndarray) -> np.ndarray:
-        """From `weights` [values, ...] to [bundles, ...]."""
+        """From `weights` [values, ...] to [bundles, ...], less what all the bundles share.
+
+        That changes no choice, and would take up most of the range when they are rounded.
+        """
         sums = np.zeros((max(len(self.rows), 1), *weights.shape[1:]), dtype=weights.dtype)
         for column in self.rows.T:
-            sums += weights[column]
-        return sums
+            if (column != column[:1]).any():
+                sums += weights[column]
+        return sums - sums.mean(axis=0)

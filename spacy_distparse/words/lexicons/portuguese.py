@@ -34,6 +34,8 @@ _VALUES: dict[str, dict] = {
     },
 }
 
+_BEFORE_CLITIC = {"ar": "á", "er": "ê", "ir": "i"}  # fazer, fazê-lo
+
 
 @cache
 def _reading(tags: str) -> tuple[str, str] | None:
@@ -55,3 +57,5 @@ def read_morphobr(path: Path) -> Iterator[Entry]:
             ):
                 lemma = form.removesuffix("s")  # UD keeps *filha* apart from *filho*.
             yield Entry(form, lemma, *reading)
+            if tags == "V+INF" and form[-2:] in _BEFORE_CLITIC:
+                yield Entry(form[:-2] + _BEFORE_CLITIC[form[-2:]], lemma, *reading)

@@ -15,7 +15,7 @@ VERBS = ("AUX", "VERB")
 FORM_WEIGHT = 0.5  # of what a treebank's counts say, beside the network's score
 SMOOTHING = 2.0  # the weight of a shorter ending, in counts for each class of the longer one
 LEAST_SHARE = 1e-3  # of the commonest class's, so that the network can always overrule the counts
-UNLISTED_VERB, UNLISTED_OTHER = 12.0, 4.0  # the cost of a reading that the word lists lack
+UNLISTED_VERB, UNLISTED_OTHER = 20.0, 5.0  # the cost of a reading that the word lists lack
 
 _CACHED_WORDS = 8192
 _WORDS_AT_ONCE = 512

@@ -1,0 +1,108 @@
+"""A language's table of readings, against a network whose scores the test sets."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from spacy_distparse.words.lexicons.entries import Entry, finite
+from spacy_distparse.words.readings.choice import Readings
+from spacy_distparse.words.readings.combinations import recombined
+from spacy_distparse.words.readings.endings import EndingTable
+from spacy_distparse.words.readings.learning import learn_readings
+
+THIRD, SECOND, FIRST = (finite("Ind", "Pres", person) for person in ("3s", "2s", "1s"))
+SINGULAR, PLURAL = "Number=Sing", "Number=Plur"
+STEMS = [a + b for a in "bcdfg" for b in ("al", "ant", "ir")]
+TREEBANK = Counter(
+    {("VERB", f"{stem}a", THIRD): 20 for stem in STEMS}
+    | {("NOUN", f"{stem}o", SINGULAR): 3 for stem in STEMS}
+    | {("NOUN", f"{stem}os", PLURAL): 1 for stem in STEMS}
+    | {("VERB", "soy", FIRST): 4, ("PRON", "tú", "Person=2"): 2}
+)
+LISTED = [
+    Entry(stem + ending, f"{stem}ar", "VERB", feats)
+    for stem in STEMS
+    for ending, feats in (("a", THIRD), ("as", SECOND), ("o", FIRST))
+]
+
+
+def learned(first=TREEBANK, others=None, entries=LISTED, is_valid=lambda tag, value: True):
+    return learn_readings(first, others or {}, entries, is_valid)
+
+
+def allowed(table, tag):
+    return {table["classes"][place] for place in table["tags"][tag]["classes"]}
+
+
+def choice(table, tag, form, **preferred):
+    """`preferred` has the network's score for some bundles, and the others score 0."""
+    scores = np.array([[preferred.get(bundle, 0.0) for bundle in table["classes"]]])
+    return table["classes"][Readings(table).best(lambda rows: rows, scores, [tag], [form])[0]]
+
+
+def test_a_word_gets_only_the_bundles_of_its_tag():
+    table = learned()
+    assert choice(table, "NOUN", "xyz", **{THIRD: 50, PLURAL: 10}) == PLURAL
+    assert choice(table, "SYM", "bala", **{THIRD: 50}) == "_"
+
+
+def test_a_listed_form_gets_a_reading_that_no_treebank_has():
+    assert choice(learned(), "VERB", "Balas", **{THIRD: 8}) == SECOND
+
+
+def test_a_form_that_the_list_lacks_follows_its_ending_or_its_treebank():
+    table = learned()
+    assert choice(table, "VERB", "tuiteas", **{THIRD: 5}) == SECOND
+    assert choice(table, "VERB", "soy", **{FIRST: 3}) == FIRST
+    for bundle in FIRST, SECOND, THIRD:
+        assert choice(table, "VERB", "hay", **{bundle: 3}) == bundle
+
+
+def test_a_treebank_adds_a_reading_to_a_listed_form_but_one_slip_does_not():
+    often, once = (TREEBANK + Counter({("VERB", "bala", FIRST): count}) for count in (9, 1))
+    assert choice(learned(often), "VERB", "bala", **{FIRST: 3}) == FIRST
+    assert choice(learned(once), "VERB", "bala", **{FIRST: 3}) == THIRD
+
+
+def test_endings_settle_a_close_call_and_a_sure_network_overrules_them():
+    table = learned(entries=[])
+    assert choice(table, "NOUN", "gatos", **{SINGULAR: 1}) == PLURAL
+    assert choice(table, "NOUN", "gatos", **{SINGULAR: 12}) == SINGULAR
+
+
+def test_every_listed_form_has_exactly_its_own_readings():
+    generator, bundles = random.Random(0), [FIRST, SECOND, THIRD]
+    forms = {"".join(generator.choices("abc", k=generator.randint(1, 16))) for _ in range(600)}
+    own = {form: set(generator.sample(bundles, generator.choice([1, 1, 2]))) for form in forms}
+    entries = [Entry(form, form, "VERB", feats) for form in own for feats in own[form]]
+    table = learned(Counter({("VERB", "x", bundle): 1 for bundle in bundles}), entries=entries)
+    listed = Readings(table).listed
+    for form in forms:
+        *_, (classes, _) = listed.find("VERB", form)
+        assert {table["classes"][place] for place in classes} == own[form]
+
+
+def test_agreement_recombines_but_gives_no_first_person_imperative():
+    seen = {THIRD: 50, SECOND: 1, FIRST: 1, finite("Sub", "Imp", "3s"): 5}
+    found = set(recombined("VERB", seen | {finite("Imp", "Pres", "2p"): 5}))
+    assert {finite("Sub", "Imp", "2s"), finite("Ind", "Pres", "2p")} <= found
+    assert finite("Imp", "Pres", "1s") not in found
+
+
+def test_other_treebanks_add_bundles_only_in_the_first_ones_conventions():
+    others = {("NOUN", "a", "Number=Dual"): 5, ("NOUN", "b", "Case=Nom|Number=Sing"): 5}
+    assert allowed(learned(others=others), "NOUN") == {SINGULAR, PLURAL, "Number=Dual"}
+
+
+def test_a_refused_value_is_never_allowed():
+    table = learned(is_valid=lambda tag, value: (tag, value) != ("VERB", "Person=2"))
+    assert allowed(table, "VERB") == {FIRST, THIRD}
+    assert allowed(table, "PRON") == {"Person=2"}
+
+
+def test_a_table_for_more_classes_is_refused():
+    text = EndingTable.of({("NOUN", "s"): ((3, 1),)}).to_text()
+    with pytest.raises(ValueError, match="does not fit"):
+        EndingTable.from_text(text, 3)
