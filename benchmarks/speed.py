@@ -31,7 +31,7 @@ TABLES = {
     "cores": ("Two cores", "Words a second, on one", "`n_process=2`", "Two threads"),
     "command": ("`distparse parse`, from text to CoNLL-U", "Words a second", RELEASE),
 }
-_PEER_SHARE = 0.15
+_PEER_SHARE = 0.1
 
 
 def peer_of(name: str) -> tuple[str, list[str]]:
@@ -99,7 +99,8 @@ class Benchmark:
             timers = {side: each.timer(request) for side, each in everyone.items()}
             return take_turns(timers, rounds, {"peer": _PEER_SHARE})
 
-        self.note("pipe", name, compare("pipe", text.rounds(400_000 * scale)), "peer", "released")
+        timed = text.rounds((600_000 if name in ENGLISH else 250_000) * scale)
+        self.note("pipe", name, compare("pipe", timed), "peer", "released")
         peaks = [f"{each.run('megabytes'):,.0f}" for each in workers.values()]
         self.note("cold", name, cold, "released", *[*peaks, ""][:2])
         if name in ENGLISH and "single" in only:
@@ -109,11 +110,11 @@ class Benchmark:
         if name in ENGLISH and "cores" in only:
             self.cores(name, text)
         if name == "en_ud" and "command" in only:
-            self.command(name, self.text(name).take(500_000 * scale), workers)
+            self.command(name, self.text(name).take(400_000 * scale), workers)
 
     def cores(self, name: str, text: Text) -> None:
         """By the clock. The ways share a pipeline, so each gets text of its own."""
-        words = 200_000 * self.args.scale**0.5
+        words = 150_000 * self.args.scale**0.5
 
         def timer(way: str, count: int) -> Timer:
             return lambda _: self.ours.run(way, text.take(words), count)
@@ -123,7 +124,7 @@ class Benchmark:
             "n": timer("processes", 2),
             "threads": timer("threads", 2),
         }
-        one, *two = take_turns(timers, [[]] * 3).values()
+        one, *two = take_turns(timers, [[]] * 4).values()
         self.note("cores", name, {"ours": one}, *(each.against(one) for each in two))
 
     def command(self, name: str, paragraphs: list[str], workers: dict[str, Worker]) -> None:
@@ -134,10 +135,14 @@ class Benchmark:
             long.write_text("\n\n".join(paragraphs), encoding="utf-8")
 
             def timer(worker: Worker) -> Timer:
-                return lambda _: (words, worker.command_seconds(name, short, long))
+                def seconds() -> float:
+                    worker.load("")
+                    return worker.run("parse", name, str(short), str(long))
+
+                return lambda _: (words, seconds())
 
             timers = {side: timer(worker) for side, worker in workers.items()}
-            timings = take_turns(timers, [[]] * (2 if self.args.quick else 5))
+            timings = take_turns(timers, [[]] * (2 if self.args.quick else 4))
         self.note("command", name, timings, "released")
 
 

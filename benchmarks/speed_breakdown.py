@@ -69,7 +69,7 @@ def multiply_adds(nlp: Language, pieces_a_word: float) -> dict[str, tuple[float,
     classes = [head.layer for head in heads if not isinstance(head, Lemmatizer)]
     work = {
         _NETWORK: (lstm - entry + readers, floats),  # A BiLSTM's first product is cached.
-        _HEADS: (0, sum(layer.inputs * layer.outputs for layer in classes)),
+        _HEADS: (sum(layer.inputs * layer.outputs for layer in classes), 0),
     }
     if config := saved.description.architecture["encoder"].get("config"):
         width = config["hidden_size"]

@@ -15,7 +15,9 @@ import numpy as np
 from spacy_distparse.treebank.textfiles import read_lines
 
 ROUND_WORDS = 20_000
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+_SETTINGS = dict.fromkeys(
+    ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"], "1"
+)
 
 Timer = Callable[[list[str]], Sequence[float]]
 """From texts to their words and the seconds that they took."""
@@ -47,15 +49,14 @@ class Worker:
     """A process of speed_worker.py under `python`, with one pipeline at a time."""
 
     def __init__(self, kernels: str, python: str | Path = sys.executable) -> None:
-        self._command = [python, Path(__file__).with_name("speed_worker.py"), kernels]
-        self._environment = os.environ | _ONE_THREAD
+        command = [python, Path(__file__).with_name("speed_worker.py"), kernels]
         pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        self._process = subprocess.Popen(self._command, env=self._environment, **pipes)
+        self._process = subprocess.Popen(command, env=os.environ | _SETTINGS, **pipes)
         self._is_loaded = self._is_busy = False
         atexit.register(self._process.communicate)
 
     def load(self, model: str | Path, enable: Sequence[str] = ()) -> None:
-        """In the background, as `start`."""
+        """In the background, as `start`. With an empty `model`, it times the command."""
         if self._is_loaded:
             self._send(None)
         self._send([str(model), enable])
@@ -79,11 +80,6 @@ class Worker:
     def timer(self, request: str, *arguments: Any) -> Timer:
         self.wait()  # Warm-ups run side by side. Timings never do.
         return lambda texts: self.run(request, texts, *arguments)
-
-    def command_seconds(self, model: str, short: Path, long: Path) -> float:
-        """`time_command`, in a new process."""
-        command = [*self._command, model, short, long]
-        return float(subprocess.check_output(command, env=self._environment))
 
     def _send(self, request: Any) -> None:
         self.wait()

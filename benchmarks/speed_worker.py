@@ -90,38 +90,41 @@ class Pipeline:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 
 
+class Command:
+    def parse(self, model: str, short: str, long: str) -> float:
+        """How much more CPU time `distparse parse` takes for a long file than for a short one."""
+        run, seconds = import_module("spacy_distparse.cli.main").run, []
+        with TemporaryDirectory() as folder:
+            for number, path in enumerate([short, short, long]):  # The first pays for the imports.
+                start = time.process_time()
+                if run(["parse", path, "-m", model, "-o", f"{folder}/{number}.conllu"]):
+                    sys.exit(1)
+                seconds.append(time.process_time() - start)
+        return seconds[2] - seconds[1]
+
+
 def _answer(value: Any) -> None:
     print(json.dumps(value), flush=True)
 
 
-def _serve(pipeline: Pipeline) -> None:
+def _serve(pipeline: Pipeline | Command) -> None:
     _answer(None)
     while (request := json.loads(sys.stdin.readline() or "null")) is not None:
         _answer(getattr(pipeline, request[0])(*request[1:]))
 
 
-def time_command(model: str, short: str, long: str) -> float:
-    """How much more CPU time `distparse parse` takes for a long file than for a short one."""
-    run, seconds = import_module("spacy_distparse.cli.main").run, []
-    with TemporaryDirectory() as folder:
-        for number, path in enumerate([short, short, long]):  # The first pays for the imports.
-            start = time.process_time()
-            if run(["parse", path, "-m", model, "-o", f"{folder}/{number}.conllu"]):
-                sys.exit(1)
-            seconds.append(time.process_time() - start)
-    return seconds[2] - seconds[1]
-
-
-def main(kernels: str, *command: str) -> None:
-    """Serve requests, or answer once with `time_command(*command)`."""
+def main(kernels: str) -> None:
     use_kernels(kernels)
-    if command:
-        _answer(time_command(*command))
-        return
     import_module("spacy").blank("en")
+    # A full collection would also walk all that is imported: 0.2 s, in whichever round it falls.
+    # Without those objects, collections are smaller and more frequent.
+    gc.collect()
+    gc.freeze()
+    gc.collect()
     while line := sys.stdin.readline():
         if not os.fork():
-            _serve(Pipeline(*json.loads(line)))
+            model, enable = json.loads(line)
+            _serve(Pipeline(model, enable) if model else Command())
             os._exit(0)
         if os.wait()[1]:
             sys.exit(1)

@@ -136,7 +136,7 @@ class TransformerEncoder(nn.Module):
 
     def suits_kernels(self) -> bool:
         """The kernels run on one thread, so they are left out where torch has many."""
-        return self.kernels is not None and self.bilstm.root.is_cpu and torch.get_num_threads() <= 8
+        return self.kernels is not None and self.bilstm.root.is_cpu and torch.get_num_threads() <= 4
 
     def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:
         self._on_kernels = None  # The fixed weights may change.

@@ -1,11 +1,15 @@
 """Training adapters on the kernels, against Hugging Face's layers and torch's gradients."""
 
+import copy
+
 import numpy as np
 import pytest
 import torch
 from torch import nn
 
+from spacy_distparse.model.inputs import Words
 from spacy_distparse.networks.adapters import add_adapters
+from spacy_distparse.networks.transformer import TransformerEncoder
 from spacy_distparse.runtime.kernels.matrices import supported_instructions
 from spacy_distparse.runtime.transformer import training
 from spacy_distparse.runtime.transformer.gradients import AddNorm, multiply
@@ -89,6 +93,43 @@ def test_a_second_pass_leaves_the_first_ones_gradients_alone():
 
     expected = results(model, bert)
     assert all(map(torch.equal, results(model, twice), expected))
+
+
+def encoder_on(hub_folder, **changes):
+    config = adapted().config.to_dict() | {"vocab_size": 400} | changes
+    tokenizer = (hub_folder / "tiny/roberta/tokenizer.json").read_text(encoding="utf-8")
+    sizes = {"window": 12, "width": 8, "depth": 1, "rank": 4}
+    encoder = TransformerEncoder(
+        1, name="tiny", config=config, tokenizer=tokenizer, passages=True, **sizes
+    )
+    training.train_quantised(encoder)
+    return encoder
+
+
+def vectors_of(encoder):
+    forms = ["The", "ferry", "left", "at", "six", ",", "and", "we", "watched", "Ærø", "go", "."]
+    places = np.arange(len(forms))
+    words = Words(places.astype(np.uint64), dict(enumerate(forms)), places >= 0, places % 9 == 0)
+    return encoder.read_passages(words, torch.zeros(len(forms), 1))[0]
+
+
+def test_an_encoder_trains_on_the_kernels_and_follows_its_weights(hub_folder, monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 1)
+    encoder = encoder_on(hub_folder)
+    for _ in range(2):
+        exact, rounded = vectors_of(encoder.eval()), vectors_of(encoder.train())
+        assert 1e-5 < (rounded - exact).norm() / exact.norm() < 0.05
+        assert torch.equal(vectors_of(copy.deepcopy(encoder)), rounded)
+        weights = encoder.state_dict().items()
+        encoder.load_state_dict(
+            {name: each + 0.05 * torch.randn_like(each) for name, each in weights}
+        )
+
+
+@pytest.mark.parametrize("changes", [{"num_attention_heads": 4}, {"hidden_act": "relu"}])
+def test_other_encoders_train_in_torch(hub_folder, changes):
+    encoder = encoder_on(hub_folder, **changes)
+    assert torch.allclose(vectors_of(encoder.train()), vectors_of(encoder.eval()), atol=1e-6)
 
 
 def test_dropout_drops_its_share_and_the_same_values_in_both_passes():
