@@ -314,3 +314,27 @@ def test_a_teacher_starts_from_the_general_model_and_says_what_it_starts_from(
 
     assert run([*command, str(tmp_path / "bare"), "--layers", "8"]) == 1
     assert "xx_ud_trf" not in capsys.readouterr().err
+
+
+def test_a_feature_starts_with_the_other_languages_weights_for_it(sample, tmp_path):
+    from spacy_distparse.pipeline.training.corpus import train_corpus
+    from spacy_distparse.workflows.distil.teacher import _start_features
+
+    def initialised(name):
+        nlp = spacy.blank("xx")
+        nlp.add_pipe("fog_parser")
+        nlp.add_pipe("fog_morphologizer", config={"by_feature": True})
+        examples = list(train_corpus(str(sample / name))(nlp))[:8]
+        nlp.initialize(lambda: examples)
+        return nlp
+
+    def rows(nlp):
+        head = nlp.get_pipe("fog_morphologizer")
+        return dict(zip(head.description["values"], head.network.weight.tolist(), strict=True))
+
+    start, own = initialised("train.conllu"), initialised("dev.conllu")
+    start.to_disk(tmp_path)
+    theirs, before = rows(start), rows(own)
+    _start_features(own, str(tmp_path))
+    assert before.keys() & theirs.keys() and before.keys() - theirs.keys()
+    assert rows(own) == {value: theirs.get(value, row) for value, row in before.items()}

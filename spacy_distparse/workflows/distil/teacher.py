@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
@@ -12,7 +13,7 @@ from thinc.api import Config
 
 from ...catalogue.languages import ANY
 from ...catalogue.models import how_to_install, installed_folder, is_ready, ready_name
-from ...catalogue.pipelines import saved_pipeline
+from ...catalogue.pipelines import load_pipeline, saved_pipeline
 from ...errors import DistparseError
 from ...pipeline.training.corpus import dev_corpus, read_passages
 from ...treebank.conllu import read_conllu
@@ -25,6 +26,7 @@ from .student import finished
 
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 _WHOLE_RATE = 0.00008  # The config's rate suits adapters, and would wreck other weights.
+_FEATURES = "fog_morphologizer"
 _EPOCHS = 3
 _EPOCH_WORDS = 150_000
 _DEV_SENTENCES = 40  # from each treebank of a joint teacher
@@ -63,7 +65,10 @@ def train_teacher(
     config["paths"] |= {name: path and str(path) for name, path in paths.items()}
     _set_steps(config, [train], epochs)
     with training_run(output / "model-last", origin_of(config), overwrite=overwrite) as run:
-        run.train(init_nlp(config), device)
+        nlp = init_nlp(config)
+        if start_from and config["components"][_FEATURES].get("by_feature"):
+            _start_features(nlp, start_from)
+        run.train(nlp, device)
         nlp = finished_teacher(run.best, dev)
         if start_from and is_ready(start_from):  # A folder's path would mean nothing to others.
             nlp.meta["sources"] = [{"name": start_from}]
@@ -141,7 +146,22 @@ def _config_after(teacher: str, lang: str, given: tuple[str, int | None, int | N
         # Other languages' tags, features and lemma rules are not this treebank's.
         for name, options in config["initialize"]["components"].items():
             options |= {"pull": 0.0} if name == "fog_parser" else {"start_from": None}
+        if start["components"].get(_FEATURES, {}).get("by_feature"):
+            config["components"][_FEATURES]["by_feature"] = True
     return config
+
+
+def _start_features(nlp: Language, teacher: str) -> None:
+    """Each value of a feature, such as Case=Dat, starts with that teacher's weights for it."""
+    source: Any = load_pipeline(teacher).get_pipe(_FEATURES)
+    own: Any = nlp.get_pipe(_FEATURES)
+    known = source.description.get("values", [])
+    values = own.description.get("values", [])
+    rows = [row for row, value in enumerate(values) if value in known]
+    theirs = source.network.state_dict()
+    for name, weights in own.network.state_dict().items():
+        weights[rows] = theirs[name][[known.index(values[row]) for row in rows]]
+    own.shim.weights_changed()
 
 
 def _config(lang: str, transformer: str, layers: int | None, rank: int | None) -> Config:

@@ -7,7 +7,7 @@ import hashlib
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -161,7 +161,7 @@ def _step(step: Any) -> Step:
 def _family(parts: dict[str, Any]) -> Family:
     languages = {lang: weak or "" for lang, weak in parts["languages"].items()}
     sources = {name: Source(**row) for name, row in parts["sources"].items()}
-    return Family(**parts | {"languages": languages, "sources": sources})
+    return replace(Family(**parts), languages=languages, sources=sources)
 
 
 def _check(recipe: Recipe, path: Path) -> None:

@@ -45,7 +45,8 @@ class Test:
 
     @property
     def files(self) -> list[Path]:
-        return [*filter(None, (self.treebank, self.entities and self.entities.path("test")))]
+        entities = self.entities.path("test") if self.entities else None
+        return [path for path in (self.treebank, entities) if path]
 
 
 def entity_key(entities: Entities) -> str:
