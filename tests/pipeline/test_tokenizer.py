@@ -1,5 +1,6 @@
 """The tokenizer's behaviour on any text, once it has learned from the English sample."""
 
+import gzip
 import json
 import pickle
 import textwrap
@@ -174,7 +175,7 @@ def test_damaged_foreign_and_newer_files_are_refused(nlp, tmp_path):
         (good[:500], "damaged"),
         (b"[]", "damaged"),
         (spacy.blank("xx").tokenizer.to_bytes(), "was not saved by"),
-        (json.dumps(json.loads(good) | {"version": 2}).encode(), "Upgrade"),
+        (json.dumps(json.loads(gzip.decompress(good)) | {"format_version": 4}).encode(), "Upgrade"),
     ]:
         path.write_bytes(content)
         with pytest.raises(DistparseError, match=cause):

@@ -65,6 +65,13 @@ def test_hyphens_are_cut_as_in_the_treebank(hyphen):
     assert word_forms(nlp("sugar-free")) == f"sugar{hyphen}free".split("|")
 
 
+@pytest.mark.parametrize("between", ["", "|"])
+def test_a_run_of_emoji_is_cut_as_in_the_treebank(between):
+    nlp = trained([f"@{stem} so good|😍{between}👍" for stem in STEMS])
+    expected = f"@ann-42|fine|🎉{between}🎉{between}🎂".split("|")
+    assert word_forms(nlp("@ann-42 fine🎉🎉🎂")) == expected
+
+
 def test_abbreviations_are_learned_and_what_was_never_seen_follows_the_rules():
     nlp = trained([f"see Kap. 3 of {stem}|." for stem in STEMS])
     assert word_forms(nlp("Kap. 7 costs $5.")) == ["Kap.", "7", "costs", "$", "5", "."]
@@ -199,5 +206,4 @@ def test_words_f1_by_the_official_scorer(shared_data, treebank, least):
     files = "".join(map(format_sentence, sentences)), "".join(map(as_conllu, docs))
     scores = udeval.evaluate(*(udeval.load_conllu(io.StringIO(each), "", {}) for each in files))
     assert 100 * scores["Words"].f1 >= least
-    # It holds spaCy's rules for the language, and the French ones take 1.7 MB.
-    assert len(nlp.tokenizer.to_bytes()) < (2_500_000 if nlp.lang == "fr" else 1_500_000)
+    assert len(nlp.tokenizer.to_bytes()) < 500_000

@@ -17,15 +17,19 @@ from spacy.vocab import Vocab
 from ...catalogue.pipelines import saved_pipeline
 from ...errors import DistparseError
 from ...pickles import stable_name
+from ...runtime.transformer.option_scores import Reviser
 from ...store import write_files
+from ...words.splitting.chooser import Chooser
 from ...words.splitting.custom import Piece, SpecialCases
+from ...words.splitting.questions import Place
 from ...words.splitting.rules import PATTERN_METHODS
 from ...words.splitting.splitter import WordSplitter
-from ..doc_io.multiwords import doc_of_places, mark_multiwords, multiword_ranges
+from ..doc_io.multiwords import doc_of_places, mark_multiwords, multiword_ranges, written_places
 from ..doc_io.structs.text_to_doc import builder_for, cache_zone
 from .rules import language_rules, pattern_of, read_special_case, write_special_case
 
 _NAME = "distparse.Tokenizer.v1"
+_ENCODER_LAYERS = 6
 
 
 @util.registry.tokenizers(_NAME)
@@ -81,6 +85,8 @@ class Tokenizer:
         doc = self._builder(text)
         if self.splitter.joins.pairs:
             doc = self._with_joins(doc, text)
+        if self.splitter.chooser:
+            doc = self._revised(doc, text, self.splitter.chooser)
         return self._with_special_cases(doc, text) if self.splitter.special_cases else doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
@@ -140,6 +146,8 @@ class Tokenizer:
         dev: str | None = None,
         text: str | list[str] | None = None,
         start_from: str | None = None,
+        encoder: str | None = None,
+        encoder_layers: int | None = None,
         pkuseg_model: str | None = None,
         pkuseg_user_dict: str = "default",
     ) -> None:
@@ -155,6 +163,9 @@ class Tokenizer:
             words that start sentences. Without them, the treebank's own text serves.
         start_from: a saved pipeline, or "bundled", whose tokenizer is corrected in place of the
             language's rules, if it is of this kind and for this language.
+        encoder: the name on the Hugging Face hub of a pretrained encoder, to read wherever the
+            spelling leaves the words in doubt.
+        encoder_layers: how many of its lowest layers to read, by default 6.
         pkuseg_model, pkuseg_user_dict: spaCy adds them to every Chinese config. Leave them so.
         """
         from ..training.tokenizer_training import read_usage, teach
@@ -162,6 +173,8 @@ class Tokenizer:
 
         if (pkuseg_model, pkuseg_user_dict) != (None, "default"):
             raise DistparseError(f"{_NAME} learns its words, and takes no pkuseg model or list.")
+        if encoder_layers is not None and not encoder:
+            raise DistparseError("The tokenizer has encoder_layers but no encoder. Name one.")
         if self.splitter.trained and not train:
             return
         start = _starting_point(nlp, start_from)
@@ -173,7 +186,9 @@ class Tokenizer:
             return
         usage = read_usage([text] if isinstance(text, str) else text) if text else None
         held_out = (dev, read_passages(dev, nlp)) if dev else None
-        teach(start, passages, usage, held_out, lambda splitter: Tokenizer(Vocab(), splitter))
+        layers = _ENCODER_LAYERS if encoder_layers is None else encoder_layers
+        reading = (encoder, layers) if encoder else None
+        teach(start, passages, usage, held_out, partial(Tokenizer, Vocab()), reading)
         self._use(start)
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
@@ -196,7 +211,15 @@ class Tokenizer:
     def _use(self, splitter: WordSplitter) -> None:
         self.splitter = splitter
         self._builder = builder_for(self.vocab, splitter)
+        self._reviser: Reviser | None = None
         self._special_cases = self._rule_tokenizer = None
+
+    def _revised(self, doc: Doc, text: str, chooser: Chooser) -> Doc:
+        """The Doc with the words that the encoder finds."""
+        self._reviser = self._reviser or Reviser(chooser)
+        places = [Place(start, end, tuple(words)) for start, end, words in written_places(doc)]
+        revised = self._reviser(text, places, self.splitter.users_starts(text))
+        return doc if revised == places else doc_of_places(self.vocab, text, revised)
 
     def _with_special_cases(self, doc: Doc, text: str) -> Doc:
         cases = self._special_cases = self._special_cases or SpecialCases(

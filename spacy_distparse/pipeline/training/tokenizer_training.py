@@ -38,14 +38,19 @@ def teach(
     usage: Usage | None,
     dev: tuple[str, list[WrittenPassage]] | None,
     tokenizer_of: Callable[[WordSplitter], Callable[[str], Doc]],
+    encoder: tuple[str, int] | None = None,
 ) -> None:
-    """Learn `passages`, and check on `dev` (its name and passages) or else on a tenth of them."""
+    """Learn `passages`, and check on `dev` (its name and passages) or else on a tenth of them.
+
+    `encoder` is the name of one for the splitter to read, and how many of its layers.
+    """
     held_out = passages[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY]
     if held_out and not dev:
         trial = WordSplitter.from_bytes(splitter.to_bytes())
-        trial.learn([each for i, each in enumerate(passages, 1) if i % _HELD_OUT_EVERY], usage)
+        rest = [each for i, each in enumerate(passages, 1) if i % _HELD_OUT_EVERY]
+        _learn(trial, rest, usage, encoder)
         _check_fit(tokenizer_of(trial), "held-out training text", held_out)
-    shows_cuts = splitter.learn(passages, usage)
+    shows_cuts = _learn(splitter, passages, usage, encoder)
     if not shows_cuts and sum(is_punct(each[-1].form) for each in passages) > _FEW_PASSAGES:
         warnings.warn(
             "The training data has a space after every token, so the tokenizer could not learn "
@@ -55,6 +60,26 @@ def teach(
         )
     if dev:
         _check_fit(tokenizer_of(splitter), *dev)
+
+
+def _learn(
+    splitter: WordSplitter,
+    passages: list[WrittenPassage],
+    usage: Usage | None,
+    encoder: tuple[str, int] | None,
+) -> bool:
+    if not (encoder or splitter.chooser):
+        return splitter.learn(passages, usage)
+    from .chooser_training import correct_chooser, learn_chooser  # These need torch.
+
+    if encoder:
+        splitter.chooser, splitter.cuts.singly = None, True
+    shows_cuts = splitter.learn(passages, usage)
+    if encoder:
+        learn_chooser(splitter, passages, *encoder)
+    else:
+        correct_chooser(splitter, passages)
+    return shows_cuts
 
 
 def _check_fit(tokenizer: Callable[[str], Doc], name: str, passages: list[WrittenPassage]) -> None:

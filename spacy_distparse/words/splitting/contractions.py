@@ -1,19 +1,14 @@
-"""The contractions that cannot just be split wherever they occur.
-
-French "des" is "de les" or an article, as its neighbours say. Portuguese "à" is "a a", but has
-too few characters to become two tokens.
-"""
+"""Tokens that are only sometimes contractions: French "des" is "de les", or an article."""
 
 import math
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .. import linear
 from .expansions import Analysis
-from .gold import Columns, Written, WrittenPassage, passage_text
+from .gold import Written, WrittenPassage, passage_text
 from .usage import Usage
 
 # Each reading must occur so often, and make up this share. Rarer ones are slips or names.
@@ -34,31 +29,16 @@ class Contractions:
     """By that first word and the token before: how much more often plain text goes on with it
     ("porte de") than with the other words alone ("porte les"), in powers of two."""
     weights: dict[str, float] = field(default_factory=dict)
-    uncut: dict[str, list[Columns]] = field(default_factory=dict)
-    """Each token that is too short to cut, with its words' usual columns."""
 
     def is_split(self, text: str, start: int, end: int) -> bool:
         """For the doubtful token `text[start:end]`."""
         return linear.score(self.weights, self._features(text, start, end)) > 0
 
-    def uncut_spellings(self) -> dict[str, list[Columns]]:
-        """`uncut`, also with a capital and with separate accents."""
-        found = dict(self.uncut)
-        for token, ((form, *rest), *others) in self.uncut.items():
-            found[token.capitalize()] = [(form.capitalize(), *rest), *others]
-        return found | {unicodedata.normalize("NFD", token): each for token, each in found.items()}
-
     def learn(self, passages: Sequence[WrittenPassage], usage: Usage) -> dict[str, Analysis]:
         """Returns the doubtful tokens' splits. What the passages do not show stays as it was."""
         readings: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
-        columns: dict[str, Counter[tuple[Columns, ...]]] = defaultdict(Counter)
         for token in (token for passage in passages for token in passage):
             readings[token.form.lower()][_words(token)] += 1
-            if token.columns and token.form.islower():
-                columns[token.form][token.columns] += 1
-        for form, counts in columns.items():
-            if counts.total() > readings[form][()]:
-                self.uncut[form] = list(counts.most_common(1)[0][0])
         splits = {form: words for form, each in readings.items() if (words := _rival(form, each))}
         if splits:
             self.doubtful = {form: words[0] for form, words in splits.items()}

@@ -17,7 +17,7 @@ from .atoms import EMOJI, fold, script, shape
 from .gaps import context_features, gap_features, needs_context, unbreakable
 from .patterns import PATTERNS, regular_gaps, upheld_patterns
 from .rules import RuleSplitter
-from .runs import LONGEST_WORD, jackknife, run_features
+from .runs import LONGEST_WORD, either, jackknife, run_features
 from .scan import CONTEXTS
 from .stops import CUT, OPEN, Stops
 from .templates import atoms_of, template
@@ -62,6 +62,8 @@ class Cuts:
     """The names of the regular patterns that hold."""
     hyphenated: set[str] = field(default_factory=set)
     """Words that take the hyphen before them wherever the rules say so: French "dit" "-il"."""
+    singly: bool = False
+    """Whether all gaps in a script without spaces are cut, for a `Chooser` to join again."""
 
     def predict(
         self, atoms: Template, rules: RuleSplitter, stops: Stops | None = None
@@ -70,10 +72,13 @@ class Cuts:
 
         Only a final full stop depends on the context, which is how the next chunk begins.
         """
-        cuts = [index for index in range(1, len(atoms)) if EMOJI in atoms[index - 1 : index + 1]]
         last: list[bool] = []
         scores, by_rule = {}, set()
         certain = {index: cut for _, index, cut in regular_gaps(atoms, self.patterns)}
+        by_emoji = (
+            index for index in range(1, len(atoms)) if EMOJI in atoms[index - 1 : index + 1]
+        )
+        cuts = [index for index in by_emoji if certain.get(index, True)]
         for index, features, prior in self._gaps(atoms, rules, self.words.__contains__):
             if prior > 0:
                 by_rule.add(index)
@@ -119,12 +124,13 @@ class Cuts:
         def samples() -> Iterator[linear.Sample]:
             for (atoms, cuts, context), known in zip(counts, jackknife(words), strict=True):
                 gold, count = set(cuts), counts[atoms, cuts, context]
-                is_word = _either(self.words.__contains__, known)
+                is_word = either(self.words.__contains__, known)
                 for index, features, prior in self._gaps(atoms, rules, is_word):
                     if needs_context(atoms, index):
                         features += context_features(atoms, prior, context)
-                    prior += linear.score(self.weights, features)
-                    yield linear.Sample(features, prior, index in gold, count)
+                    if features:
+                        prior += linear.score(self.weights, features)
+                        yield linear.Sample(features, prior, index in gold, count)
 
         for feature, weight in linear.fit(samples(), penalty=_PENALTY).items():
             self.weights[feature] = round(self.weights.get(feature, 0.0) + weight, 2)
@@ -134,7 +140,7 @@ class Cuts:
         return atom[0].isalpha() and script(atom[0]) in self.unspaced
 
     def _unspaced_words(self, atoms: Template, cuts: tuple[int, ...]) -> list[str]:
-        if not self.unspaced:
+        if not self.unspaced or self.singly:
             return []
         words = (atoms[start:end] for start, end in pairwise((0, *cuts, len(atoms))))
         return [" ".join(word).lower() for word in words if len(word) <= LONGEST_WORD]
@@ -151,16 +157,18 @@ class Cuts:
         lower = [atom.lower() for atom in atoms]
         shapes = [shape(atom) for atom in atoms]
         alone = [self._is_unspaced(atom) for atom in atoms]
-        in_runs = list(run_features(lower, shapes, is_word)) if any(alone) else []
+        has_runs = any(alone)
+        in_runs = list(run_features(lower, shapes, is_word)) if has_runs and not self.singly else []
         protected: set[int] = set()
         for start, end in unbreakable(text, by_rule, rules.exceptions):
             protected.update(range(bisect_left(offsets, start) + 1, bisect_left(offsets, end)))
         for index in range(1, len(atoms)):
             if EMOJI in atoms[index - 1 : index + 1]:
                 continue
-            if in_runs and not (atoms[index - 1] + atoms[index]).isascii():
-                prior = 0.0 if alone[index - 1] and alone[index] else _RULE_PRIOR
-                yield _Gap(index, in_runs[index - 1], prior)
+            if has_runs and not (atoms[index - 1] + atoms[index]).isascii():
+                is_even = in_runs and alone[index - 1] and alone[index]
+                features = in_runs[index - 1] if in_runs else []
+                yield _Gap(index, features, 0.0 if is_even else _RULE_PRIOR)
             elif index not in protected:
                 cut = offsets[index] in by_rule
                 features = gap_features(lower, shapes, index, cut)
@@ -246,7 +254,3 @@ def _hyphenated_words(
                     1 if index + 1 not in cuts and {index, index - 2} & set(cuts) else -1
                 )
     return {word for word in words if margins[word] >= 0} if any(+margins) else set()
-
-
-def _either(first: Callable[[str], bool], second: Callable[[str], bool]) -> Callable[[str], bool]:
-    return lambda word: first(word) or second(word)

@@ -5,7 +5,7 @@ clitics that the treebank shows at the start or the end of its tokens.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -60,6 +60,8 @@ class Expansions:
     words: set[str] = field(default_factory=set)
     clitics: dict[Clitic, dict[str, list[int]]] = field(default_factory=dict)
     """By context, how many token types with the affix are split so, and how many there are."""
+    hosts: dict[str, str] = field(default_factory=dict)
+    """If there are any, the only stems that take a clitic, with their words: "dá" is "da"."""
 
     def expand(self, token: str) -> tuple[list[str], tuple[str, ...] | None] | None:
         """The token's pieces, with its words if it is a multiword token. None if it is one word."""
@@ -74,13 +76,7 @@ class Expansions:
         pieces = _same_pieces(token, split_surface(key, analysis.words))
         if not all(pieces):
             return None
-        if not analysis.multiword:
-            return pieces, None
-        words = (
-            piece if fold(piece).lower() == word else _recase(word, piece, token)
-            for piece, word in zip(pieces, analysis.words, strict=True)
-        )
-        return pieces, tuple(words)
+        return pieces, _as_written(token, pieces, analysis.words) if analysis.multiword else None
 
     def hidden_words(self, token: str) -> tuple[str, ...]:
         """The words of a token that has too few characters to give each a piece, as "à" has."""
@@ -120,6 +116,19 @@ class Expansions:
                 self.clitics[clitic] = dict(table)
         vars(self).pop("affixes", None)
 
+    def set_enclitics(self, clitics: Iterable[Clitic], hosts: Mapping[str, str]) -> None:
+        """Put a grammar's clitics, which are certain, in place of those that were learned."""
+        self.clitics = {clitic: {"": [1, 1]} for clitic in clitics}
+        self.hosts = dict(hosts)
+        vars(self).pop("affixes", None)
+
+    def on_host(self, token: str) -> Analysis | None:
+        """The token as one of the `hosts` and its clitics, even if it is also a known word."""
+        for clitic in self.affixes.matching(token):
+            if word := self.hosts.get(clitic.stem(token)):
+                return clitic.attach((word,))
+        return None
+
     @cached_property
     def affixes(self) -> "Affixes":
         return Affixes(list(self.clitics))
@@ -129,6 +138,8 @@ class Expansions:
             return self.listed[token]
         if token in self.words or not depth:
             return None
+        if self.hosts:
+            return self.on_host(token)
         best, best_chance = None, 0.5
         for clitic in self.affixes.matching(token):
             chance, table = 0.0, self.clitics[clitic]
@@ -289,7 +300,19 @@ def _same_pieces(token: str, folded_pieces: list[str]) -> list[str]:
     return [token[start:end] for start, end in pairwise([*offsets, len(token)])]
 
 
+def written_words(token: str, words: Sequence[str]) -> tuple[str, ...]:
+    """A token's folded words, with its own capitals and typography."""
+    return _as_written(token, _same_pieces(token, split_surface(fold(token).lower(), words)), words)
+
+
+def _as_written(token: str, pieces: Sequence[str], words: Sequence[str]) -> tuple[str, ...]:
+    return tuple(
+        piece if fold(piece).lower() == word else _recase(word, piece, token)
+        for piece, word in zip(pieces, words, strict=True)
+    )
+
+
 def _recase(word: str, piece: str, token: str) -> str:
     if token.isupper() and sum(map(str.isalpha, token)) > 1:
         return word.upper()
-    return word[0].upper() + word[1:] if piece[0].isupper() else word
+    return word[0].upper() + word[1:] if piece[:1].isupper() else word

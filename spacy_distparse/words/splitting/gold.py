@@ -17,10 +17,6 @@ from .templates import atoms_of
 _UNSPACED_SHARE = 0.05
 
 
-Columns = tuple[str, ...]
-"""A word's FORM, LEMMA, UPOS, XPOS, FEATS and DEPREL, each empty where it has none."""
-
-
 class Written(NamedTuple):
     """A token as it stands in the text."""
 
@@ -28,8 +24,6 @@ class Written(NamedTuple):
     space: bool
     words: tuple[str, ...] = ()
     """The words of a multiword token."""
-    columns: tuple[Columns, ...] = ()
-    """Of those words, if there are more of them than characters."""
 
 
 WrittenPassage = Sequence[Written]
@@ -42,7 +36,7 @@ def passage_text(passage: WrittenPassage) -> str:
 def treebank_passages(sentences: Iterable[Sentence]) -> list[WrittenPassage]:
     """A few sentences of a paragraph at a time, to show how one follows another."""
     passages = [
-        [token for sentence in group[start : start + 3] for token in _written(sentence)]
+        [token for sentence in group[start : start + 3] for token in written_sentence(sentence)]
         for group in paragraphs(sentences)
         for start in range(0, len(group), 3)
     ]
@@ -98,7 +92,7 @@ def training_data(
     return chunks, analyses
 
 
-def _written(sentence: Sentence) -> Iterator[Written]:
+def written_sentence(sentence: Sentence) -> Iterator[Written]:
     multiwords = {token.first - 1: token for token in sentence.multiwords}
     spaces = sentence.spaces
     start = 0
@@ -108,15 +102,8 @@ def _written(sentence: Sentence) -> Iterator[Written]:
         form = (token.form if token else sentence.forms[start]).strip()
         if form:
             words = tuple(sentence.forms[start:end]) if token else ()
-            uncut = range(start, end) if len(form) < len(words) else ()
-            yield Written(form, spaces[end - 1], words, tuple(_columns(sentence, i) for i in uncut))
+            yield Written(form, spaces[end - 1], words)
         start = end
-
-
-def _columns(sentence: Sentence, index: int) -> Columns:
-    names = "forms", "lemmas", "upos", "xpos", "feats", "deprels"
-    values = (getattr(sentence, name)[index] for name in names)
-    return tuple("" if value == "_" else value for value in values)
 
 
 def _placed_words(passages: Sequence[WrittenPassage]) -> set[tuple[int, int, int, str]]:

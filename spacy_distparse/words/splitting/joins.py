@@ -24,6 +24,11 @@ class Joins:
     pairs: set[str] = field(default_factory=set)
     """The kinds of neighbours that the treebank joins. No others are considered."""
 
+    @property
+    def joins_words(self) -> bool:
+        """Whether any two words of letters may be one, as in Vietnamese."""
+        return "letters" in self.pairs
+
     def stretches(self, text: str, count: int, token_at: Callable[[int], int]) -> list[slice]:
         """The runs of the text's `count` tokens that `predict` has to see.
 

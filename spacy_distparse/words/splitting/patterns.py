@@ -7,6 +7,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import accumulate
 
+from .atoms import EMOJI
+
 _LETTER = r"[^\W\d_]"
 _QUOTES = '"«»‹›‚'
 _BREAKS = rf"{_QUOTES}\[\]¿¡—―…"
@@ -24,6 +26,9 @@ _CUT_AROUND = {
     "second parenthesis": r"((?<=[\w.]\))\)|(?<=\()\((?=\w))",
     "inverted mark": r"(¿+|¡+)",
     "long dash": r"([—―]+|(?<=\w)--+)",
+    # Arabic, Urdu, Armenian, Devanagari, Ethiopic, and those that East Asian scripts share
+    "mark of another script": "([،؛؟۔։।॥።፣፤፧、。！？])",
+    "ellipsis": r"(…+|\.{3,})",
     "stop before a break": rf"(?<=[\w%)])([.,;:]|[?!]{{1,9}})(?='?[{_BREAKS}])",
 }
 _JOINED_AROUND = {
@@ -31,11 +36,15 @@ _JOINED_AROUND = {
     "letters inside a number": r"(?<=\d)([A-Za-z]{1,2})(?=\d)",
     "leading decimal point": r"(?<![\w.)\]\"])\.()(?=\d)",
     "file extension": r"(?<=\w\w)(\.)(?=[a-z]{2,3}(?![\w']))",
+    "user name": r"(?<!\w)@(?:\w+(?=-\w))?(-?)(?=\w)",
+    "run of emoji": rf"{EMOJI}()(?={EMOJI})",
 }
 PATTERNS = {name: re.compile(each) for name, each in (_JOINED_AROUND | _CUT_AROUND).items()}
 
 # By how many gaps a treebank must contradict a pattern more often than it bears it out.
 _MARGIN = 10
+# Treebanks of social media differ on these, so they hold only where one bears them out.
+_NEEDING_PROOF = {"user name", "run of emoji"}
 
 
 def regular_gaps(atoms: Sequence[str], names: Collection[str]) -> Iterator[tuple[str, int, bool]]:
@@ -61,4 +70,4 @@ def upheld_patterns(
             # A mark at the edge of a word says nothing of one inside it, as in Hebrew acronyms.
             elif name != "quotation mark" or (words and words[0] < gap <= words[-1]):
                 margins[name] += 1
-    return {name for name in names if margins[name] > -_MARGIN}
+    return {name for name in names if margins[name] > (0 if name in _NEEDING_PROOF else -_MARGIN)}

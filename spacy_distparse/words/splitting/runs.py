@@ -27,6 +27,10 @@ def jackknife(words_by_run: Sequence[Iterable[str]]) -> list[Callable[[str], boo
     return [others[number].__contains__ for number in numbers]
 
 
+def either(first: Callable[[str], bool], second: Callable[[str], bool]) -> Callable[[str], bool]:
+    return lambda word: first(word) or second(word)
+
+
 def run_features(
     units: Sequence[str], shapes: Sequence[str], is_word: Callable[[str], bool]
 ) -> Iterator[list[str]]:

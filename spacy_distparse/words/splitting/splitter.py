@@ -1,7 +1,9 @@
 """The whole word splitter: splitting a chunk, training, and the saved form."""
 
+import gzip
 import json
 import re
+import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
@@ -10,20 +12,22 @@ from typing import Any
 
 from ...store import Format
 from .affixes import AffixSplitter
+from .chooser import Chooser
 from .contractions import Contractions
 from .custom import Piece, changed_cuts, moved_multiwords
 from .cuts import Cuts, Template, exception_pairs
 from .expansions import Analysis, Clitic, Expansions
 from .gold import WrittenPassage, passage_text, training_data, unspaced_scripts
 from .joins import Joins
+from .questions import Place
 from .rules import LanguageRules, RuleSplitter
-from .scan import CONTEXTS
+from .scan import CONTEXTS, context_at
 from .stops import Stops
 from .templates import Shortcut, atoms_of, join_atoms, template
 from .usage import Usage
 
 FORMAT = "distparse-tokenizer"
-VERSION = 2
+VERSION = 3
 _STORED = Format(
     "tokenizer",
     VERSION,
@@ -36,6 +40,7 @@ Split = tuple[list[str], list[tuple[int, tuple[str, ...]]]]
 
 # A byte-order mark or zero-width space is a token of its own, so the words around it are as usual.
 _INVISIBLE = re.compile("([\ufeff\u200b]+)")
+_CHUNK = re.compile(r"\S+")
 _MOST_TEMPLATES = 50_000
 _LONGEST_CACHED_TEMPLATE = 16
 _LONGEST_CACHED_ATOM = 40
@@ -54,6 +59,7 @@ class WordSplitter:
         self.stops = Stops()
         self.joins = Joins()
         self.contractions = Contractions()
+        self.chooser: Chooser | None = None
         self.trained = False
         self.special_cases: dict[str, list[Piece]] = {}
         self.changed_patterns: dict[str, Any] = {}
@@ -83,6 +89,21 @@ class WordSplitter:
         is_changed = bool(self.changed_patterns)
         self._old_and_new = (original.exact(), self.current_rules.exact()) if is_changed else None
 
+    def users_starts(self, text: str) -> set[int]:
+        """The offsets in a text of the tokens that the user's patterns cut off or keep whole."""
+        if not self._old_and_new:
+            return set()
+        (old, new), found = self._old_and_new, set()
+        for chunk in _CHUNK.finditer(text):
+            before = old.cuts(chunk[0])
+            for start, end in pairwise(sorted(new.cuts(chunk[0]))):
+                token = chunk[0][start:end]
+                if start not in before or (
+                    new.matches_whole(token) and not old.matches_whole(token)
+                ):
+                    found.add(chunk.start() + start)
+        return found
+
     def _split(self, chunk: str) -> list[Split]:
         unspaced = self.cuts.unspaced
         if chunk.isalpha() and not unspaced:
@@ -95,6 +116,19 @@ class WordSplitter:
         atoms = atoms_of(chunk, unspaced)
         key = template(atoms, self.cuts.telling)
         return [self.expand(join_atoms(atoms, cuts)) for cuts in self._decide(key)]
+
+    def places(self, text: str) -> list[Place]:
+        """A text's written tokens, without whitespace, joins or special cases. For training."""
+        places = []
+        for chunk in _CHUNK.finditer(text):
+            splits = self.split(chunk[0])
+            context = context_at(text, chunk.end(), self.stops.starters)
+            pieces, multiwords = splits[context % len(splits)]
+            edges = list(accumulate(map(len, pieces), initial=chunk.start()))
+            inner = {first + step for first, words in multiwords for step in range(1, len(words))}
+            outer = (edge for index, edge in enumerate(edges) if index not in inner)
+            places += [Place(start, end) for start, end in pairwise(outer)]
+        return places
 
     def atom_cuts(self, chunk: str) -> tuple[tuple[int, ...], ...]:
         """The atoms at which a short chunk is cut: one answer, or one for each context."""
@@ -136,7 +170,8 @@ class WordSplitter:
             self.cuts.learn(chunks, self.rules, usage)
         self.expansions.learn(analyses, self.rules.exceptions)
         self.expansions.listed |= self.contractions.learn(passages, usage)
-        self.joins.learn([[(token.form, token.space) for token in each] for each in passages])
+        if not (self.chooser and self.chooser.joins_words):
+            self.joins.learn([[(token.form, token.space) for token in each] for each in passages])
         self.trained = True
         self._decided = {}
         return shows_cuts
@@ -153,16 +188,18 @@ class WordSplitter:
             "listed": self.expansions.listed,
             "words": sorted(self.expansions.words),
             "clitics": list(self.expansions.clitics.items()),
+            "hosts": self.expansions.hosts,
+            "chooser": self.chooser and self.chooser.to_data(),
             "special_cases": self.special_cases,
             "changed_patterns": self.changed_patterns,
         }
-        # Unescaped, a Chinese tokenizer is a quarter smaller.
-        header = json.loads(_STORED.dump(data)[0])
-        return json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode()
+        return gzip.compress(_STORED.dump(data)[0], compresslevel=6, mtime=0)
 
     @classmethod
     def from_bytes(cls, content: bytes, source: str = "The tokenizer's data") -> "WordSplitter":
         with _STORED.reading(source):
+            if not content.startswith(b"{"):  # Before version 3, the JSON was not compressed.
+                content = zlib.decompress(content, wbits=zlib.MAX_WBITS | 16)
             stored = _FIRST_STORED if "version" in json.loads(content) else _STORED
             data = stored.load(content, None, source).fields
             if data["format"] != FORMAT:
@@ -179,7 +216,8 @@ class WordSplitter:
         splitter.cuts = Cuts(**_with_sets(data["cuts"]))
         splitter.stops = Stops(**_with_sets(data.get("stops", {})))
         splitter.joins = Joins(**_with_sets(data["joins"]))
-        splitter.contractions = Contractions(**data.get("contractions", {}))
+        data.setdefault("contractions", {}).pop("uncut", None)  # Version 2 has it.
+        splitter.contractions = Contractions(**data["contractions"])
         splitter.expansions = Expansions(
             {key: Analysis(tuple(words), flag) for key, (words, flag) in data["listed"].items()},
             set(data["words"]),
@@ -187,7 +225,9 @@ class WordSplitter:
                 Clitic(final, affix, repair, tuple(words), flag): table
                 for (final, affix, repair, words, flag), table in data["clitics"]
             },
+            data.get("hosts", {}),
         )
+        splitter.chooser = Chooser.from_data(data["chooser"]) if data.get("chooser") else None
         splitter.special_cases = {
             text: [(piece, norm) for piece, norm in pieces]
             for text, pieces in data.get("special_cases", {}).items()

@@ -26,6 +26,7 @@ class Treebank:
     spaced: bool = False  # Its text has a space before punctuation, as no real text has.
     features: bool = True  # whether they are fit to learn from
     lemmas: bool = True  # likewise
+    words: bool = True  # whether it splits words as the language's first treebank does
 
     def path(self, split: Split) -> Path:
         return self.folder / f"{split}.conllu.gz"
@@ -53,6 +54,7 @@ class LanguageData:
     texts: list[Path] = field(default_factory=list)  # unlabelled, a paragraph a line
     weight: float = 1.0  # of its treebanks, in training
     lexicons: list[Path] = field(default_factory=list)  # files that `read_lexicons` knows
+    tokenizer_layers: int = 0  # of the encoder, which its tokenizer reads where it is in doubt
 
     @property
     def model_name(self) -> str:
