@@ -29,6 +29,7 @@ fa:
   tokenizer_layers: 3
 fi:
   treebanks: {fi_tdt: }
+  compound_mark: "#"
   weight: 1.2
 fr:
   treebanks:
@@ -73,6 +74,7 @@ nb:
   weight: 0.9
 nl:
   treebanks: {nl_alpino: }
+  compound_mark: _
   texts: [nl]
   lexicons: [nl.tsv.gz]
   weight: 0.8

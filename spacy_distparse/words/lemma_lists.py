@@ -13,6 +13,8 @@ from ..treebank.textfiles import check_text, read_lines
 
 ANY_TAG = "*"
 
+Row = tuple[str, str, str, str]  # form, UPOS, features ("" for none), lemma
+
 _WORDNET_PARTS = {"noun": "NOUN", "verb": "VERB", "adj": "ADJ", "adv": "ADV"}
 _WORDNET_DIGITS = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
 _WORDNET_COUNT = re.compile(r"(?P<lemma>[^%_]+)%(?P<part>[1-5])\S* \d+ (?P<count>\d+)")
@@ -22,7 +24,7 @@ _WORD = re.compile(r"[^\s\d!-@\[-`{-~¡-¿\u2010-\u206f\u3000-\u303f।॥،؛؟
 
 
 class WordList:
-    """All in lower case. A tag is a UPOS, or ANY_TAG.
+    """In lower case, but for `readings` and the lemmas of `forms`. A tag is a UPOS, or ANY_TAG.
 
     It is no dataclass, as spaCy would turn one into a dict on its way to `initialize`.
     """
@@ -30,14 +32,15 @@ class WordList:
     def __init__(self, overrule: bool = False) -> None:
         self.lemmas: set[tuple[str, str]] = set()  # (lemma, tag)
         self.forms: dict[tuple[str, str], str] = {}  # (form, tag): its lemma
+        self.readings: list[Row] = []  # full paradigms, which teach rules as a treebank does
         self.counts: Counter[str] = Counter()  # the words of a text, inflected or not
         self.overrule = overrule  # Whether it also corrects the lemmas of the training rows
 
     def add(self, form: str, lemma: str, tag: str) -> None:
         """Of several lemmas for one form, the first counts."""
-        form, lemma = (unicodedata.normalize("NFC", word).lower() for word in (form, lemma))
-        self.lemmas.add((lemma, tag))
-        if form != lemma:
+        form, lemma = (unicodedata.normalize("NFC", word) for word in (form.lower(), lemma))
+        self.lemmas.add((lemma.lower(), tag))
+        if form != lemma.lower():
             self.forms.setdefault((form, tag), lemma)
 
 
@@ -61,11 +64,16 @@ def read_word_list(
         is_wordnet = path is not None and Path(path).is_dir()
         listed, total = {lemma for lemma, _ in words.lemmas if is_wordnet}, 0
         for line in _text_lines(Path(text)):
-            found = _WORD.findall(unicodedata.normalize("NFC", line).lower())
+            found = words_in(line)
             words.counts.update(filter(listed.__contains__, found) if listed else found)
             if (total := total + len(found)) >= _MOST_TEXT_WORDS:
                 break
     return words
+
+
+def words_in(text: str) -> list[str]:
+    """In lower case, as `WordList.counts` has them."""
+    return _WORD.findall(unicodedata.normalize("NFC", text).lower())
 
 
 def _checked_lines(path: Path) -> Iterator[str]:

@@ -11,15 +11,16 @@ from spacy.strings import StringStore
 from spacy_distparse.errors import DistparseError
 from spacy_distparse.words.lemma_lists import WordList, read_word_list
 from spacy_distparse.words.lemmatization.known_words import KnownWords
-from spacy_distparse.words.lemmatization.learning import learn_lemmas, misspelt
+from spacy_distparse.words.lemmatization.learning import learn_lemmas
 from spacy_distparse.words.lemmatization.lemmatizer import Lemmas
+from spacy_distparse.words.lemmatization.rows import misspelt
 from spacy_distparse.words.lemmatization.rules import IRREGULAR, LemmaRules
 
 PLAIN = ["walk", "talk", "jump", "kick", "melt", "pull", "lift", "hunt", "mend", "rest", "work"]
 WITH_E = ["bake", "move", "hope", "save", "note", "vote", "like", "live", "hate", "type", "dine"]
 NEW = ["skate", "fin", "fine", "doubt", "shake", "wind", "wound"]
 ROWS = Counter(
-    (form, "VERB", verb) for verb in PLAIN + WITH_E for form in (verb, verb.rstrip("e") + "ed")
+    (form, "VERB", "", verb) for verb in PLAIN + WITH_E for form in (verb, verb.rstrip("e") + "ed")
 )
 spelling = st.text("abAB'İß", min_size=1, max_size=6)
 
@@ -40,7 +41,9 @@ def lemmas_of(description, words, upos="VERB", favoured=None):
     strings = StringStore()
     scores = 100.0 * (np.array(description["classes"]) == favoured)
     ids, tags = (np.array([*map(strings.add, row)], "u8") for row in (words, [upos] * len(words)))
-    found = Lemmas(description).lemma_ids(ids, tags, strings, lambda at: [scores] * len(at))
+    found = Lemmas(description).lemma_ids(
+        ids, tags, 0 * ids, strings, lambda at: [scores] * len(at)
+    )
     return [strings[key] for key in found.tolist()]
 
 
@@ -74,7 +77,7 @@ def test_context_decides_an_irregular_form_that_is_a_lemma_too():
 
 def test_without_a_list_a_text_serves(tmp_path):
     (tmp_path / "text.txt").write_text("“Skate,” I DOUBT! " * 2 + " ".join((PLAIN + WITH_E) * 2))
-    rows = Counter(row for row in ROWS if row[0] != row[2])
+    rows = Counter(row for row in ROWS if row[0] != row[3])
     description = learn_lemmas(rows, read_word_list(text=tmp_path / "text.txt"))
     assert lemmas_of(description, ["skated", "doubted"]) == ["skate", "doubt"]
 
@@ -93,12 +96,12 @@ def test_words_of_a_text_keep_their_combining_marks(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "word", "lemma"),
     [
-        ({("ann", "VERB", "annsmith@example"): 1}, "ann", "ann"),
-        ({("doubt", "VERB", "melt"): 1}, "doubt", "doubt"),
-        ({("went", "VERB", "go"): 4, ("went", "VERB", "wend"): 1}, "went", "go"),
-        ({("went", "VERB", "go"): 1}, "went", "go"),
-        ({("doubt", "VERB", "melt"): 2}, "doubt", "melt"),
-        ({("'m", "VERB", "be"): 2}, "m", "be"),
+        ({("ann", "VERB", "", "annsmith@example"): 1}, "ann", "ann"),
+        ({("doubt", "VERB", "", "melt"): 1}, "doubt", "doubt"),
+        ({("went", "VERB", "", "go"): 4, ("went", "VERB", "", "wend"): 1}, "went", "go"),
+        ({("went", "VERB", "", "go"): 1}, "went", "go"),
+        ({("doubt", "VERB", "", "melt"): 2}, "doubt", "melt"),
+        ({("'m", "VERB", "", "be"): 2}, "m", "be"),
     ],
 )
 def test_one_odd_row_does_not_overrule(rows, word, lemma):
@@ -106,7 +109,7 @@ def test_one_odd_row_does_not_overrule(rows, word, lemma):
 
 
 def test_a_list_overrules_the_rows_only_if_asked():
-    rows = ROWS + Counter({("shook", "VERB", "shoo"): 9, ("doubted", "VERB", "doubte"): 9})
+    rows = ROWS + Counter({("shook", "VERB", "", "shoo"): 9, ("doubted", "VERB", "", "doubte"): 9})
     words = ["shook", "doubted"]
     assert lemmas_of(learn_lemmas(rows, word_list()), words) == ["shoo", "doubte"]
     assert lemmas_of(learn_lemmas(rows, word_list(overrule=True)), words) == ["shake", "doubt"]
@@ -120,17 +123,19 @@ def test_typos_and_both_parts_of_a_broken_word_are_misspelt():
 
 def test_fine_tuning_keeps_the_classes_and_the_list():
     old = learn_lemmas(ROWS, word_list())
-    more = Counter([("cried", "VERB", "cry"), ("tried", "VERB", "try"), ("walked", "VERB", "go")])
+    more = Counter(
+        [("cried", "VERB", "", "cry"), ("tried", "VERB", "", "try"), ("walked", "VERB", "", "go")]
+    )
     new = learn_lemmas(more, None, old)
     assert new["classes"][:-1] == old["classes"]
     assert lemmas_of(new, ["skated", "shook", "cried", "walked"]) == ["skate", "shake", "cry", "go"]
 
 
 def test_a_full_lexicon_drops_what_the_rules_give(monkeypatch):
-    monkeypatch.setattr("spacy_distparse.words.lemmatization.learning._MOST_ENTRIES", 1)
-    description = learn_lemmas(ROWS + Counter([("went", "VERB", "go")]), word_list())
+    monkeypatch.setattr("spacy_distparse.words.lemmatization.lexicon._MOST_ENTRIES", 1)
+    description = learn_lemmas(ROWS + Counter([("went", "VERB", "", "go")]), word_list())
     assert description["lexicon"] == {"VERB went": "go"}
-    assert lemmas_of(description, [row[0] for row in ROWS]) == [row[2] for row in ROWS]
+    assert lemmas_of(description, [row[0] for row in ROWS]) == [row[3] for row in ROWS]
 
 
 def test_a_pickle_leaves_the_table_behind():
@@ -149,7 +154,7 @@ def test_a_table_is_read_as_spreadsheets_save_it(tmp_path):
     lines = ["\ufeff# nouns", "Maus", "Mäuse\tMaus\tnoun\t", "", "ging \tgehen", "ging\tGang"]
     (tmp_path / "list.tsv").write_bytes("\r\n".join(lines).encode())
     words = read_word_list(tmp_path / "list.tsv")
-    assert words.forms == {("mäuse", "NOUN"): "maus", ("ging", "*"): "gehen"}
+    assert words.forms == {("mäuse", "NOUN"): "Maus", ("ging", "*"): "gehen"}
     assert words.lemmas == {("maus", "*"), ("maus", "NOUN"), ("gehen", "*"), ("gang", "*")}
 
 

@@ -7,16 +7,20 @@ from typing import Any
 import numpy as np
 from spacy.attrs import DEP, LEMMA, MORPH, ORTH, POS
 from spacy.language import Language
-from spacy.parts_of_speech import SPACE
+from spacy.parts_of_speech import SPACE, VERB
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ...model.inputs import UNKNOWN
+from ...model.saved import SavedModel
+from ...model.weights import Weights
 from ...pickles import stable_name
-from ...words.lemma_lists import WordList
-from ...words.lemmatization.learning import Row, learn_lemmas, misspelt
-from ...words.lemmatization.lemmatizer import Lemmas
+from ...words.lemma_lists import Row, WordList
+from ...words.lemmatization.learning import learn_lemmas
+from ...words.lemmatization.lemmatizer import PARTICLE, Lemmas
+from ...words.lemmatization.rows import misspelt
+from ..backbone.backbone import Backbone
 from ..training.corpus import Reader
 from ..training.targets import Annotated
 from .word_columns import WordColumn
@@ -24,10 +28,14 @@ from .word_columns import WordColumn
 
 @stable_name
 class Lemmatizer(WordColumn):
-    """Takes a word's lemma from the lexicon if it can, else from the best rule that fits."""
+    """Takes a word's lemma from the lexicon if it can, else from the best rule that fits.
+
+    One that has no layer chooses by tag and features alone. It fits any backbone, and updates
+    leave it as it is.
+    """
 
     attribute, factory, score_name = LEMMA, "fog_lemmatizer", "lemma"
-    reads = ORTH, POS
+    reads = ORTH, POS, MORPH
     grows_in_updates = False  # A rule needs several examples.
     min_rule_count = 3
     _memory: Lemmas | None = None
@@ -44,6 +52,33 @@ class Lemmatizer(WordColumn):
         if memory is None or memory.description is not self.description:
             memory = self._memory = Lemmas(self.description)
         return memory
+
+    @property
+    def has_layer(self) -> bool:
+        return not self.has_weights or self.description["width"] != 0
+
+    def fits(self, backbone: Backbone) -> bool:
+        return super().fits(backbone) if self.has_layer else backbone.shim.description is not None
+
+    def contents(self) -> list[bytes]:
+        # A saved head finds its backbone by this name if the parser is excluded.
+        if not self.has_layer and self.backbone.has_weights:
+            self.description["parser"] = self.backbone.description.identity
+        return super().contents()
+
+    def new_layer(self, description: dict[str, Any], *, keep_rows: bool) -> None:
+        if description["width"]:
+            super().new_layer(description, keep_rows=keep_rows and self.has_layer)
+        else:
+            self.shim.saved = SavedModel(description, Weights({}))
+
+    def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
+        if self.has_layer:
+            return super().update(examples, **options)
+        return self.finish_step(0.0, None, options.get("losses"))
+
+    def relearn(self, taught: list[Example]) -> float:
+        return super().relearn(taught) if self.has_layer else 0.0
 
     def __reduce__(self) -> Any:
         self._memory = None
@@ -69,7 +104,8 @@ class Lemmatizer(WordColumn):
         return []  # Its classes are rules, which are not written.
 
     def check_weights(self) -> None:
-        super().check_weights()
+        if self.has_layer:
+            super().check_weights()
         if self.classes:
             self.memory.check()
 
@@ -77,6 +113,7 @@ class Lemmatizer(WordColumn):
         counts: Counter[Row] = Counter()
         for group in groups:
             counts.update(_rows(group))
+        old = {key: value for key, value in old.items() if key != "width"}  # It will have a layer.
         return learn_lemmas(counts, self._word_list, old, min_rule_count=self.min_rule_count)
 
     def gold_classes(self, annotated: Annotated) -> np.ndarray:
@@ -98,14 +135,22 @@ class Lemmatizer(WordColumn):
     ) -> np.ndarray:
         encoding = self.backbone.last.encoding  # from which the summaries come
         assert encoding is not None
-        layer, vocab = self.layer, docs[0].vocab
-        return self.memory.lemma_ids(
+        vocab, upos = docs[0].vocab, columns[1][tokens]
+        lemmas = self.memory.lemma_ids(
             encoding.word_ids,
-            columns[1][tokens],
+            upos,
+            columns[2][tokens],
             vocab.strings,
-            lambda places: layer(summaries[places]),
+            lambda places: self.layer(summaries[places]),
             strings_last=not vocab.in_memory_zone,
         )
+        if self.description.get("particles") and PARTICLE in (labels := self.backbone.labels):
+            parse, strings = encoding.parse, vocab.strings
+            for word in np.flatnonzero(parse.labels == labels.index(PARTICLE)).tolist():
+                verb, particle = parse.heads[word], strings[encoding.word_ids.item(word)].lower()
+                if upos[verb] == int(VERB) and particle.isalpha():
+                    lemmas[verb] = strings.add(particle + strings[lemmas.item(verb)])
+        return lemmas
 
 
 def _taught(annotated: Annotated) -> np.ndarray:
@@ -123,6 +168,7 @@ def _taught(annotated: Annotated) -> np.ndarray:
 
 def _rows(annotated: Annotated) -> Iterator[Row]:
     words, lemmas = annotated.packed.words, _taught(annotated)
-    rows = np.stack([words.ids, annotated.reference.columns[POS], lemmas], axis=1)
-    for word, upos, lemma in rows[lemmas > 0].tolist():
-        yield words.strings[word], words.strings[upos], words.strings[lemma]
+    strings, columns = words.strings, annotated.reference.columns
+    rows = np.stack([words.ids, columns[POS], columns[MORPH], lemmas], axis=1)
+    for word, upos, feats, lemma in rows[lemmas > 0].tolist():
+        yield strings[word], strings[upos], strings[feats].strip("_"), strings[lemma]

@@ -27,8 +27,8 @@ cdef struct Option:
     Py_ssize_t place  # its class
 
 
-cdef inline uint64_t _key(uint64_t word, uint64_t upos) noexcept:
-    return mix(mix(0, word), upos)  # Tags have small IDs, and so do some words.
+cdef inline uint64_t _key(uint64_t word, uint64_t upos, uint64_t feats) noexcept:
+    return mix(mix(mix(0, word), upos), feats)  # Tags have small IDs, and so do some words.
 
 
 @cython.final
@@ -91,11 +91,12 @@ cdef class LemmaCache:
         clear(&self.open)
 
     def lemma_ids(
-        self, const uint64_t[:] words, const uint64_t[:] upos, scores_at, unrated, bint strings_last
+        self, const uint64_t[:] words, const uint64_t[:] upos, const uint64_t[:] feats, scores_at,
+        unrated, bint strings_last,
     ):
         cdef Py_ssize_t place, row, count = words.shape[0]
-        if upos.shape[0] != count:
-            raise ValueError("There must be one tag for each word.")
+        if upos.shape[0] != count or feats.shape[0] != count:
+            raise ValueError("There must be one tag and one set of features for each word.")
         result, open_places = np.empty(count, dtype=np.uint64), np.empty(count, dtype=np.int64)
         cdef uint64_t[::1] lemmas = result
         cdef int64_t[::1] places = open_places
@@ -103,9 +104,9 @@ cdef class LemmaCache:
         cdef _Choice choice
         cdef uint64_t key, pointer
         for place in range(count):
-            lemmas[place] = find(&self.settled, _key(words[place], upos[place]))
+            lemmas[place] = find(&self.settled, _key(words[place], upos[place], feats[place]))
         for place in range(count):
-            key = _key(words[place], upos[place])
+            key = _key(words[place], upos[place], feats[place])
             lemmas[place] = lemmas[place] or find(&self.settled, key)
             if lemmas[place]:
                 continue
@@ -113,7 +114,9 @@ cdef class LemmaCache:
             if pointer:
                 choice = <_Choice><PyObject *><size_t>pointer
             else:
-                choice = self.new_type(key, words[place], upos[place], strings_last, &lemmas[place])
+                choice = self.new_type(
+                    words[place], upos[place], feats[place], strings_last, &lemmas[place]
+                )
             if choice is not None and choice.count == 1 and choice.is_rated:
                 lemmas[place] = choice.id_of(0, self.strings, strings_last)
             elif choice is not None:
@@ -135,12 +138,13 @@ cdef class LemmaCache:
         return result
 
     cdef _Choice new_type(
-        self, uint64_t key, uint64_t word, uint64_t upos, bint strings_last, uint64_t *lemma
+        self, uint64_t word, uint64_t upos, uint64_t feats, bint strings_last, uint64_t *lemma
     ):
         """Look a word up, and keep the answer. Returns a choice, or sets `lemma`."""
         cdef str text = self.strings[word]
         cdef _Choice choice = None
-        found = self.look_up(text, self.strings[upos])
+        cdef uint64_t key = _key(word, upos, feats)
+        found = self.look_up(text, self.strings[upos], self.strings[feats] if feats else "")
         if not isinstance(found, str):
             choice = _Choice(*found)
         elif found == text:

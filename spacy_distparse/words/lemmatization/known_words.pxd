@@ -10,6 +10,8 @@ cdef class KnownWords:
     cdef const uint32_t[::1] keys
 
     cdef int standing_number(self, str word, str upos) except -1
+    cdef bint has_other_tag(self, str word, str upos) except -1
+    cdef Py_ssize_t _start(self, uint32_t first) noexcept
 
 
 cpdef str plain_key(str word)

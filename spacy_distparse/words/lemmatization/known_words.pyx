@@ -50,17 +50,29 @@ cdef class KnownWords:
     def standing(self, str word not None, str upos not None):
         return STANDINGS[self.standing_number(word, upos)]
 
-    cdef int standing_number(self, str word, str upos) except -1:
-        cdef uint32_t first = _first_key(word), code
-        cdef Py_ssize_t size = self.keys.shape[0], place = <uint64_t>first * size >> 32, step
-        cdef int listed = 0
+    cdef Py_ssize_t _start(self, uint32_t first) noexcept:
+        """The place of the first key that is not below this one."""
         # Hashes spread evenly, so the search starts where this one should be.
+        cdef Py_ssize_t size = self.keys.shape[0], place = <uint64_t>first * size >> 32, step
         for step in (64, 8, 1):
             while place + step <= size and self.keys[place + step - 1] < first:
                 place += step
             while place >= step and self.keys[place - step] >= first:
                 place -= step
-        for place in range(place, size):
+        return place
+
+    cdef bint has_other_tag(self, str word, str upos) except -1:
+        cdef uint32_t first = _first_key(word)
+        cdef Py_ssize_t place = self._start(first), size = self.keys.shape[0]
+        if place < size and self.keys[place] - first == _CODES.get(upos):
+            place += 1
+        return place < size and self.keys[place] - first < _ANY
+
+    cdef int standing_number(self, str word, str upos) except -1:
+        cdef uint32_t first = _first_key(word), code
+        cdef Py_ssize_t place
+        cdef int listed = 0
+        for place in range(self._start(first), self.keys.shape[0]):
             code = self.keys[place] - first
             if code >= _COUNT:
                 break

@@ -1,49 +1,48 @@
 """Learning a lemmatizer's rules, lexicon and ratings from annotated words and a word list."""
 
-import itertools
+import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from copy import deepcopy
-from functools import partial
+from os.path import commonprefix
 from typing import Any
-from zlib import crc32
 
-import numpy as np
-
-from ..lemma_lists import WordList
-from .known_words import LISTED, TEXT_LEVELS, KnownWords, plain_key, slot
+from ..lemma_lists import Row, WordList
+from .fitting import Witnesses, fit_ratings
+from .known_words import TEXT_LEVELS, KnownWords, slot
 from .lemmatizer import Lemmas
-from .offers import contexts
-from .rules import IRREGULAR, LemmaRules, build_lexicon, lexicon_key
+from .lexicon import ambiguous_words, believed_entries, listed_exceptions
+from .ratings import Ratings
+from .rows import (
+    Triple,
+    corrected,
+    has_dotless_i,
+    with_implied_rows,
+    without_capital_is,
+    without_features,
+    without_invented,
+    without_strays,
+)
+from .rules import IRREGULAR, MORPHEMES, LemmaRules, build_lexicon, lexicon_key
+from .weights import pack_ratings, read_ratings, rules_by_tag
 
-Row = tuple[str, str, str]  # form, UPOS, lemma
-Weights = dict[str, dict[str, float]]
-Standing = Callable[[str, str], str]  # as `KnownWords.standing`
-
-# Together these keep a description below 2 MB.
-_MOST_ENTRIES = 16_000
+# With the lexicon's and the weights' limits, these keep a description below 2 MB.
 _MOST_IRREGULAR = 16_000
 _MOST_TEXT_WORDS = 70_000
-_MOST_WEIGHTS = 6_000
 
-_MOST_RATED_ROWS = 30_000
+_MOST_READINGS = 20_000  # of a word list, to learn rules and ratings from
 _TYPES_A_VOTE = 5_000  # A tag's rules need one more word type for every so many that it has.
 _MANY_ROWS = 10  # ... or this many rows.
-_STEPS = 60
-_DECAY = 1.0
-_ODD_RATING = 4.0  # One row is not believed if its lemma is rated this far below another.
-_ODD_GROWTH = 5  # ... or if no rule gives its lemma, which is new and this many letters longer.
+_LONGEST_CUT_ENDING = 4
+_UNRULED_SHARE = 0.004  # A tag has cuts if more of its words have no rule.
+# For each tag that has cuts: the tags that learn them from its words.
+_INFLECTED = {
+    "ADJ": ["ADJ", "NOUN"],
+    "ADV": ["ADV"],
+    "NOUN": ["NOUN", "PROPN", "ADJ"],
+    "PROPN": ["PROPN", "NOUN"],
+    "VERB": ["VERB"],
+}
 
-
-def misspelt(typos: np.ndarray, goeswith: np.ndarray, heads: np.ndarray) -> np.ndarray:
-    """bool [n]: the words whose lemma is that of another spelling, and so teaches nothing.
-
-    `typos` [n] marks Typo=Yes, and `goeswith` [n] that label. `heads` [n] are indices into the
-    words, negative where unknown: the first part of a broken word has the lemma of the whole.
-    """
-    found = typos | goeswith
-    found[heads[goeswith & (heads >= 0)]] = True
-    return found
+Cut = tuple[str, str, str]  # UPOS, the first letters of a word's ending, the lemma's ending
 
 
 def learn_lemmas(
@@ -63,84 +62,77 @@ def learn_lemmas(
     if not counts:
         return old
     judge = word_list if word_list and word_list.overrule else None
-    counts = _without_strays(_corrected(counts, judge) if judge else counts)
-    description = old | {"classes": _classes(counts, old["classes"], min_rule_count)}
-    if word_list is None and "weights" not in old:
-        outside = KnownWords()
-    else:
-        word_list = word_list or WordList()
-        irregular = _irregular(word_list, description["classes"])
-        # "Swung" has no ending, and leaves "swinging" to "swing".
-        slots = {
-            (slot(lemma, form), tag)
-            for (form, tag), lemma in irregular.items()
-            if len(form) > len(lemma)
-        }
-        outside = KnownWords(KnownWords(old.get("known", "")).pack_with(_listed(word_list) | slots))
-        description["irregular"] = old.get("irregular", {}) | {
-            lexicon_key(*key): lemma for key, lemma in irregular.items()
-        }
-        if description["irregular"] and IRREGULAR not in description["classes"]:
-            description["classes"] = [*description["classes"], IRREGULAR]
+    counts = corrected(counts, judge) if judge else counts
+    counts = without_strays(without_invented(counts, word_list.readings) if word_list else counts)
+    ratings = read_ratings(old)
+    if word_list is None and ratings is None:
+        description = old | {"classes": _classes(without_features(counts), old, min_rule_count)}
+        witnesses = Witnesses((), KnownWords())
+        entries = believed_entries(counts, Lemmas(description), witnesses, None)
+        return description | {"lexicon": old["lexicon"] | entries}
+
+    if old.get("dotless_i") or has_dotless_i(counts):
+        counts, old = without_capital_is(counts), old | {"dotless_i": True}
+    word_list, annotated = word_list or WordList(), {row[:2] for row in counts}
+    rows = counts + _some_readings(word_list, annotated)
+    description = old | {"classes": _classes(without_features(rows), old, min_rule_count)}
+    if IRREGULAR not in description["classes"]:
+        description["classes"] = [*description["classes"], IRREGULAR]
     # A lemmatizer that had no ratings has only its lexicon to show what it learned from.
-    inherited = {} if "weights" in old else old["lexicon"]
-    rows = counts.copy()
-    for key, lemma in inherited.items():
+    for key, lemma in old["lexicon"].items() if ratings is None else ():
         upos, _, word = key.partition(" ")
-        rows[word, upos, lemma] += 1
-    witnesses = _Witnesses(() if judge else rows, outside)
-    if word_list is not None:
-        description["weights"] = _starting_weights(description, rows)
-        description["weights"] = _fit(Lemmas(description), rows, witnesses)
-        description["known"] = outside.pack_with(witnesses.lemmas)
-    description["lexicon"] = old["lexicon"] | _lexicon(counts, description, witnesses, judge)
-    return description
+        rows[word, upos, "", lemma] += 1
+    triples = without_features(rows)
+    irregular = _irregular(word_list, description["classes"])
+    outside = KnownWords(KnownWords(old.get("known", "")).pack_with(_listed(word_list, irregular)))
+    witnesses = Witnesses(() if judge else triples, outside)
+    description |= {
+        "ambiguous": old.get("ambiguous", {}) | ambiguous_words(without_features(counts)),
+        "irregular": old.get("irregular", {}) | {lexicon_key(*k): v for k, v in irregular.items()},
+        "known": outside.pack_with(witnesses.forms),
+        "ratings": pack_ratings(Ratings(*ratings.arrays()) if ratings else Ratings()),
+        **_rules_in_use(description, triples),
+    }
+    description.pop("weights", None)
+    description["ratings"] = pack_ratings(fit_ratings(Lemmas(description), rows, witnesses, judge))
+    counts = with_implied_rows(counts)
+    entries = believed_entries(counts, Lemmas(description), witnesses, judge)
+    description["lexicon"] = old["lexicon"] | entries
+    exceptions = listed_exceptions(word_list, Lemmas(description | {"width": 0}), counts)
+    return description | {"lexicon": exceptions | description["lexicon"]}
 
 
-def _corrected(counts: Counter[Row], judge: WordList) -> Counter[Row]:
-    """Where the list and a row both take a word as inflected, the list has the lemma.
-
-    A word that is a listed lemma itself, as "diabetes" is, is not given an unlisted one.
-    """
-    corrected: Counter[Row] = Counter()
-    for (word, upos, lemma), count in counts.items():
-        plain, given = plain_key(word), plain_key(lemma)
-        listed = judge.forms.get((plain, upos))
-        if listed and given not in (plain, listed):
-            lemma = listed
-        elif given != plain and (plain, upos) in judge.lemmas and (given, upos) not in judge.lemmas:
-            lemma = plain
-        corrected[word, upos, lemma] += count
-    return corrected
+def _some_readings(word_list: WordList, annotated: set[tuple[str, str]]) -> Counter[Row]:
+    """A sample of the list's readings. Where a treebank has the word, its conventions hold."""
+    size = min(len(word_list.readings), _MOST_READINGS)
+    sample = random.Random(0).sample(word_list.readings, size)
+    return Counter(row for row in sample if row[:2] not in annotated)
 
 
-def _without_strays(counts: Counter[Row]) -> Counter[Row]:
-    """Drop a lemma that one row gives against three or more."""
-    most: Counter[tuple[str, str]] = Counter()
-    for (word, upos, _), count in counts.items():
-        most[word, upos] = max(most[word, upos], count)
-    return Counter({row: n for row, n in counts.items() if n > 1 or most[row[:2]] < 3})
-
-
-def _classes(counts: Counter[Row], old: list[str], min_rule_count: int) -> list[str]:
-    rules, decided = LemmaRules(old), build_lexicon(counts)
+def _classes(triples: Counter[Triple], old: dict[str, Any], min_rule_count: int) -> list[str]:
+    rules, decided = LemmaRules(old["classes"]), build_lexicon(triples)
     # Rules are for unknown words, so they are counted over word types.
-    used = Counter(rules.rule(word, lemma) for word, _, lemma in counts)
+    used = Counter(rules.rule(word, lemma) for word, _, lemma in triples)
     ambiguous = [
         rules.rule(word, lemma)
-        for (word, upos, lemma), count in counts.items()
+        for (word, upos, lemma), count in triples.items()
         if count >= min_rule_count and lexicon_key(word, upos) not in decided
     ]
     common = {rule for rule, count in used.items() if count >= 2}.union(ambiguous) or set(used)
-    return old + sorted(common - set(old))
+    return old["classes"] + sorted(common - set(old["classes"]))
 
 
-def _listed(word_list: WordList) -> set[tuple[str, str]]:
-    listed = set(word_list.lemmas)
+def _listed(word_list: WordList, irregular: dict[tuple[str, str], str]) -> set[tuple[str, str]]:
+    listed = word_list.lemmas | {(lemma.lower(), upos) for _, upos, _, lemma in word_list.readings}
     for word, count in word_list.counts.most_common(_MOST_TEXT_WORDS):
         if level := next((name for name, least in TEXT_LEVELS.items() if count >= least), None):
             listed.add((word, level))
-    return listed
+    # "Swung" has no ending, and leaves "swinging" to "swing".
+    return listed | {
+        (slot(lemma.lower(), form), tag)
+        for (form, tag), lemma in irregular.items()
+        if len(form) > len(lemma)
+    }
 
 
 def _irregular(word_list: WordList, classes: list[str]) -> dict[tuple[str, str], str]:
@@ -152,143 +144,62 @@ def _irregular(word_list: WordList, classes: list[str]) -> dict[tuple[str, str],
     return {key: word_list.forms[key] for key in ranked[:_MOST_IRREGULAR]}
 
 
-class _Witnesses:
-    """What speaks for a lemma apart from the word in question, as if that word were new."""
-
-    def __init__(self, rows: Iterable[Row], outside: KnownWords) -> None:
-        self.outside = outside
-        self.lemmas: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for word, upos, lemma in rows:
-            self.lemmas[plain_key(lemma), upos].add(plain_key(word))
-
-    def apart_from(self, word: str) -> Standing:
-        return partial(self._standing, plain_key(word))
-
-    def _standing(self, word: str, lemma: str, upos: str) -> str:
-        forms = self.lemmas.get((lemma, upos), ())
-        standing = self.outside.standing(lemma, upos)
-        return LISTED + standing.removeprefix(LISTED) if len(forms) > (word in forms) else standing
-
-
-def _starting_weights(description: dict[str, Any], rows: Counter[Row]) -> Weights:
-    """The old weights, and a 0 for each rule that a tag uses often enough to be offered."""
+def _rules_in_use(description: dict[str, Any], triples: Counter[Triple]) -> dict[str, Any]:
+    """The description's `tags` and `cuts`, with those that the rows use often enough."""
     lemmas = Lemmas(description)
-    weights = defaultdict(dict, deepcopy(description.get("weights", {})))
     votes: Counter[tuple[str, int | None]] = Counter()
     totals: Counter[tuple[str, int | None]] = Counter()
-    for (word, upos, lemma), count in rows.items():
+    for (word, upos, lemma), count in triples.items():
         votes[pair := (upos, lemmas.target(word, lemma))] += 1
         totals[pair] += count
-    types = Counter(upos for _, upos, _ in rows)
+    types = Counter(upos for _, upos, _ in triples)
+    tags = defaultdict(set, {tag: set(old) for tag, old in rules_by_tag(description).items()})
     for (upos, place), count in votes.items():
         is_common = count > types[upos] // _TYPES_A_VOTE or totals[upos, place] >= _MANY_ROWS
         if place is not None and is_common:
-            weights[f"{upos}:"].setdefault(str(place), 0.0)
-    return dict(weights)
+            tags[upos].add(place)
+    unruled = {row for row in triples if lemmas.target(row[0], row[2]) == lemmas.places[IRREGULAR]}
+    cuts = _cuts(triples, unruled, with_short=not lemmas.reads_context)
+    return {
+        "tags": {tag: sorted(places) for tag, places in sorted(tags.items())},
+        "cuts": _merged_cuts(cuts, description.get("cuts", {})),
+        "capitalised": description.get("capitalised") or _capitalised(triples),
+    }
 
 
-def _fit(lemmas: Lemmas, rows: Counter[Row], witnesses: _Witnesses) -> Weights:
-    """Weights under which each word type's right offers are likely: a conditional logit model."""
-    old = lemmas.description["weights"]
-    sample = sorted(rows, key=lambda row: (crc32(ascii(row).encode()), row))[:_MOST_RATED_ROWS]
-    numbers: dict[tuple[str, str], int] = defaultdict(itertools.count().__next__)
-    start = {numbers[context, key]: old[context][key] for context in old for key in old[context]}
-    features: list[int] = []
-    widths, is_right, sizes = [], [], []
-    # Where the list is silent, spelling has to decide alone, so some words are also shown so.
-    shown = [(row, witnesses.apart_from(row[0])) for row in sample]
-    shown += [(row, KnownWords().standing) for row in sample[::3]]
-    for (word, upos, lemma), standing in shown:
-        offers = lemmas.offers(word, upos, standing)
-        right = [offered == lemma for _, offered, _ in offers]
-        if any(right) and not all(right):
-            general, *own = contexts(word, upos)
-            for place, _, evidence in offers:
-                name = str(place)
-                features += map(
-                    numbers.__getitem__, itertools.product((general, *own[:2]), evidence)
-                )
-                features += [numbers[context, name] for context in own]
-                widths.append(len(features))
-            is_right += right
-            sizes.append(len(offers))
-    if not sizes:
-        return old
-    feature, offer = np.array(features), np.repeat(np.arange(len(widths)), np.diff([0, *widths]))
-    prior = np.zeros(len(numbers))
-    prior[list(start)] = list(start.values())
-    fitted = _descend(feature, offer, np.array(is_right), np.array(sizes), prior)
-    kept = {*start, *np.argsort(-abs(fitted), kind="stable")[:_MOST_WEIGHTS].tolist()}
-    weights: Weights = {}
-    for (context, key), number in numbers.items():
-        if number in kept:
-            weights.setdefault(context, {})[key] = round(fitted.item(number), 2)
-    return weights
+def _capitalised(triples: Counter[Triple]) -> list[str]:
+    """The tags whose capitalised words mostly have such a lemma."""
+    votes: Counter[str] = Counter()
+    for word, upos, lemma in triples:
+        votes[upos] += word[0].isupper() * (1 if lemma[0].isupper() else -1)
+    return sorted(+votes)
 
 
-def _descend(
-    feature: np.ndarray,
-    offer: np.ndarray,
-    is_right: np.ndarray,
-    sizes: np.ndarray,
-    prior: np.ndarray,
-) -> np.ndarray:
-    """AdaGrad from the weights `prior`, with a pull back to them.
+def _cuts(triples: Counter[Triple], unruled: set[Triple], *, with_short: bool) -> set[Cut]:
+    """A language that stacks its suffixes has more endings than any treebank shows.
 
-    `feature` [m] is present in `offer` [m]. Offers come in groups of `sizes`, one for each word.
+    So where many of a tag's words have no rule, an ending's first two letters stand for all of it.
+    Cuts at one letter are many, and too slow for a fast model.
     """
-    group = np.repeat(np.arange(len(sizes)), sizes)
-    weights, squares = prior.copy(), np.full(len(prior), 1e-8)
-    for _ in range(_STEPS):
-        odds = np.exp(np.bincount(offer, weights[feature]))
-        right = odds * is_right
-        excess = odds / np.bincount(group, odds)[group] - right / np.bincount(group, right)[group]
-        gradient = np.bincount(feature, excess[offer], len(prior)) + _DECAY * (weights - prior)
-        squares += gradient**2
-        weights -= gradient / np.sqrt(squares)
-    return weights
+    types = Counter(upos for _, upos, _ in triples)
+    lacking = Counter(upos for _, upos, _ in unruled)
+    tags = {upos for upos in types if lacking[upos] > _UNRULED_SHARE * types[upos]} & {*_INFLECTED}
+    endings: dict[Cut, set[str]] = defaultdict(set)
+    short: Counter[Cut] = Counter()
+    for word, upos, lemma in triples:
+        word, lemma = word.lower(), lemma.lower()
+        kept = len(commonprefix([word, lemma]))
+        removed, added = word[kept:], lemma[kept:]
+        if kept >= 2 and len(added) <= _LONGEST_CUT_ENDING and word != lemma:
+            for tag in tags.intersection(_INFLECTED.get(upos, ())):
+                endings[tag, removed[:2], added].add(removed)
+                short[tag, removed[:1], added] += with_short and MORPHEMES not in added
+    return {cut for cut in endings if len(endings[cut]) >= 2} | {*+short}
 
 
-def _lexicon(
-    counts: Counter[Row], description: dict[str, Any], witnesses: _Witnesses, judge: WordList | None
-) -> dict[str, str]:
-    """The entries that are believed. Of too many, rare ones that the rules give are left out."""
-    lemmas = Lemmas(description)
-    weights = description.get("weights")
-    decided = build_lexicon(counts)
-    worth: dict[str, float] = {}
-    for (word, upos, lemma), count in counts.items():
-        if decided.get(key := lexicon_key(word, upos)) != lemma:
-            continue
-        standing = witnesses.apart_from(word)
-        ratings = lemmas.rate(word, upos, standing)
-        own = max((rating for rating, _, offered in ratings if offered == lemma), default=None)
-        rival = max((rating for rating, _, offered in ratings if offered != lemma), default=-99)
-        if judge and any((plain_key(offer), upos) in judge.lemmas for _, _, offer in ratings):
-            is_listed = (plain_key(lemma), upos) in judge.lemmas
-            is_plain = lemma == word.lower() and (lemma, upos) not in judge.forms
-            if not is_plain and (own is None or not is_listed):
-                continue
-        if count == 1 and key not in description["lexicon"]:
-            if own is None and _is_far_fetched(word, upos, lemma, standing):
-                continue
-            if own is not None and own < rival - _ODD_RATING:
-                continue
-        # How many rows the rules are expected to get wrong without the entry.
-        worth[key] = count / (1 + np.exp(min(own - rival, 5))) if own is not None else count
-    kept = sorted(worth, key=worth.__getitem__, reverse=True)[: _MOST_ENTRIES if weights else None]
-    lexicon = {key: decided[key] for key in kept}
-    # Treebanks mark a lost apostrophe as a typo, so the right spelling has to teach it.
-    marked = [key for key in lexicon if (word := key.partition(" ")[2]).islower() and "'" in word]
-    unmarked = {key.replace("'", ""): lexicon[key] for key in marked}
-    taken = {lexicon_key(word, upos) for word, upos, _ in counts} | description["lexicon"].keys()
-    return lexicon | {key: lemma for key, lemma in unmarked.items() if key not in taken}
-
-
-def _is_far_fetched(word: str, upos: str, lemma: str, standing: Standing) -> bool:
-    """Whether a lemma that no rule gives is more likely a slip than an irregular form."""
-    plain, plain_lemma = plain_key(word), plain_key(lemma)
-    if plain == plain_lemma:
-        return False
-    grown = len(lemma) >= len(word) + _ODD_GROWTH and not standing(plain_lemma, upos)
-    return grown or LISTED in standing(plain, upos)
+def _merged_cuts(cuts: set[Cut], old: dict[str, Any]) -> dict[str, dict[str, list[str]]]:
+    before = {(tag, at, added) for tag in old for at in old[tag] for added in old[tag][at]}
+    merged: dict[str, dict[str, list[str]]] = {}
+    for upos, letters, added in sorted(cuts | before):
+        merged.setdefault(upos, {}).setdefault(letters, []).append(added)
+    return merged

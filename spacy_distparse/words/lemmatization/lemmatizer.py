@@ -1,22 +1,30 @@
-"""From a word, its UPOS and a classifier's scores to its lemma.
+"""From a word, its UPOS and its features to its lemma.
 
-The lexicon decides most words. For the rest, each rule that fits offers a lemma. A small linear
-model rates the offers by spelling and by the word list, the classifier rates them in context, and
-the best sum wins. All but the last step depends on the word type alone, and is kept in a table.
+The lexicon decides most words. For the rest, each rule that fits offers a lemma, and a log-linear
+model rates the offers by spelling, features and the word list. A classifier may rate them in
+context too, and then the best sum wins. All before that depends on the word type alone, and is
+kept in a table.
 
 A lemmatizer's description is JSON, with these keys (`learning.py` makes it):
 
     classes    the names of the rules, in the classifier's order
+    width      of the classifier's input; 0 if there is no classifier
     lexicon    {"UPOS form": lemma}
+    ambiguous  {"UPOS form": the lemmas that it was seen with}
     irregular  {"UPOS form": lemma}, from the word list
     known      the word list, as `KnownWords` packs it
-    weights    {context: {class or evidence: weight}}; see `offers.pyx`
+    cuts       {UPOS: {letters: the endings that may replace all from there on}}
+    capitalised  the tags whose lemmas keep a word's capitals through a cut
+    dotless_i  whether I and İ are the capitals of two letters, as in Turkish
+    tags       {UPOS: its classes}
+    particles  whether a verb's lemma begins with its separated particle, as Dutch ones do
+    ratings    the model's weights; see `weights.py`
 
-Without the last three, offers are not rated.
+With only the first three, offers are not rated.
 """
 
-import math
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, Protocol
 
 import numpy as np
@@ -25,6 +33,9 @@ from ...store import check_texts
 from .cache import LemmaCache
 from .offers import Offering
 from .rules import IRREGULAR
+from .weights import rules_by_tag
+
+PARTICLE = "compound:prt"
 
 _UNRATED_RANKS = 10  # Without ratings, only so many of the classifier's best rules are tried.
 _CACHE_BYTES = 20_000_000
@@ -52,11 +63,18 @@ class Lemmas(Offering):
         description = self.description
         for lemmas in (description["lexicon"], description.get("irregular", {})):
             check_texts(lemmas.values(), "lemmas")
-        for table in description.get("weights", {}).values():
-            if not math.isfinite(sum(table.values())):
-                raise ValueError("its ratings are out of range")
-        if description.get("irregular") and IRREGULAR not in self.places:
+        for lemmas in description.get("ambiguous", {}).values():
+            check_texts(lemmas, "lemmas")
+        for cuts in description.get("cuts", {}).values():
+            check_texts(chain.from_iterable(cuts.values()), "endings")
+        used = set(chain.from_iterable(rules_by_tag(description).values()))
+        if not used <= set(range(len(description["classes"]))):
+            raise ValueError("its tags use rules that it lacks")
+        has_others = any(map(description.get, ("ambiguous", "irregular", "cuts")))
+        if has_others and IRREGULAR not in self.places:
             raise ValueError("it has irregular forms, and no class for them")
+        if not self.reads_context and self.ratings is None:
+            raise ValueError("it has neither a classifier nor ratings")
 
     def target(self, word: str, lemma: str) -> int | None:
         """The class that the classifier should give, if there is one."""
@@ -69,12 +87,13 @@ class Lemmas(Offering):
         self,
         words: np.ndarray,
         upos: np.ndarray,
+        feats: np.ndarray,
         strings: Strings,
         scores_at: Callable[[np.ndarray], np.ndarray],
         *,
         strings_last: bool = False,
     ) -> np.ndarray:
-        """uint64 [n]: the lemmas of `words` [n] with the tags `upos` [n], all as IDs in `strings`.
+        """uint64 [n]: the lemmas of `words` with `upos` and `feats`, all [n] IDs in `strings`.
 
         `scores_at` gives the classifier's scores [places, classes] for the few places that need
         them. It is called at most once. `strings_last` says that what is added to them stays.
@@ -82,7 +101,8 @@ class Lemmas(Offering):
         cache = self._cache
         if cache is None or cache.strings is not strings:
             cache = self._cache = LemmaCache(strings, self.look_up, _CACHE_BYTES)
-        return cache.lemma_ids(words, upos, scores_at, self._by_best_rule, strings_last)
+        feats = feats if self.reads_features else np.zeros_like(feats)
+        return cache.lemma_ids(words, upos, feats, scores_at, self._by_best_rule, strings_last)
 
     def _by_best_rule(self, word: str, scores: np.ndarray) -> str | None:
         """Without ratings, the best rule by `scores` [classes] that fits the word wins."""

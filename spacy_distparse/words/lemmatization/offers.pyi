@@ -1,10 +1,11 @@
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .known_words import KnownWords
+from .ratings import Offered, Ratings
 from .rules import LemmaRules
 
-UNUSED: str
+CASE_MATTERS: frozenset[str]
+"""The tags whose words are not looked up in lower case."""
 
 class Offers(NamedTuple):
     """The lemmas that context has to choose from: the best of class score plus bias wins.
@@ -16,31 +17,27 @@ class Offers(NamedTuple):
     classes: tuple[int, ...]
     biases: tuple[float, ...]
 
-def contexts(word: str, upos: str) -> list[str]:
-    """The tables of weights that rate a word's rules. The first three also rate the evidence."""
-
 class Offering:
-    """The part of `Lemmas` that needs no context. A `standing` is as `KnownWords.standing`."""
+    """The part of `Lemmas` that needs no context."""
 
     description: dict[str, Any]
     places: dict[str, int]
     """Each rule's class, by its name."""
     rules: LemmaRules
     known: KnownWords
+    ratings: Ratings | None
+    reads_context: bool
+    reads_features: bool
 
     def __init__(self, description: dict[str, Any]) -> None: ...
-    def look_up(self, word: str, upos: str) -> str | Offers:
-        """The word's lemma, or the offers to choose from."""
+    def look_up(self, word: str, upos: str, feats: str = "") -> str | Offers:
+        """The word's lemma or, if it `reads_context`, perhaps the offers to choose from."""
 
     def irregular(self, plain: str, upos: str) -> str | None:
         """The lemma that the word list gives for a form."""
 
-    def rate(
-        self, word: str, upos: str, standing: Callable[[str, str], str]
-    ) -> list[tuple[float, int, str]]:
-        """The rating, class and lemma of each offer. Ratings are log-odds against each other."""
+    def offers(self, word: str, upos: str, hidden: dict[str, int]) -> Offered:
+        """The lemmas of `hidden` count as having those STANDINGS, in place of their own."""
 
-    def offers(
-        self, word: str, upos: str, standing: Callable[[str, str], str]
-    ) -> list[tuple[int, str, tuple[str, str]]]:
-        """Each offer's class and lemma, and two names of weights for what the list says of it."""
+    def lead(self, found: Offered, feats: str, lemma: str) -> float | None:
+        """The log-odds of `lemma` against its best rival. None if it is not offered."""

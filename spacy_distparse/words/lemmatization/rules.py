@@ -12,7 +12,10 @@ from typing import NamedTuple
 from .edit_trees import CASINGS, RuleIndex, edit
 
 IRREGULAR = "irregular"
-"""The class of the lemmas that no rule gives. It fits no word: a word list supplies the lemma."""
+"""The class of the lemmas that no rule gives. It fits no word: a list or a cut supplies it."""
+
+MORPHEMES = "+"
+"""Stands between the morphemes of a lemma in treebanks that list them all, as Korean ones do."""
 
 _CACHED = 200_000
 
@@ -93,6 +96,16 @@ class LemmaRules:
         """An index of some rules, which are given by their classes."""
         rules = {at: self._parsed[name] for at, name in names.items() if name != IRREGULAR}
         return RuleIndex(rules)
+
+
+def without_capital_i(word: str) -> str:
+    """For Turkish, where `str.lower` gives the wrong small letter for both capitals."""
+    return word.replace("İ", "i").replace("I", "\N{LATIN SMALL LETTER DOTLESS I}")
+
+
+def with_one_dot(lemma: str) -> str:
+    """`str.lower` makes İ an i and a second dot, which a rule passes on."""
+    return lemma.replace("i\u0307", "i").replace("I\u0307", "İ")
 
 
 def lexicon_key(word: str, upos: str) -> str:

@@ -52,6 +52,7 @@ class LanguageData:
     treebanks: list[Treebank]  # The model speaks the conventions of the first.
     entities: Entities | None = None
     texts: list[Path] = field(default_factory=list)  # unlabelled, a paragraph a line
+    compound_mark: str = ""  # what its treebanks write between the parts of a compound's lemma
     weight: float = 1.0  # of its treebanks, in training
     lexicons: list[Path] = field(default_factory=list)  # files that `read_lexicons` knows
     tokenizer_layers: int = 0  # of the encoder, which its tokenizer reads where it is in doubt

@@ -147,7 +147,8 @@ class Tuner:
         self._allow_crossing_arcs(sentences)
         for head in self.heads:
             if isinstance(head, Lemmatizer) and head.classes:
-                others = (sentence for passage in replayed for sentence, _ in passage)
+                # Without a layer, only the lexicon can learn a correction.
+                others = (s for passage in replayed for s, _ in passage if head.has_layer)
                 lexicon = corrected_lexicon(head.description["lexicon"], filled, predicted, others)
                 head.description["lexicon"] = lexicon
 

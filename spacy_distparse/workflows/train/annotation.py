@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-import numpy as np
 from spacy.language import Language
 
 from ...errors import DistparseError
@@ -16,7 +15,7 @@ from ...pipeline.doc_io.multiwords import word_forms
 from ...pipeline.doc_io.uncut.word_docs import word_doc
 from ...treebank.conllu import paragraphs
 from ...treebank.sentence import Sentence, merge_misc
-from ...words.lemmatization.learning import misspelt
+from ...words.lemmatization.rows import believed_rows
 from ...words.lemmatization.rules import build_lexicon, lexicon_key
 
 
@@ -154,10 +153,4 @@ def corrected_lexicon(
 
 
 def _lemma_rows(sentence: Sentence) -> list[tuple[str, str, str]]:
-    unfit = misspelt(
-        np.array(["Typo=Yes" in features for features in sentence.feats]),
-        np.array(sentence.deprels) == "goeswith",
-        np.array(sentence.heads) - 1,
-    )
-    rows = zip(sentence.forms, sentence.upos, sentence.lemmas, strict=True)
-    return [row for row, skip in zip(rows, unfit, strict=True) if not skip and row[2] != "_"]
+    return [(word, upos, lemma) for word, upos, _, lemma in believed_rows(sentence)]
