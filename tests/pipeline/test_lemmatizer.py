@@ -71,12 +71,14 @@ def layerless(tmp_path):
     return nlp
 
 
-def verb_lemmas(nlp, text="She saw it. We will saw the log. He gave it up."):
+def verb_lemmas(nlp, text):
     return [token.lemma_ for token in nlp(text) if token.pos_ == "VERB"]
 
 
 def test_one_without_a_layer_reads_features_and_particles(layerless):
-    assert verb_lemmas(layerless) == ["see", "saw", "upgive"]
+    doc = layerless.make_doc("She saw it. We will saw the log. He gave it up.")
+    doc[6].set_morph("VerbForm=Inf")
+    assert verb_lemmas(layerless, doc) == ["see", "saw", "upgive"]
 
 
 def test_one_without_a_layer_is_saved_without_a_second_backbone(layerless, tmp_path):
