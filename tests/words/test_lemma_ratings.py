@@ -93,3 +93,8 @@ def test_named_weights_rate_as_their_names_say():
     assert lemmas.lead(lemmas.offers("cats", "NOUN", {}), "", "cat") == 0.75
     assert lemmas.lead(lemmas.offers("boss", "NOUN", {}), "Number=Plur", "boss") == 1.25
     assert lemmas.look_up("Cats", "NOUN") == "cats"
+
+
+def test_a_word_keeps_its_entry_when_its_plain_spelling_needs_none():
+    rows = [(mark, "PUNCT", "", mark) for mark in '".,'] + [("”", "PUNCT", "", '"')] * 2
+    assert learned([*DECLINED, *rows]).look_up("”", "PUNCT") == '"'

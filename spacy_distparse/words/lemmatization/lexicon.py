@@ -61,7 +61,7 @@ def _worth(
         general = None  # the entry that a capitalised word falls back on
         if key != lower and upos not in CASE_MATTERS:
             general = decided.get(lower) or lemmas.description["ambiguous"].get(lower)
-        if lemma == general or isinstance(general, list) and lemma in general:
+        if isinstance(general, list) and lemma in general:
             continue
         offered = lemmas.offers(word, upos, {})
         leads = [lemmas.lead(offered, feats, lemma) for feats in [*seen, ""]]
@@ -76,7 +76,7 @@ def _worth(
         ):
             continue
         # Without a classifier, the ratings have the last word, and a sure one needs no entry.
-        is_safe = lead is not None and lead > _SAFE_LEAD and general is None
+        is_safe = lead is not None and lead > _SAFE_LEAD and general in (None, lemma)
         if lemmas.reads_context or not is_safe:
             worth[key] = seen.total() / (1 if lead is None else 1 + math.exp(min(lead, 5)))
     return worth

@@ -26,6 +26,7 @@ from .sources import LanguageData
 _NO_CLASSIFIER = {"width": 0, "parser": ""}
 _AGREEMENT = 0.7  # the share of their common words that two treebanks must give one lemma
 _SETTLED = 3  # rows of a word, after which no further treebank has a say
+_SHORTEST_PIECE = 4  # Shorter ones are mostly no words.
 _PIECE_COUNTS = 3e6  # A piece of the encoder counts as if seen in a text of so many.
 
 
@@ -154,6 +155,7 @@ def _pieces(tokenizer: Path, lemmas: set[str]) -> Counter[str]:
     found: Counter[str] = Counter()
     for piece, log_probability in json.loads(tokenizer.read_bytes())["model"]["vocab"]:
         word = piece[1:].lower()
-        if piece[0] == "▁" and word.isalpha() and len(triples(word) - usual) <= len(word) // 6:
+        is_word = piece[0] == "▁" and word.isalpha() and len(word) >= _SHORTEST_PIECE
+        if is_word and len(triples(word) - usual) <= len(word) // 6:
             found[word] += max(round(_PIECE_COUNTS * math.exp(log_probability)), 2)
     return found
