@@ -19,6 +19,9 @@ class Vocabulary:
     upos: list[str] = field(default_factory=list)
     treebanks: list[str] = field(default_factory=list)  # that it tells apart while it learns them
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"treebanks": []} | state)  # Pickles of version 0.1 have none.
+
     def word_counts(self) -> dict[str, int]:
         return dict(zip(self.words, self.counts, strict=True))
 

@@ -20,13 +20,16 @@ from ...treebank.tagsets import RELATIONS
 from ...trees.structure import nonprojective_arcs
 from ..project.configs import config_path
 from .corpus import Source, without_subtypes
+from .entity_sets import contractions, entity_sentence, read_iob
 from .joint import parser_for
 from .sources import LanguageData
 
 _PIPELINE = ["fog_parser", "fog_morphologizer", "fog_lemmatizer", "fog_ner"]
+# UD wants Typo=Yes and no lemma beside it, and the model is seldom right about it.
+_NEVER = {"goeswith"}
 _DEV_WORDS = 3000  # to calibrate a language's arcs on
 _DEV_WORDS_FOR_ALL = 200  # from each language, to calibrate the arcs of `xx`
-_ENTITY_WORDS = 1500  # from each set, to calibrate the entities of all languages
+_ENTITY_WORDS = 2500  # from each set, to calibrate the entities of all languages
 
 
 @dataclass
@@ -48,7 +51,7 @@ class Joint:
 def general_pipeline(joint: Joint, languages: Iterable[LanguageData]) -> Language:
     """`xx`, with the relations that all languages share. It is yet to get its own parts."""
     languages = list(languages)
-    nlp = _pipeline(joint, "xx", parser_for(joint.models["fog_parser"], None, RELATIONS))
+    nlp = _pipeline(joint, "xx", parser_for(joint.models["fog_parser"], None, RELATIONS - _NEVER))
     examples = [
         _example(nlp, map(without_subtypes, _first(dev, _DEV_WORDS_FOR_ALL)))
         for dev in (language.treebanks[0].sentences("dev") for language in languages)
@@ -57,12 +60,25 @@ def general_pipeline(joint: Joint, languages: Iterable[LanguageData]) -> Languag
     return nlp
 
 
+def calibrate_entities(joint: Joint, languages: Iterable[LanguageData]) -> None:
+    """Once for all, as most languages have no entities of their own to fit it to."""
+    nlp = _pipeline(joint, "xx", parser_for(joint.models["fog_parser"], None, RELATIONS))
+    examples = []
+    for language in languages:
+        if (entities := language.entities) and not entities.common_nouns:
+            split = contractions(language.treebanks[0].sentences("dev"))
+            sentences = (entity_sentence(item, split) for item in read_iob(entities.path("dev")))
+            examples += [_example(nlp, [each]) for each in _first(sentences, _ENTITY_WORDS)]
+    _component(nlp, "fog_ner").calibrate(examples)
+    joint.models["fog_ner"] = _component(nlp, "fog_ner").shim.saved
+
+
 def language_pipeline(joint: Joint, language: LanguageData) -> Language:
     """With the labels and the decoder of its first treebank. It is yet to get its own parts."""
     treebank = language.treebanks[0]
     sentences = treebank.sentences()
     labels = {label for sentence in sentences for label in sentence.deprels}
-    parser = parser_for(joint.models["fog_parser"], treebank.name, labels)
+    parser = parser_for(joint.models["fog_parser"], treebank.name, labels - _NEVER)
     crossing = sum(int(nonprojective_arcs(np.array(each.heads)).sum()) for each in sentences)
     found = Inventory(arcs=sum(map(len, sentences)), crossing_arcs=crossing)
     parser.description.decoder = found.decoder
