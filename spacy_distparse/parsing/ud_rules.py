@@ -8,7 +8,7 @@ spaCy's English labels have no validator, and keep only the rule of one subject 
 
 from collections.abc import Sequence
 from enum import IntFlag, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -144,11 +144,14 @@ def _rules(labels: tuple[str, ...], upos: tuple[str, ...]) -> Rules | None:
     if not (upos and set(relations[1:]) <= RELATIONS):
         return None
 
+    @cache
     def tag_bits(relation: str, roles: int) -> int:
         fitting = _fitting_tags(relation, Role(roles))
         return sum(1 << place for place, tag in enumerate(upos) if tag in fitting)
 
-    bits = {own: [tag_bits(own, roles) for roles in range(2 ** len(Role))] for own in {*relations}}
+    of_tags = int(~(Role.SUBJECT | Role.OBJECT))  # the roles that `_fitting_tags` reads
+    cases = [roles & of_tags for roles in range(2 ** len(Role))]
+    bits = {own: [tag_bits(own, roles) for roles in cases] for own in {*relations}}
     allowed = [[own in _DEPENDENTS.get(head, relations) for own in relations] for head in relations]
     rules = Rules(
         np.array([_role(label) for label in labels], dtype=np.uint8),

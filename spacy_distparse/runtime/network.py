@@ -23,6 +23,8 @@ from .word_types.cache import CAPACITY, TypeCache, TypeRows
 from .word_types.loops import embed, embedding_rows, store_products
 
 _NORM_EPSILON = 1e-5  # torch's
+# Wider summaries are those of large models. Rounding their heads would gain them no speed.
+_WIDEST_ROUNDED = 128
 
 
 def obstacle(network: Any) -> str | None:
@@ -48,8 +50,8 @@ def obstacle(network: Any) -> str | None:
 def classifier(layer: Any, instructions: str | None = None) -> FloatLayer:
     """A `SavedModel` of one layer, or a torch one: `.best(rows)` is each row's class."""
     weights = layer.weights if isinstance(layer, SavedModel) else Weights.of_network(layer)
-    kernels = instructions or best_instructions()
-    return RoundingLayer(weights["weight"], weights["bias"], kernels, -np.inf)
+    kind = RoundingLayer if weights["weight"].shape[1] <= _WIDEST_ROUNDED else FloatLayer
+    return kind(weights["weight"], weights["bias"], instructions or best_instructions(), -np.inf)
 
 
 def _float_layer(
@@ -146,7 +148,7 @@ class FastNetwork:
 
 
 class _TypeEncoder:
-    """Computes a word type's rows of the cache, in float32."""
+    """Computes a word type's rows of the cache."""
 
     def __init__(self, model: SavedModel, encoder: QuantisedBiLSTM, instructions: str) -> None:
         weights, vocabulary = model.weights, model.description.vocabulary
