@@ -1,5 +1,6 @@
 """Where the time of a word goes, beside the least that its multiplications could take."""
 
+import gc
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -18,9 +19,10 @@ from spacy_distparse.catalogue.pipelines import load_pipeline
 from spacy_distparse.pipeline.backbone.backbone import Backbone
 from spacy_distparse.pipeline.components.fog_parser import FogParser
 from spacy_distparse.pipeline.components.lemmatizer import Lemmatizer
+from spacy_distparse.pipeline.components.morphologizer import Morphologizer
 from spacy_distparse.pipeline.components.word_columns import WordColumn
 from spacy_distparse.runtime.engine import FastEmbedded
-from spacy_distparse.runtime.kernels.matrices import FloatLayer, QuantisedLayer
+from spacy_distparse.runtime.kernels.matrices import FloatLayer, QuantisedLayer, RoundingLayer
 from spacy_distparse.runtime.network import FastNetwork
 from spacy_distparse.runtime.transformer.bert import QuantisedBert
 from spacy_distparse.runtime.transformer.encoder import QuantisedTransformer
@@ -36,6 +38,7 @@ _STAGES: list[tuple[str, Any, str]] = [
     (_NETWORK, FastEmbedded, "parse"),
     ("Writing trees and confidence", FogParser, "set_annotations"),
     (_HEADS, WordColumn, "values"),
+    (_HEADS, Morphologizer, "values"),
     ("Lemmas", Lemmatizer, "values"),
 ]
 _READERS = "scorer.dependent", "scorer.head", "labeller.dependent", "labeller.head", "summary"
@@ -67,10 +70,11 @@ def multiply_adds(nlp: Language, pieces_a_word: float) -> dict[str, tuple[float,
     readers, floats = (sum(sizes[f"{n}.weight"] for n in each) for each in (_READERS, _IN_FLOATS))
     heads = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, WordColumn)]
     classes = [head.layer for head in heads if not isinstance(head, Lemmatizer)]
-    work = {
-        _NETWORK: (lstm - entry + readers, floats),  # A BiLSTM's first product is cached.
-        _HEADS: (sum(layer.inputs * layer.outputs for layer in classes), 0),
-    }
+    of_heads = [0, 0]
+    for layer in classes:
+        of_heads[not isinstance(layer, RoundingLayer)] += layer.inputs * layer.outputs
+    # A BiLSTM's first product is cached.
+    work = {_NETWORK: (lstm - entry + readers, floats), _HEADS: tuple(of_heads)}
     if config := saved.description.architecture["encoder"].get("config"):
         width = config["hidden_size"]
         layer = width * (4 * width + 2 * config["intermediate_size"])
@@ -84,9 +88,9 @@ def breakdown(nlp: Language, texts: list[str], rates: np.ndarray) -> dict[str, n
 
     def timed(name: str, function: Callable) -> Callable:
         def call(*arguments: Any) -> Any:
-            start = time.thread_time()
+            start = time.thread_time() - spent.total()  # Stages inside it count only once.
             result = function(*arguments)
-            spent[name] += time.thread_time() - start
+            spent[name] += time.thread_time() - spent.total() - start
             return result
 
         return call
@@ -102,8 +106,7 @@ def breakdown(nlp: Language, texts: list[str], rates: np.ndarray) -> dict[str, n
         for name, owner, method in _STAGES:
             stand_in = timed(name, getattr(owner, method))
             patches.enter_context(mock.patch.object(owner, method, stand_in))
-        words = timed("all", lambda: sum(map(len, nlp.pipe(texts))))()
-    spent[_REST] = spent.pop("all") - spent.total()
+        words = timed(_REST, lambda: sum(map(len, nlp.pipe(texts))))()
     work = multiply_adds(nlp, sum(pieces) / words)
     stages = {
         name: 1e6 * np.array([seconds / words, (work.get(name, 0) / rates).sum()])
@@ -122,11 +125,13 @@ def print_breakdown(text: Text, accurate: str, kernels: str, scale: float) -> No
         nlp = load_pipeline(model)
         for _ in nlp.pipe(text.take(warm_up)):
             pass
+        gc.collect()
+        gc.freeze()  # as in speed_worker.py
         columns[model] = breakdown(nlp, text.take(timed), rates)
     header = [each for model in columns for each in (f"`{Path(model).name}`", "Its limit")]
     rows = [
         [name, *(_cell(time) for each in columns.values() for time in each.get(name, (0, 0)))]
-        for name in [*(name for name, _, _ in _STAGES), _REST, "Total"]
+        for name in [*dict.fromkeys(name for name, _, _ in _STAGES), _REST, "Total"]
     ]
     table("Where the time goes", ["Microseconds a word", *header], rows)
     integers, floats = rates / 1e9
