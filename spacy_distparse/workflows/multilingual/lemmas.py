@@ -153,7 +153,9 @@ def _pieces(tokenizer: Path, lemmas: set[str]) -> Counter[str]:
 
     usual = set().union(*map(triples, lemmas))
     found: Counter[str] = Counter()
-    for piece, log_probability in json.loads(tokenizer.read_bytes())["model"]["vocab"]:
+    pieces = json.loads(tokenizer.read_bytes())["model"]["vocab"]
+    # Only a unigram model lists its pieces with scores.
+    for piece, log_probability in pieces if isinstance(pieces, list) else ():
         word = piece[1:].lower()
         is_word = piece[0] == "▁" and word.isalpha() and len(word) >= _SHORTEST_PIECE
         if is_word and len(triples(word) - usual) <= len(word) // 6:
