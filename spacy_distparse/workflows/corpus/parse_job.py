@@ -16,6 +16,7 @@ from ...catalogue import pipelines
 from ...errors import DistparseError, needs_train
 from ...pipeline.doc_io.conllu.docs import ANNOTATIONS, sentences_to_doc, sentences_to_word_doc
 from ...pipeline.doc_io.conllu.export import Exporter
+from ...pipeline.doc_io.uncut.rows import WordRows
 from ...treebank.conllu import parse_block
 from .formats import Parsed, render
 from .parse_settings import Outcome, ParseSettings
@@ -127,7 +128,7 @@ class PassageParser:
             ready = [item for item in prepared if isinstance(item, Parsed)]
             for item, doc in zip(ready, self.nlp.pipe(item.doc for item in ready), strict=True):
                 item.doc = doc
-                if item.given is not None and len(doc) != len(item.given):
+                if item.given is not None and len(WordRows([doc])) != len(item.given):
                     raise DistparseError("the pipeline merges or splits the given words.")
         except ValueError as error:
             if len(passages) == 1:
