@@ -3,9 +3,10 @@
 import pytest
 import spacy
 from spacy.matcher import PhraseMatcher
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
 
-from spacy_distparse import doc_to_sentences
+from spacy_distparse import doc_to_sentences, write_conllu
+from spacy_distparse.cli.main import run
 from spacy_distparse.model.description import Calibration
 from spacy_distparse.pipeline.doc_io.conllu.export import Exporter
 from spacy_distparse.pipeline.doc_io.multiwords import word_forms
@@ -174,3 +175,12 @@ def test_a_joint_tagger_and_a_tensor_follow_the_words(load):
     assert "_" not in doc_to_sentences(docs[0])[0].xpos
     assert (docs[0][0].vector == cut[0][0].vector).all()
     assert (docs[0][1].vector == cut[0][2].vector).all()
+
+
+def test_given_words_are_written_as_docs_of_whole_tokens(nlp, repository, tmp_path):
+    write_conllu(given := tmp_path / "given.conllu", doc_to_sentences(nlp(TEXTS[3])))
+    model, output = repository / "packages/pt/pt_ud/model", tmp_path / "docs.spacy"
+    assert run(["parse", str(given), "--model", str(model), "--output", str(output)]) == 0
+    (doc,) = DocBin().from_disk(output).get_docs(nlp.vocab)
+    assert [token.text for token in doc] == [token.text for token in nlp.make_doc(TEXTS[3])]
+    assert doc_to_sentences(doc) == doc_to_sentences(nlp(TEXTS[3]))
