@@ -54,7 +54,7 @@ def test_a_cut_takes_off_suffixes_that_were_never_seen_together():
     rows += [
         (f"{stem}ler{tail}", "NOUN", "", stem) for stem, tail in zip(STEMS, tails, strict=False)
     ]
-    assert learned(rows).look_up("evlerimizden", "NOUN", "") == "ev"
+    assert learned(rows).look_up("evlerimiz", "NOUN", "") == "ev"
 
 
 def test_every_listed_form_gets_its_lemma_and_only_the_odd_ones_are_stored():

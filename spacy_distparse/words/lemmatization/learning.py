@@ -163,8 +163,19 @@ def _rules_in_use(description: dict[str, Any], triples: Counter[Triple]) -> dict
     return {
         "tags": {tag: sorted(places) for tag, places in sorted(tags.items())},
         "cuts": _merged_cuts(cuts, description.get("cuts", {})),
+        "longest_cuts": _longest_cuts(triples) | description.get("longest_cuts", {}),
         "capitalised": description.get("capitalised") or _capitalised(triples),
     }
+
+
+def _longest_cuts(triples: Counter[Triple]) -> dict[str, int]:
+    """How many letters a word of each tag loses at most, the oddest hundredth aside."""
+    lost: dict[str, list[int]] = {upos: [0] for upos in _INFLECTED}
+    for word, upos, lemma in triples:
+        if 2 <= (kept := len(commonprefix([word.lower(), lemma.lower()]))) < len(word):
+            for tag in _INFLECTED.get(upos, ()):
+                lost[tag].append(len(word) - kept)
+    return {upos: sorted(sizes)[len(sizes) * 99 // 100] for upos, sizes in lost.items()}
 
 
 def _capitalised(triples: Counter[Triple]) -> list[str]:

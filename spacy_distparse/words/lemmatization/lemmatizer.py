@@ -7,18 +7,19 @@ kept in a table.
 
 A lemmatizer's description is JSON, with these keys (`learning.py` makes it):
 
-    classes    the names of the rules, in the classifier's order
-    width      of the classifier's input; 0 if there is no classifier
-    lexicon    {"UPOS form": lemma}
-    ambiguous  {"UPOS form": the lemmas that it was seen with}
-    irregular  {"UPOS form": lemma}, from the word list
-    known      the word list, as `KnownWords` packs it
-    cuts       {UPOS: {letters: the endings that may replace all from there on}}
-    capitalised  the tags whose lemmas keep a word's capitals through a cut
-    dotless_i  whether I and İ are the capitals of two letters, as in Turkish
-    tags       {UPOS: its classes}
-    particles  whether a verb's lemma begins with its separated particle, as Dutch ones do
-    ratings    the model's weights; see `weights.py`
+    classes       the names of the rules, in the classifier's order
+    width         of the classifier's input; 0 if there is no classifier
+    lexicon       {"UPOS form": lemma}
+    ambiguous     {"UPOS form": the lemmas that it was seen with}
+    irregular     {"UPOS form": lemma}, from the word list
+    known         the word list, as `KnownWords` packs it
+    ratings       the model's weights; see `weights.py`
+    tags          {UPOS: its classes}
+    cuts          {UPOS: {letters: the endings that may replace all from there on}}
+    longest_cuts  {UPOS: how many letters a cut may take off}
+    capitalised   the tags whose words keep their capitals through a cut
+    dotless_i     whether I and İ are the capitals of two letters, as in Turkish
+    particles     whether a verb's lemma begins with its separated particle, as in Dutch
 
 With only the first three, offers are not rated.
 """
@@ -65,8 +66,10 @@ class Lemmas(Offering):
             check_texts(lemmas.values(), "lemmas")
         for lemmas in description.get("ambiguous", {}).values():
             check_texts(lemmas, "lemmas")
-        for cuts in description.get("cuts", {}).values():
-            check_texts(chain.from_iterable(cuts.values()), "endings")
+        for upos, cuts in description.get("cuts", {}).items():
+            check_texts(chain(*cuts.values(), description["capitalised"]), "endings and tags")
+            if not isinstance(description["longest_cuts"][upos], int):
+                raise ValueError("its cuts have no limit")
         used = set(chain.from_iterable(rules_by_tag(description).values()))
         if not used <= set(range(len(description["classes"]))):
             raise ValueError("its tags use rules that it lacks")

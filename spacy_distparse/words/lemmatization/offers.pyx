@@ -17,7 +17,6 @@ CASE_MATTERS = frozenset(["PROPN", "NUM", "X", "SYM"])
 cdef enum:
     SHORTEST_PART = 3  # of a compound
     LONGEST_PART = 10
-    LONGEST_CUT_WORD = 48
 
 cdef frozenset _CASE_MATTERS = CASE_MATTERS
 cdef dict _NONE = {}
@@ -156,7 +155,8 @@ cdef class Offering:
         if len(lower) != len(word):
             lower = word
         cdef str cased = word if upos in self.description["capitalised"] else lower
-        for at in range(2, len(word) + 1 if len(word) <= LONGEST_CUT_WORD else 0):
+        cdef Py_ssize_t longest = self.description["longest_cuts"][upos]
+        for at in range(max(len(word) - longest, 2), len(word) + 1):
             for ending in cuts.get(lower[at : at + 2], ()) if at + 2 <= len(word) else ():
                 found[cased[:at] + ending] = None
             stem = lower[:at]
