@@ -35,11 +35,6 @@ def add_adapters(model: nn.Module, rank: int) -> None:
             model.set_submodule(name, AdaptedLinear(layer, rank).train(layer.training))
 
 
-def trains_on_kernels(encoder: nn.Module) -> bool:
-    """Whether its fixed products are in 8 bits. bfloat16 would then only slow the rest down."""
-    return getattr(encoder, "suits_kernels", bool)()
-
-
 def merge_adapters(model: nn.Module) -> None:
     """Make every adapted layer a plain one. The model no longer fits its description."""
     for name, layer in list(model.named_modules()):

@@ -8,12 +8,12 @@ from torch.nn import functional
 
 from ...losses.arcs import ArcBatch
 from ...model.inputs import UNKNOWN, Batch, Words
-from ...networks.adapters import trains_on_kernels
 from ...networks.fog import FogNetwork
 from ...networks.labeller import Labeller
 from ...networks.precision import narrow_products
 from ...networks.scorers import distance_classes
 from ...networks.segmenter import Segmenter
+from ...networks.transformer import TransformerEncoder
 from ...parsing.sentences import length_batches
 from ...parsing.word_filter import WordFilter
 from ...trees.decoders import Decoder
@@ -143,10 +143,11 @@ def parser_loss(
     shared = embedded if side_losses else embedded.detach()
     batches = list(length_batches(targets.sentences, _WORDS_A_BATCH))
     # Only the encoder gains: oneDNN compiles a bfloat16 product anew for each shape.
-    with narrow_products(device, mixed_precision and not trains_on_kernels(network.encoder)):
+    encoder = network.encoder
+    is_in_8_bits = isinstance(encoder, TransformerEncoder) and encoder.suits_kernels()
+    with narrow_products(device, mixed_precision and not is_in_8_bits):
         inputs, context = network.read(words, embedded)
     # Once a transformer has read the passages, only its BiLSTM is left to read the sentences.
-    encoder = network.encoder
     encoder = encoder if context is None else getattr(encoder, "bilstm", encoder)
     with narrow_products(device, mixed_precision, is_lstm=hasattr(encoder, "run_packed")):
         states, rows = _encode(encoder, words, inputs, batches, dropout)

@@ -4,7 +4,7 @@ Its fixed weights need no gradient, and are rounded once. So both passes take th
 the 8-bit kernels. To torch, the whole stack of layers is a single function.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ def _array(weight: Tensor) -> np.ndarray:
 class _Pass:
     """What a forward pass leaves for its backward one.
 
-    The next pass reuses its arrays, as the system takes a fifth of a step to hand out new memory.
+    The next pass reuses its arrays, as new memory from the system is slow to touch.
     """
 
     def __init__(self) -> None:
@@ -169,7 +169,7 @@ class TrainingBert:
         self.layers = [_Layer(layer) for layer in model.encoder.layer]
         self.finished: list[_Pass] = []
         self._embeddings = model.embeddings
-        self._adapters: Sequence[Tensor] = [
+        self._adapters = [
             weight
             for name, weight in model.encoder.named_parameters()
             if name.endswith((".down", ".up"))
