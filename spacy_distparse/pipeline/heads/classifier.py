@@ -58,7 +58,7 @@ class ClassifierHead(HeadPipe):
 
     @property
     def layer(self) -> Any:
-        """The layer on the kernels. It scores summaries [n, width], and `best` gives their classes."""
+        """On the kernels. It scores summaries [n, width], and `best` gives their classes."""
         return self.shim.derived("layer", lambda: classifier(self.shim.saved))
 
     def best_classes(self, docs: Sequence[Doc]) -> np.ndarray:
