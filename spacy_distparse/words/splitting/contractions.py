@@ -38,7 +38,8 @@ class Contractions:
         """Returns the doubtful tokens' splits. What the passages do not show stays as it was."""
         readings: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
         for token in (token for passage in passages for token in passage):
-            readings[token.form.lower()][_words(token)] += 1
+            if token.words or not token.form.istitle():  # The "Al" of a name is no rival.
+                readings[token.form.lower()][_words(token)] += 1
         splits = {form: words for form, each in readings.items() if (words := _rival(form, each))}
         if splits:
             self.doubtful = {form: words[0] for form, words in splits.items()}

@@ -1,20 +1,23 @@
 """Tokens that are a contraction in one sentence and a word of their own in another.
 
-Portuguese *consigo* is *com si* or a verb, and a treebank has a few of each. So it is also put in
-the place of other tokens of the same classes, which gives the tokenizer enough to learn from.
+Portuguese *consigo* is *com si* or a verb, and a treebank has a few of each. French *du* is
+seldom an article in a treebank, and often in speech. So such a token is also put in the place of
+others of the same classes, which gives the tokenizer enough to learn its rarer reading from.
 """
 
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import islice, pairwise
 
 from ...treebank.sentence import Sentence
 from ...words.lexicons.entries import Entry
 from ...words.splitting.gold import Written, WrittenPassage, written_sentence
+from ...words.splitting.splitter import WordSplitter
 
 _EXAMPLES = 40  # of each reading, at the least
+_REACH = 12  # tokens
 _COMMON = 20  # uses, for a word's tags to be trusted
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
 
@@ -22,50 +25,54 @@ Words = tuple[str, ...]
 
 
 def homographs(
-    sentences: Sequence[Sentence], listed: Iterable[Entry]
+    sentences: Sequence[Sentence], splitter: WordSplitter, listed: Iterable[Entry]
 ) -> tuple[dict[str, Words], list[WrittenPassage]]:
     """Each with its words, and made-up passages for the readings that have too few examples.
 
-    A word list has to confirm the reading as one word, which is otherwise a slip or a name.
+    They are among the tokens that the `splitter` splits. A rare reading as one word is taken for
+    a slip or a name, unless the word list has it.
     """
-    readings: dict[str, Counter[tuple[Words, Words]]] = defaultdict(Counter)
+    readings: dict[str, dict[bool, list[Words]]] = defaultdict(lambda: {False: [], True: []})
     places: dict[Words, list[tuple[list[Written], int]]] = defaultdict(list)
+    splits, doubtful = splitter.expansions.listed, splitter.contractions.doubtful
+    confirmed = {(entry.form, entry.upos) for entry in listed if entry.form in splits}
     for sentence in sentences:
         tokens = list(written_sentence(sentence))
-        for index, (token, classes) in enumerate(
-            zip(tokens, _classes(sentence, tokens), strict=True)
-        ):
-            readings[token.form.lower()][tuple(map(str.lower, token.words)), classes] += 1
+        words = iter(range(len(sentence)))
+        for index, token in enumerate(tokens):
+            own = list(islice(words, len(token.words) or 1))
+            form, classes = token.form.lower(), tuple(_class(sentence, word) for word in own)
             places[classes].append((tokens, index))
-    split = {form for form, each in readings.items() if any(words for words, _ in each)}
-    confirmed = {(entry.form, entry.upos) for entry in listed if entry.form in split}
-    found, passages = {}, list[WrittenPassage]()
-    chance = random.Random(0)
-    for form in sorted(split):
-        usual = readings[form].most_common()
-        whole = [
-            each
-            for each in usual
-            if not each[0][0] and (form, each[0][1][0].split()[0]) in confirmed
-        ]
-        if whole:
-            parted = next(each for each in usual if each[0][0])
-            found[form] = parted[0][0]
-            for (words, classes), count in whole[0], parted:
-                for tokens, index in chance.choices(places[classes], k=max(_EXAMPLES - count, 0)):
-                    written = form.capitalize() if tokens[index].form[0].isupper() else form
-                    stand_in = Written(written, tokens[index].space, words)
-                    passages.append([*tokens[:index], stand_in, *tokens[index + 1 :]])
+            is_trusted = (
+                token.words or form in doubtful or (form, sentence.upos[own[0]]) in confirmed
+            )
+            if form in splits and is_trusted:
+                readings[form][bool(token.words)].append(classes)
+    found = {form: splits[form].words for form in sorted(readings) if all(readings[form].values())}
+    chance, passages = random.Random(0), list[WrittenPassage]()
+    for form, split in found.items():
+        total = sum(map(len, readings[form].values()))
+        for is_split, seen in readings[form].items():
+            wanted = max(_EXAMPLES - len(seen), total // 4 if 2 * len(seen) < total else 0)
+            for classes in chance.choices(seen, k=wanted):
+                tokens, index = chance.choice(places[classes])
+                passages.append(_replaced(tokens, index, form, split if is_split else ()))
     return found, passages
 
 
-def _classes(sentence: Sentence, tokens: Sequence[Written]) -> Iterator[Words]:
-    """The tags of each token's words, which for a verb say whether it is finite."""
-    tags = (
-        f"{upos} {'VerbForm=Fin' in feats}"
-        for upos, feats in zip(sentence.upos, sentence.feats, strict=True)
-    )
-    return (tuple(next(tags) for _ in token.words or (token.form,)) for token in tokens)
+def _class(sentence: Sentence, word: int) -> str:
+    """What words share that can take each other's place."""
+    upos, feats = sentence.upos[word], sentence.feats[word]
+    if upos == "DET":
+        return f"{upos} {'Number=Plur' in feats} {sentence.deprels[sentence.heads[word] - 1]}"
+    return f"{upos} {'VerbForm=Fin' in feats}"
+
+
+def _replaced(tokens: list[Written], index: int, form: str, words: Words) -> WrittenPassage:
+    old = tokens[index]
+    space = old.space or not old.form[-1].isalpha()  # as after French "l'"
+    new = Written(form.capitalize() if old.form[0].isupper() else form, space, words)
+    return [*tokens[max(index - _REACH, 0) : index], new, *tokens[index + 1 : index + _REACH]]
 
 
 def words_and_nouns(

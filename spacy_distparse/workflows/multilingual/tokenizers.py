@@ -1,6 +1,8 @@
 """The tokenizer of each language, and one for any other."""
 
+import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import islice
 
 import spacy
@@ -11,6 +13,7 @@ from ...treebank.sentence import Sentence
 from ...words.splitting.expansions import Expansions
 from ...words.splitting.gold import WrittenPassage, treebank_passages, unspaced_scripts
 from ...words.splitting.joins import Joins
+from ...words.splitting.rules import LanguageRules
 from ...words.splitting.splitter import WordSplitter
 from ...words.splitting.token_questions import Words
 from ...words.splitting.usage import Usage
@@ -36,6 +39,8 @@ def language_tokenizer(language: LanguageData, languages: Mapping[str, LanguageD
     """The other `languages` teach its punctuation if its own treebanks cannot."""
     tokenizer = spacy.blank(language.lang, config=CONFIG).tokenizer
     splitter = tokenizer.splitter
+    if language.lang == "fr":
+        splitter = WordSplitter(_without_compound_list(splitter.rules.rules, language))
     passages, doubts = teach_spellings(splitter, language, languages)
     if language.tokenizer_layers:
         from ...pipeline.training.chooser_training import learn_chooser
@@ -65,13 +70,35 @@ def teach_spellings(
         splitter.learn(
             written + _words_with_marks(spaced), Usage(paragraphs) if paragraphs else None
         )
-    if language.lang not in GRAMMARS:
+    if not (language.lexicons and language.tokenizer_layers):
         return spaced + written, {}
     listed = language.listed_words()
-    counts, nouns = words_and_nouns(paragraphs, sentences)
-    teach_enclitics(splitter.expansions, language.lang, listed, counts, nouns)
-    doubts, stand_ins = homographs(sentences, listed)
+    if language.lang in GRAMMARS:
+        counts, nouns = words_and_nouns(paragraphs, sentences)
+        teach_enclitics(splitter.expansions, language.lang, listed, counts, nouns)
+    doubts, stand_ins = homographs(sentences, splitter, listed)
     return spaced + written + stand_ins, doubts
+
+
+def _without_compound_list(rules: LanguageRules, language: LanguageData) -> LanguageRules:
+    """spaCy's French pattern of compounds takes seconds to compile, and hides *prends-le-lui*.
+
+    The treebanks teach hyphens instead. Their compounds that end like a verb with its pronoun,
+    such as *rendez-vous*, become exceptions.
+    """
+    suffix = re.compile(rules.suffix or "").search
+    forms = {
+        form.lower() for each in language.treebanks for s in each.sentences() for form in s.forms
+    }
+    compounds = (
+        spelling
+        for form in sorted(forms)
+        if form[0].isalpha() and "-" in form and (found := suffix(form)) and found[0][0] == "-"
+        for spelling in (form, form.capitalize())
+    )
+    return replace(
+        rules, token=None, exceptions={each: [each] for each in compounds} | {**rules.exceptions}
+    )
 
 
 def _words_with_marks(passages: Iterable[WrittenPassage]) -> list[WrittenPassage]:

@@ -9,7 +9,9 @@ from spacy_distparse.pipeline.doc_io.multiwords import word_forms
 from spacy_distparse.treebank.conllu import read_conllu
 from spacy_distparse.words.lexicons.entries import Entry
 from spacy_distparse.words.splitting.expansions import Expansions
-from spacy_distparse.words.splitting.gold import passage_text
+from spacy_distparse.words.splitting.gold import passage_text, treebank_passages
+from spacy_distparse.words.splitting.rules import LanguageRules
+from spacy_distparse.words.splitting.splitter import WordSplitter
 from spacy_distparse.workflows.multilingual.enclitics import teach_enclitics
 from spacy_distparse.workflows.multilingual.homographs import homographs, words_and_nouns
 from spacy_distparse.workflows.multilingual.sources import LanguageData, Treebank
@@ -102,7 +104,9 @@ def test_a_homograph_stands_in_for_tokens_of_its_classes(tmp_path):
         "diz dele/PROPN",
     ]
     sentences = list(read_conllu(write(tmp_path / "train.conllu.gz", lines)))
-    found, passages = homographs(sentences, [Entry("consigo", "conseguir", "VERB", "")])
+    splitter = WordSplitter(LanguageRules())
+    splitter.learn(treebank_passages([*sentences, *sentences[2:4]]))
+    found, passages = homographs(sentences, splitter, [Entry("consigo", "conseguir", "VERB", "")])
     assert found == {"consigo": ("com", "si")}
     assert {(passage_text(each).strip(), each[1].words) for each in passages} == {
         ("eu consigo", ()),
@@ -155,3 +159,11 @@ def test_spaced_text_teaches_words_and_other_languages_teach_its_punctuation(lan
 def test_the_general_tokenizer_cuts_any_scripts_punctuation_and_splits_no_word(languages, marked):
     tokenizer = general_tokenizer(languages)
     assert word_forms(tokenizer(marked.replace("|", ""))) == marked.replace("|", " ").split()
+
+
+def test_french_pronouns_leave_their_verb_and_the_treebanks_compounds_stay(tmp_path):
+    lines = ["Un rendez-vous~ .", "Dit~ -il~ ,", "Viens~ -tu~ ?", "Un chou-fleur~ ."] * 5
+    folder = write(tmp_path / "fr" / "train.conllu.gz", lines).parent
+    tokenizer = language_tokenizer(LanguageData("fr", [Treebank("fr", folder)]), {})
+    expected = ["Porte", "-le", "-moi", "au", "rendez-vous", "."]
+    assert word_forms(tokenizer("Porte-le-moi au rendez-vous.")) == expected
