@@ -4,8 +4,18 @@
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
+
+
+@lru_cache(maxsize=1 << 14)
+def parsed(bundle: str) -> dict[str, str]:
+    return dict(pair.split("=", 1) for pair in bundle.split("|") if "=" in pair)
+
+
+def written(pairs: Iterable[tuple[str, str]]) -> str:
+    return "|".join(f"{name}={value}" for name, value in sorted(pairs)) or "_"
 
 
 def _pairs(bundle: str) -> list[str]:

@@ -6,8 +6,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from spacy_distparse.treebank.conllu import Sentence
 from spacy_distparse.words.lexicons.entries import Entry, finite
 from spacy_distparse.words.readings.choice import Readings
+from spacy_distparse.words.readings.clauses import clause_clues
 from spacy_distparse.words.readings.combinations import recombined
 from spacy_distparse.words.readings.endings import EndingTable
 from spacy_distparse.words.readings.learning import learn_readings
@@ -29,7 +31,11 @@ LISTED = [
 
 
 def learned(first=TREEBANK, others=None, entries=LISTED, is_valid=lambda tag, value: True):
-    return learn_readings(first, others or {}, entries, is_valid)
+    def sentences(words):
+        rows = Counter(words).elements()
+        return [Sentence([form], upos=[tag], feats=[feats], heads=[0]) for tag, form, feats in rows]
+
+    return learn_readings(sentences(first), sentences(others), entries, is_valid)
 
 
 def allowed(table, tag):
@@ -39,7 +45,7 @@ def allowed(table, tag):
 def choice(table, tag, form, **preferred):
     """`preferred` has the network's score for some bundles, and the others score 0."""
     scores = np.array([[preferred.get(bundle, 0.0) for bundle in table["classes"]]])
-    return table["classes"][Readings(table).best(lambda rows: rows, scores, [tag], [form])[0]]
+    return table["classes"][Readings(table).best(lambda rows: rows, scores, [tag], [form], {})[0]]
 
 
 def test_a_word_gets_only_the_bundles_of_its_tag():
@@ -82,6 +88,22 @@ def test_every_listed_form_has_exactly_its_own_readings():
     for form in forms:
         *_, (classes, _) = listed.find("VERB", form)
         assert {table["classes"][place] for place in classes} == own[form]
+
+
+@pytest.mark.parametrize("subject, wanted", [("Je", FIRST), ("tu", SECOND)])
+def test_an_auxiliary_agrees_with_its_clauses_subject(subject, wanted):
+    tags, labels = ["PRON", "AUX", "ADJ"], ["nsubj", "cop", "root"]
+    treebank = [
+        Sentence(
+            [own, "étais", "là"], upos=tags, feats=["_", x, "_"], heads=[3, 3, 0], deprels=labels
+        )
+        for own, x in [("je", FIRST), ("tu", SECOND)] * 30
+    ]
+    table, forms = learn_readings(treebank, [], [], lambda *_: True), [subject, "serais", "ici"]
+    scores = np.array([[2.0 * (bundle != wanted) for bundle in table["classes"]]] * 3)
+    clues = clause_clues(forms, tags, [2, 2, 2], labels)
+    best = Readings(table).best(lambda rows: rows, scores, tags, forms, clues)
+    assert table["classes"][best[1]] == wanted
 
 
 def test_agreement_recombines_but_gives_no_first_person_imperative():

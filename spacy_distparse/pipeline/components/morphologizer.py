@@ -12,13 +12,13 @@ from spacy.vocab import Vocab
 
 from ...model.saved import SavedModel
 from ...model.weights import Weights
-from ...parsing.driver import NO_LABEL, Parse
+from ...parsing.driver import NO_LABEL
 from ...parsing.ud_rules import external_tag
 from ...pickles import stable_name
 from ...runtime.network import classifier
-from ...words.feature_values import FeatureValues, values_of
+from ...words.feature_values import FeatureValues, parsed, values_of, written
 from ...words.readings.choice import Readings, with_combinations
-from ...words.readings.combinations import parsed, written
+from ...words.readings.clauses import clause_clues
 from ..backbone.backbone import Backbone
 from ..training.targets import Annotated
 from .word_columns import WordColumn
@@ -87,24 +87,28 @@ class Morphologizer(WordColumn):
         assert encoding is not None  # The summaries come from it.
         tags = [vocab.strings[key] for key in columns[0][tokens].tolist()]
         forms = [vocab.strings[key] for key in encoding.word_ids.tolist()]
-        classes = self.readings.best(self.layer, summaries, tags, forms)
+        names, heads = self.backbone.description.vocabulary.labels, encoding.parse.heads.tolist()
+        labels = [
+            "dep" if own == NO_LABEL else names[own] for own in encoding.parse.labels.tolist()
+        ]
+        clues = clause_clues(forms, tags, heads, labels)
+        classes = self.readings.best(self.layer, summaries, tags, forms, clues)
         ids = self.ids_of_classes(vocab)[classes]
-        for word, bundle in self._external_tags(encoding.parse, tags, classes):
+        for word, bundle in self._external_tags(classes, tags, heads, labels):
             ids[word] = vocab.morphology.add(bundle)
         return ids
 
     def _external_tags(
-        self, parse: Parse, tags: list[str], classes: np.ndarray
+        self, classes: np.ndarray, tags: list[str], heads: list[int], labels: list[str]
     ) -> Iterable[tuple[int, str]]:
         """The words whose `ExtPos` does not fit the tree, each with a bundle that does."""
-        names = self.backbone.description.vocabulary.labels
-        fixed = [place for place, name in enumerate(names) if name.partition(":")[0] == "fixed"]
-        heads = set(parse.heads[np.isin(parse.labels, fixed)].tolist())
-        for word in heads.union(np.flatnonzero(self.readings.has_external_tag[classes]).tolist()):
+        fixed = {
+            head for head, label in zip(heads, labels, strict=True) if label.startswith("fixed")
+        }
+        for word in fixed.union(np.flatnonzero(self.readings.has_external_tag[classes]).tolist()):
             features, tag = parsed(self.classes[classes[word]]), tags[word]
-            label = "dep" if parse.labels[word] == NO_LABEL else names[parse.labels[word]]
             old = features.get("ExtPos")
-            new = external_tag(label, tag, old, is_fixed=word in heads)
+            new = external_tag(labels[word], tag, old, is_fixed=word in fixed)
             if new != old:
                 is_permitted = new in self.description["external_tags"].get(tag, ())
                 pairs = [pair for pair in features.items() if pair[0] != "ExtPos"]

@@ -1,21 +1,21 @@
 """Choosing each word's bundle of features, from the network's scores and the language's table."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from .clauses import VERBS, clause_values
 from .endings import EndingTable
 
-VERBS = ("AUX", "VERB")
-
 # Chosen on the development files of 27 languages. Scores are logarithms of probabilities.
-FORM_WEIGHT = 0.5  # of what a treebank's counts say, beside the network's score
-SMOOTHING = 2.0  # the weight of a shorter ending, in counts for each class of the longer one
-LEAST_SHARE = 1e-3  # of the commonest class's, so that the network can always overrule the counts
+FORM_WEIGHT = 0.6  # of what a treebank's counts say, beside the network's score
+SMOOTHING = 1.0  # the weight of a shorter ending, in counts for each class of the longer one
+LEAST_SHARE = 1e-4  # of the commonest class's, so that the network can always overrule the counts
 UNLISTED_VERB, UNLISTED_OTHER = 20.0, 5.0  # the cost of a reading that the word lists lack
+CLAUSE_WEIGHT = 1.0  # of what a verb's clause says
 
 _CACHED_WORDS = 8192
 _WORDS_AT_ONCE = 512
@@ -50,6 +50,7 @@ class Readings:
     - `counts`, if any, says how often a treebank's forms and endings have each class;
     - `listed`, if any, gives a form the classes of its longest ending there;
     - `table_classes` is how many classes those two know. They cost a later one nothing;
+    - `clauses`, if any, has what `learn_clauses` found;
     - `external_tags` has, for each UPOS, the values of `ExtPos` that a rule may give it.
     """
 
@@ -71,12 +72,22 @@ class Readings:
             EndingTable.from_text(description[name], self.size) if name in description else None
             for name in ("counts", "listed")
         )
+        self.bundles, self.clauses = description["classes"], description.get("clauses", {})
+        self.clue_offsets = lru_cache(_CACHED_WORDS)(self._clue_offsets)
         self.offsets = lru_cache(_CACHED_WORDS)(self._offsets)
 
     def best(
-        self, layer: Callable, summaries: np.ndarray, tags: list[str], forms: list[str]
+        self,
+        layer: Callable,
+        summaries: np.ndarray,
+        tags: list[str],
+        forms: list[str],
+        clues: Mapping[int, list[str]],
     ) -> np.ndarray:
-        """int [words]: each word's class. `layer` scores all the classes from the `summaries`."""
+        """int [words]: each word's class. `layer` scores all the classes from the `summaries`.
+
+        `clues` are those of `clause_clues`.
+        """
         chosen = np.full(len(tags), self.empty)
         for start in range(0, len(tags), _WORDS_AT_ONCE):
             scores, places = layer(summaries[start : start + _WORDS_AT_ONCE]), defaultdict(list)
@@ -85,10 +96,17 @@ class Readings:
             for tag in places.keys() & self.tags.keys():
                 own, classes = np.array(places[tag]), self.tags[tag][0]
                 totals = scores[own[:, None], classes]
-                if len(classes) > 1:
-                    totals += [self.offsets(tag, forms[word]) for word in (start + own).tolist()]
+                for row, word in enumerate((start + own).tolist() if len(classes) > 1 else []):
+                    totals[row] += self.offsets(tag, forms[word])
+                    for clue in filter(self.clauses.__contains__, clues.get(word, ())):
+                        totals[row] += self.clue_offsets(tag, clue)
                 chosen[start + own] = classes[totals.argmax(1)]
         return chosen
+
+    def _clue_offsets(self, tag: str, clue: str) -> np.ndarray:
+        odds, bundles = self.clauses[clue], (self.bundles[own] for own in self.tags[tag][0])
+        sums = [sum(odds.get(value, 0) for value in clause_values(bundle)) for bundle in bundles]
+        return CLAUSE_WEIGHT * np.array(sums, dtype=np.float32)
 
     def _offsets(self, tag: str, form: str) -> np.ndarray:
         """float16 [the tag's classes]: what the table adds to the network's scores."""

@@ -2,25 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from itertools import product
 
-from .choice import VERBS
+from ..feature_values import parsed, written
+from .clauses import VERBS
 
 Seen = Mapping[str, int]  # the bundles of one UPOS, and how many words have each
 
 _AGREEMENT = ("Animacy", "Gender", "Number", "Person")
 _INFLECTING = ("ADJ", "AUX", "DET", "NOUN", "NUM", "PROPN", "VERB")
 _FEWEST_TO_VARY = 4  # words, or else a bundle may be a slip
-
-
-@cache
-def parsed(bundle: str) -> dict[str, str]:
-    return dict(pair.split("=", 1) for pair in bundle.split("|") if "=" in pair)
-
-
-def written(pairs: Iterable[tuple[str, str]]) -> str:
-    return "|".join(f"{name}={value}" for name, value in sorted(pairs)) or "_"
 
 
 def values_in(bundles: Iterable[str]) -> set[tuple[str, str]]:

@@ -20,7 +20,8 @@ Row = tuple[tuple[int, int], ...]  # (class, count)
 
 def spelling(form: str) -> str:
     """As the table knows a form. The space before it makes the whole form one of its endings."""
-    return " " + _DIGIT.sub("0", unicodedata.normalize("NFC", form).lower().replace("’", "'"))
+    plain = unicodedata.normalize("NFC", form).strip().lower().replace("’", "'")
+    return " " + _DIGIT.sub("0", plain)
 
 
 def endings(spelled: str) -> list[str]:

@@ -8,9 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ...treebank.sentence import Sentence
+from ..feature_values import parsed, written
 from ..lexicons.entries import Entry
-from .choice import VERBS, form_scores, listed_tag
-from .combinations import Seen, parsed, recombined, values_in, without_slips, written
+from .choice import form_scores, listed_tag
+from .clauses import VERBS, learn_clauses
+from .combinations import Seen, recombined, values_in, without_slips
 from .endings import LONGEST_ENDING, EndingTable, Row, endings, spelling
 
 Words = Mapping[tuple[str, str, str], int]  # how often each UPOS, form and bundle occur together
@@ -24,14 +27,17 @@ _FEWEST_LISTED = 8  # for an ending to speak for the forms that the lists lack
 
 
 def learn_readings(
-    first: Words, others: Words, entries: Sequence[Entry], is_valid: Callable[[str, str], bool]
+    treebank: Sequence[Sentence],
+    further: Sequence[Sentence],
+    entries: Sequence[Entry],
+    is_valid: Callable[[str, str], bool],
 ) -> dict[str, Any]:
     """The `classes`, and all that `Readings` takes from a description.
 
-    `first` is the treebank whose conventions count, and `others` are the language's other ones.
+    The conventions of `treebank` count, and `further` is from the language's other treebanks.
     `is_valid` says whether a UPOS may have a value such as "Mood=Sub".
     """
-    first, others = _valid(first, is_valid), _valid(others, is_valid)
+    first, others = (_valid(count_words(own), is_valid) for own in (treebank, further))
     seen = _by_tag(first)
     allowed = _allowed(seen, _by_tag(others), entries, values_in(b for *_, b in [*first, *others]))
     for tag, bundles in allowed.items():
@@ -42,7 +48,10 @@ def learn_readings(
     def known(words: Words) -> Words:
         return {key: count for key, count in words.items() if key[2] in allowed.get(key[0], ())}
 
-    listed = _listed_endings(entries, known(Counter(first) + Counter(others)), places)
+    # Another treebank may mark a colloquial form in a way that the first does not.
+    unmarked = _valid(others, lambda tag, value: not value.startswith(("Abbr=", "Typo=")))
+    attested = Counter(first) + Counter(unmarked)
+    listed = _listed_endings(entries, known(attested), places)
     has_listed_verbs = any("Mood=" in entry.feats for entry in entries)
     counted = {tag for tag, own in allowed.items() if len(own) > 1}
     counted -= {*VERBS} if has_listed_verbs else set()
@@ -56,7 +65,17 @@ def learn_readings(
         tags[tag] = {"classes": [places[b] for b in own], "biases": biases.round(1).tolist()}
     tables = {"counts": counts, "listed": listed}
     texts = {name: EndingTable.of(rows).to_text() for name, rows in tables.items() if rows}
-    return {"classes": classes, "tags": tags, "table_classes": len(classes)} | texts
+    clauses = learn_clauses([*treebank, *further])
+    return {
+        "classes": classes,
+        "tags": tags,
+        "table_classes": len(classes),
+        "clauses": clauses,
+    } | texts
+
+
+def count_words(sentences: Iterable[Sentence]) -> Words:
+    return Counter(word for s in sentences for word in zip(s.upos, s.forms, s.feats, strict=True))
 
 
 def _values(bundle: str) -> list[str]:

@@ -1,16 +1,16 @@
 """Each language's morphologizer: the joint layer, with a table of the language's readings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
 from ...errors import DistparseError
 from ...model.saved import SavedModel
+from ...treebank.sentence import Sentence
 from ...treebank.tagsets import UNIVERSAL_FEATURES, UPOS_TAGS
-from ...words.feature_values import values_of
-from ...words.readings.combinations import parsed, written
-from ...words.readings.learning import learn_readings
+from ...words.feature_values import parsed, values_of, written
+from ...words.readings.learning import count_words, learn_readings
 from .sources import LanguageData, Treebank
 from .validator import is_universal, permits
 
@@ -27,7 +27,7 @@ def feature_table(language: LanguageData) -> Table:
 
     first, *others = language.treebanks
     entries = language.listed_words()
-    table = learn_readings(_words([first]), _words(others), entries, is_valid)
+    table = learn_readings([*_sentences([first])], [*_sentences(others)], entries, is_valid)
     external = {
         tag: [own for own in sorted(UPOS_TAGS) if is_valid(tag, f"ExtPos={own}")]
         for tag in sorted(UPOS_TAGS)
@@ -44,7 +44,9 @@ def universal_table(languages: Iterable[LanguageData]) -> Table:
         return written(pair for pair in pairs if is_universal("=".join(pair)))
 
     seen: dict[str, Counter[str]] = defaultdict(Counter)
-    for (tag, _, bundle), count in _words(each.treebanks[0] for each in languages).items():
+    for (tag, _, bundle), count in count_words(
+        _sentences(each.treebanks[0] for each in languages)
+    ).items():
         seen[tag][universal(bundle)] += count
     allowed = {
         tag: sorted({"_", *(bundle for bundle, count in own.items() if count >= _FEWEST_UNIVERSAL)})
@@ -69,9 +71,6 @@ def morphologizer_for(joint: SavedModel, table: Table) -> SavedModel:
     return SavedModel(joint.description | table, joint.weights)
 
 
-def _words(treebanks: Iterable[Treebank]) -> Counter[tuple[str, str, str]]:
-    counts: Counter[tuple[str, str, str]] = Counter()
+def _sentences(treebanks: Iterable[Treebank]) -> Iterator[Sentence]:
     for treebank in treebanks:
-        for sentence in treebank.sentences() if treebank.features else []:
-            counts.update(zip(sentence.upos, sentence.forms, sentence.feats, strict=True))
-    return counts
+        yield from treebank.sentences() if treebank.features else []
