@@ -65,7 +65,7 @@ class Updater:
         self.steps += 1
         rate = rule.learn_rate * scale
         for weight in self._weights.values():
-            if not rule.lazy_rows and weight.grad is not None:
+            if weight.grad is not None and not self._follows(weight, "squares", rule.lazy_rows):
                 weight.grad = weight.grad.to_dense()
         gradients = {p: p.grad for p in self._weights.values() if p.grad is not None}
         sparse = {p: grad.coalesce() for p, grad in gradients.items() if grad.is_sparse}
@@ -79,7 +79,7 @@ class Updater:
             if weight in sparse:
                 self._step_rows(weight, sparse[weight], rule, rate)
                 weight.grad = None
-            elif rule.muon and weight in self._lstm_matrices:
+            elif weight in self._lstm_matrices and self._follows(weight, "momentum", rule.muon):
                 self._step_muon(weight, gradient, rule, rate)
                 weight.grad = None
         rates = (rate, rate if rule.pretrained_rate is None else rule.pretrained_rate * scale)
@@ -92,6 +92,10 @@ class Updater:
             )
         self._adam.step()
         self._adam.zero_grad()
+
+    def _follows(self, weight: torch.Tensor, memory: str, is_wanted: bool) -> bool:
+        """A weight keeps the method of its first step, as `nlp.rehearse` passes on only rates."""
+        return memory in state if (state := self._state.get(weight)) else is_wanted
 
     def _step_muon(
         self, weight: torch.Tensor, gradient: torch.Tensor, rule: UpdateRule, rate: float

@@ -129,3 +129,20 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = drop_values(torch.ones(301, 333), 0.1)
     assert (dropped == 0).float().mean() == pytest.approx(0.1, abs=0.005)
     assert dropped.mean() == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_a_weight_keeps_the_method_of_its_first_step(first):
+    """`nlp.rehearse` steps with an optimizer that has only the rates of the user's."""
+
+    def trained(second):
+        torch.manual_seed(0)
+        table, lstm = torch.nn.Embedding(5, 4, sparse=True), torch.nn.LSTM(4, 4)
+        network = torch.nn.ModuleList([table, lstm])
+        updater = Updater(network)
+        for choice in first, second:
+            lstm(table(torch.tensor([1, 2])))[0].sum().backward()
+            updater.step(UpdateRule(0.1, 0.9, 0.98, 1e-8, 0, 0, choice, None, choice), 1.0)
+        return torch.cat([weight.flatten() for weight in network.parameters()])
+
+    assert torch.equal(trained(not first), trained(first))
