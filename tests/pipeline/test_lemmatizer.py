@@ -11,6 +11,8 @@ from spacy_distparse.pipeline.training.targets import Annotated
 from spacy_distparse.words.lemma_lists import WordList
 from spacy_distparse.words.lemmatization.learning import learn_lemmas
 from spacy_distparse.workflows.multilingual.lemmas import save_lemmatizer
+from spacy_distparse.workflows.train.adapt import Recipe, Tuner
+from spacy_distparse.workflows.train.devices import network_shims
 
 
 def test_typos_teach_nothing_and_the_saved_pipeline_needs_no_list(tmp_path):
@@ -99,3 +101,11 @@ def test_one_without_a_layer_sits_out_updates_and_gets_one_when_trained_anew(lay
     lemmatizer.initialize(lambda: examples, nlp=layerless, start_from=str(tmp_path / "saved"))
     assert lemmatizer.has_layer
     assert verb_lemmas(layerless, gold.text) == ["grant"]
+
+
+def test_one_without_a_layer_learns_a_correction_in_fine_tuning(layerless):
+    (old,), (new,) = (spacy_distparse.doc_to_sentences(layerless("He gave it.")) for _ in range(2))
+    new.lemmas[1] = "grant"
+    Tuner(layerless).tune([new], [[(old, None)]], Recipe(steps=2, drills=0, replayed_words=4))
+    assert verb_lemmas(layerless, "She gave it.") == ["grant"]
+    assert layerless.get_pipe("fog_lemmatizer").shim not in network_shims(layerless)

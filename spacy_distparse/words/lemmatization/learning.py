@@ -65,6 +65,7 @@ def learn_lemmas(
     counts = corrected(counts, judge) if judge else counts
     counts = without_strays(without_invented(counts, word_list.readings) if word_list else counts)
     ratings = read_ratings(old)
+    description: dict[str, Any]
     if word_list is None and ratings is None:
         description = old | {"classes": _classes(without_features(counts), old, min_rule_count)}
         witnesses = Witnesses((), KnownWords())

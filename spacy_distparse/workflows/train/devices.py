@@ -45,7 +45,12 @@ def layers(nlp: Language) -> list[Model]:
 def network_shims(nlp: Language) -> list[NetworkShim]:
     """What holds each of this package's networks in the pipeline."""
     shims = (shim for layer in layers(nlp) for shim in layer.shims)
-    return [shim for shim in shims if isinstance(shim, NetworkShim) and shim.description]
+    return [shim for shim in shims if isinstance(shim, NetworkShim) and _has_network(shim)]
+
+
+def _has_network(shim: NetworkShim) -> bool:
+    """A lemmatizer without a layer has a description, and no weights."""
+    return shim.is_in_torch or bool(shim.saved and shim.saved.weights)
 
 
 def move_to(nlp: Language, device: str) -> None:
