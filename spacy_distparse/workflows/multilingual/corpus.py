@@ -78,7 +78,7 @@ class Source:
         """Without end. Each pass is cut and shuffled anew."""
         rare = _rare_verbs(self.sentences) if self.has_features else []
         odds = [math.sqrt(len(sentences)) for sentences in rare]
-        whole = [[(sentence, None) for sentence in passage] for passage in self.passages]
+        whole: list[list[Voted]] = [[(each, None) for each in own] for own in self.passages]
         while True:
             runs = [run for passage in whole for run in cut_passage(passage, generator)]
             if not runs:
@@ -145,7 +145,8 @@ class JointCorpus:
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         """Without end. The next is from the source that is furthest behind its share."""
-        generator, parts = random.Random(self.seed), [*self.sources, *self.boundaries]
+        generator = random.Random(self.seed)
+        parts: list[Source | Boundaries] = [*self.sources, *self.boundaries]
         streams = [part.examples(nlp.vocab, generator) for part in parts]
         shares, words = np.array([part.share for part in parts]), np.zeros(len(parts))
         while True:
