@@ -77,8 +77,8 @@ class Pipeline:
                     layer.ops.use_blis = blis
             return self.pipe(texts)[1]
 
-        use(False)
-        use(min(True, False, key=use))
+        _, blis = min((use(blis), blis) for blis in (False, True) * 4)
+        use(blis)
 
     def megabytes(self) -> float:
         """How far loading and parsing have raised the process's peak memory."""
