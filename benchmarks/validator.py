@@ -28,7 +28,8 @@ class Tally:
 
     def add(self, path: Path, lang: str) -> None:
         starts = [sentence.line for sentence in read_conllu(path)]
-        state = Validator(lang=ud_code(lang), level=4, output=None).validate_files([str(path)])
+        level = 3 if lang == "xx" else 4  # The validator has no features for an unknown language.
+        state = Validator(lang=ud_code(lang), level=level, output=None).validate_files([str(path)])
         errors = [incident for incident in state.error_tracker if incident.is_error()]
         self.sentences += len(starts)
         self.failing += len({bisect(starts, error.lineno) for error in errors if error.level <= 3})

@@ -106,6 +106,16 @@ def test_an_auxiliary_agrees_with_its_clauses_subject(subject, wanted):
     assert table["classes"][best[1]] == wanted
 
 
+@pytest.mark.parametrize("pronoun, wanted", [("Person=2", SECOND), ("Person=2|Polite=Form", THIRD)])
+def test_a_verb_agrees_with_a_pronoun_that_the_treebank_has_as_no_subject(pronoun, wanted):
+    treebank = {("PRON", "x", pronoun): 1, ("VERB", "y", SECOND): 1, ("VERB", "y", THIRD): 1}
+    table, tags, forms = learned(treebank, entries=[]), ["VERB", "PRON"], ["wohnt", "ihr"]
+    scores = np.array([[6.0 * (bundle == THIRD) for bundle in table["classes"]]] * 2)
+    clues = clause_clues(forms, tags, [0, 0], ["ROOT", "nsubj"])
+    best = Readings(table).best(lambda rows: rows, scores, tags, forms, clues)
+    assert table["classes"][best[0]] == wanted
+
+
 def test_agreement_recombines_but_gives_no_first_person_imperative():
     seen = {THIRD: 50, SECOND: 1, FIRST: 1, finite("Sub", "Imp", "3s"): 5}
     found = set(recombined("VERB", seen | {finite("Imp", "Pres", "2p"): 5}))

@@ -7,14 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from .clauses import VERBS, clause_values
+from ..feature_values import parsed
+from .clauses import VERBS, Clause, clause_values
 from .endings import EndingTable
 
 # Chosen on the development files of 27 languages. Scores are logarithms of probabilities.
 FORM_WEIGHT = 0.6  # of what a treebank's counts say, beside the network's score
 SMOOTHING = 1.0  # the weight of a shorter ending, in counts for each class of the longer one
 LEAST_SHARE = 1e-4  # of the commonest class's, so that the network can always overrule the counts
-UNLISTED_VERB, UNLISTED_OTHER = 20.0, 5.0  # the cost of a reading that the word lists lack
+# The cost of a reading that the word lists lack: for a verb that they have whole, for one that is
+# judged by its ending, and for any other word.
+UNLISTED_WHOLE, UNLISTED_VERB, UNLISTED_OTHER = 50.0, 20.0, 5.0
+DISAGREEMENT = 12.0  # the cost of a person that a subject in the first or second does not have
 CLAUSE_WEIGHT = 1.0  # of what a verb's clause says
 
 _CACHED_WORDS = 8192
@@ -73,6 +77,7 @@ class Readings:
             for name in ("counts", "listed")
         )
         self.bundles, self.clauses = description["classes"], description.get("clauses", {})
+        self.persons = np.array([parsed(bundle).get("Person", "") for bundle in self.bundles])
         self.clue_offsets = lru_cache(_CACHED_WORDS)(self._clue_offsets)
         self.offsets = lru_cache(_CACHED_WORDS)(self._offsets)
 
@@ -82,26 +87,39 @@ class Readings:
         summaries: np.ndarray,
         tags: list[str],
         forms: list[str],
-        clues: Mapping[int, list[str]],
+        clauses: Mapping[int, Clause],
     ) -> np.ndarray:
-        """int [words]: each word's class. `layer` scores all the classes from the `summaries`.
-
-        `clues` are those of `clause_clues`.
-        """
-        chosen = np.full(len(tags), self.empty)
-        for start in range(0, len(tags), _WORDS_AT_ONCE):
-            scores, places = layer(summaries[start : start + _WORDS_AT_ONCE]), defaultdict(list)
-            for place, tag in enumerate(tags[start : start + _WORDS_AT_ONCE]):
-                places[tag].append(place)
-            for tag in places.keys() & self.tags.keys():
-                own, classes = np.array(places[tag]), self.tags[tag][0]
-                totals = scores[own[:, None], classes]
-                for row, word in enumerate((start + own).tolist() if len(classes) > 1 else []):
-                    totals[row] += self.offsets(tag, forms[word])
-                    for clue in filter(self.clauses.__contains__, clues.get(word, ())):
-                        totals[row] += self.clue_offsets(tag, clue)
-                chosen[start + own] = classes[totals.argmax(1)]
+        """int [words]: each word's class. `layer` scores all the classes from the `summaries`."""
+        chosen, places = np.full(len(tags), self.empty), defaultdict(list)
+        for place, tag in enumerate(tags):
+            places[tag].append(place)
+        # Verbs come last, to agree with their subjects.
+        for tag in sorted(places.keys() & self.tags.keys(), key=VERBS.__contains__):
+            classes = self.tags[tag][0]
+            if len(classes) == 1:
+                chosen[places[tag]] = classes[0]
+                continue
+            for start in range(0, len(places[tag]), _WORDS_AT_ONCE):
+                words = places[tag][start : start + _WORDS_AT_ONCE]
+                totals = layer(summaries[words])[:, classes]
+                for row, word in zip(totals, words, strict=True):
+                    row += self.offsets(tag, forms[word])
+                    if word in clauses:
+                        row += self._clause_offsets(tag, clauses[word], chosen)
+                chosen[words] = classes[totals.argmax(1)]
         return chosen
+
+    def _clause_offsets(self, tag: str, clause: Clause, chosen: np.ndarray) -> Any:
+        offsets = sum(self.clue_offsets(tag, clue) for clue in clause.clues if clue in self.clauses)
+        subject = {} if clause.pronoun is None else parsed(self.bundles[chosen[clause.pronoun]])
+        person, odds = subject.get("Person"), self.clauses.get(clause.clues[0], {})
+        # The rule is for pronouns that a treebank has too seldom to show what they take. A polite
+        # one may take the third person.
+        is_shown = odds.get("Person=3", 0) < -2 or odds.get(f"Person={person}", 0) < 0
+        if person in ("1", "2") and "Polite" not in subject and not is_shown:
+            persons = self.persons[self.tags[tag][0]]
+            return offsets - DISAGREEMENT * ((persons != person) & (persons != ""))
+        return offsets
 
     def _clue_offsets(self, tag: str, clue: str) -> np.ndarray:
         odds, bundles = self.clauses[clue], (self.bundles[own] for own in self.tags[tag][0])
@@ -115,7 +133,8 @@ class Readings:
         if self.counts and (rows := list(self.counts.find(tag, form))):
             evidence += form_scores(self._shares(rows)[classes])
         if self.listed and (rows := list(self.listed.find(listed_tag(tag), form))):
-            costs = np.full(self.size, UNLISTED_VERB if tag in VERBS else UNLISTED_OTHER)
+            of_verb = UNLISTED_WHOLE if self.listed.has_whole("VERB", form) else UNLISTED_VERB
+            costs = np.full(self.size, of_verb if tag in VERBS else UNLISTED_OTHER)
             costs[rows[-1][0]] = 0
             evidence -= costs[classes]
         evidence[classes >= self.known] = 0

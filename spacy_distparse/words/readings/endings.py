@@ -67,6 +67,10 @@ class EndingTable:
                 own = slice(self.starts[row], self.starts[row + 1])
                 yield self.classes[own], self.counts[own]
 
+    def has_whole(self, tag: str, form: str) -> bool:
+        key = np.uint32(_key(tag, spelling(form)))
+        return key in self.keys[self.keys.searchsorted(key) :][:1]
+
     def to_text(self) -> str:
         """For a model's description."""
         arrays = {name: np.ascontiguousarray(array) for name, array in vars(self).items()}
