@@ -5,11 +5,13 @@ fields that come from it. Only a package of models is stored so: a loaded model 
 """
 
 import json
+import zlib
 from collections.abc import Callable, Iterator
 from functools import reduce
 from operator import getitem
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -20,6 +22,8 @@ from .saved import FILES, model_format
 _LONG_FIELD = 1000  # characters of JSON. Shorter fields stay, so that a header says what it is.
 
 FindPipeline = Callable[[str], Path | None]
+
+_in_use: WeakValueDictionary[tuple[str, int], np.ndarray] = WeakValueDictionary()
 
 
 def share_with_base(pipeline: Path, base: Path) -> None:
@@ -61,6 +65,13 @@ def with_base(files: list[bytes], folder: Path, find: FindPipeline) -> list[byte
         for *parents, key in shared["fields"]:
             reduce(getitem, parents, fields)[key] = reduce(getitem, parents, base_fields)[key]
         return [*form.dump(fields, arrays | {key: base_arrays[key] for key in shared["arrays"]})]
+
+
+def share_in_memory(arrays: dict[str, np.ndarray]) -> None:
+    """Replace each of a model's stored arrays by an equal one that another model has loaded."""
+    for name, array in arrays.items():
+        if _same(known := _in_use.setdefault((name, zlib.crc32(array.data)), array), array):
+            arrays[name] = known
 
 
 def _share(folder: Path, base: Path) -> None:

@@ -69,6 +69,11 @@ def test_it_is_small_and_loads_as_the_whole_one(made, expected):
     assert nlp.get_pipe("fog_parser").description.seen == "0" * 2000
 
 
+def test_models_with_a_base_share_its_arrays_in_memory(made):
+    one, other = (spacy.load(made / "own").get_pipe("fog_parser").shim.saved for _ in range(2))
+    assert one.weights.stored["summary.weight"] is other.weights.stored["summary.weight"]
+
+
 def test_a_head_finds_its_backbone_without_the_parser(made):
     doc = spacy.load(made / "own", exclude=["fog_parser"])(TEXT)
     assert [entity.text for entity in doc.ents] == ["two"]

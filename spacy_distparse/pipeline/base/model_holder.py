@@ -10,7 +10,7 @@ from thinc.api import Model
 
 from ...catalogue.models import installed_folder
 from ...errors import DistparseError
-from ...model.bases import with_base
+from ...model.bases import share_in_memory, with_base
 from ...model.saved import FILES, SavedModel, model_format
 from ...store import write_files
 from ..training.torch_model import NetworkShim
@@ -100,5 +100,7 @@ class ModelHolder:
     def read_folder(self, path: str | Path) -> None:
         names = _FILES[: 2 + len(self.model.layers)]
         contents = model_format(self.factory).read_files(path, *names)
-        contents[:2] = with_base(contents[:2], Path(path), installed_folder)
-        self.restore(contents, str(path))
+        whole = with_base(contents[:2], Path(path), installed_folder)
+        self.restore(whole + contents[2:], str(path))
+        if whole != contents[:2] and not self.shim.is_in_torch and (model := self.shim.saved):
+            share_in_memory(model.weights.stored)
