@@ -1,12 +1,13 @@
 """What fine-tuning gains, keeps and forgets, and whether `review`'s order is worth following.
 
     python benchmarks/finetune.py gain TRAIN [--test TEST] [--general DEV] [--set steps=120 ...]
-    python benchmarks/finetune.py order TREEBANK
+    python benchmarks/finetune.py order TREEBANK [--test TEST] [--words 1500]
 
 `gain` corrects the first 50 sentences of TRAIN, with the defaults and then with each --set of
 changes to them. With --text, the words of the other sentences are the unlabelled text.
 `order` corrects some sentences of every other document of TREEBANK, and scores on the rest; then
-the reverse. It chooses as `review` does, with and without --second-opinion, and at random.
+the reverse. With --test, it chooses among the first 500 sentences of TREEBANK, and scores on TEST.
+It chooses as `review` does, with and without --second-opinion, and at random.
 Figures are changes in LAS, as the mean over the seeds and the range.
 """
 
@@ -14,7 +15,7 @@ import argparse
 import random
 import time
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from statistics import mean
 
@@ -34,7 +35,7 @@ from spacy_distparse.workflows.train.unlabelled import accurate_twin, labelled_b
 from spacy_distparse.workflows.train.words import teach_tokenizer
 
 CORRECTED = 50
-ORDERED_WORDS = 1500
+POOL = 500
 
 
 class Trial:
@@ -95,7 +96,8 @@ def gain(options: argparse.Namespace) -> None:
             print(
                 f"{changes or 'Defaults'}, seed {seed}: {seconds:.0f} CPU seconds. "
                 f"{len(corrected - wrong)} of {len(corrected)} corrected arcs stick, and "
-                f"{len(crossing - wrong)} of {len(crossing)} crossing ones.",
+                f"{len(crossing - wrong)} of {len(crossing)} crossing ones. "
+                f"UD's rules overrule {sum(map(len, trial.tuner.overruled(train)))} arcs.",
                 flush=True,
             )
             for name, (measure, gold) in measures.items():
@@ -123,14 +125,19 @@ def order(options: argparse.Namespace) -> None:
         document += any(line.startswith("# newdoc") for line in sentence.comments)
         halves[document % 2].append(sentence)
     gains: dict[str, list[float]] = {}
-    for pool, test in (halves, halves[::-1])[: options.halves]:
+    pairs = [halves, halves[::-1]][: options.halves]
+    if options.test:
+        pairs = [
+            (list(islice(read_conllu(options.treebank), POOL)), list(read_conllu(options.test)))
+        ]
+    for pool, test in pairs:
         orders = rankings(trial, pool)
         before = trial.las(test)
         for seed in range(options.seeds):
             orders["Random"] = random.Random(seed).sample(range(len(pool)), len(pool))
             for name, numbers in orders.items():
                 totals = accumulate(len(pool[number]) for number in numbers)
-                count = sum(total <= ORDERED_WORDS for total in totals)
+                count = sum(total <= options.words for total in totals)
                 trial.learn([pool[number] for number in numbers[:count]], Recipe(seed=seed), [])
                 gains.setdefault(name, []).append(trial.las(test) - before)
     for name, values in gains.items():
@@ -152,6 +159,8 @@ if __name__ == "__main__":
     first.set_defaults(run=gain)
     second.add_argument("treebank", type=Path)
     second.add_argument("--halves", type=int, choices=(1, 2), default=2, help="1 skips the reverse")
+    second.add_argument("--test", type=Path)
+    second.add_argument("--words", type=int, default=1500, help="How many are corrected")
     second.set_defaults(run=order)
     options = parser.parse_args()
     options.run(options)

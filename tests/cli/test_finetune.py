@@ -148,6 +148,24 @@ def test_everything_that_the_page_can_correct_comes_back_from_raw_text(tmp_path,
     assert columns(mine) == columns(start) and not mine(TEXT).ents
 
 
+TWO_OBJECTS = conllu("""
+1 She _ _ _ _ 2 nsubj _ _
+2 gave _ _ _ _ 0 root _ _
+3 him _ _ _ _ 2 OBJECT _ _
+4 bread _ _ _ _ 2 OBJECT _ _
+""")
+
+
+@pytest.mark.parametrize(("model", "label"), [("en_core", "dobj"), ("en_ud", "obj")])
+def test_a_correction_outweighs_the_rules_unless_they_are_uds(tmp_path, capsys, model, label):
+    (file := tmp_path / "corrected.conllu").write_text(TWO_OBJECTS.replace("OBJECT", label))
+    options = ["-o", str(tmp_path / "mine"), "-m", model, "--steps", "30"]
+    assert run(["finetune", str(file), *options]) == 0
+    labels = [token.dep_ for token in spacy.load(tmp_path / "mine")("She gave him bread")]
+    assert labels.count(label) == (2 if model == "en_core" else 1)
+    assert ("break UD's rules" in capsys.readouterr().err) == (model == "en_ud")
+
+
 @pytest.mark.parametrize("model", ["en_ud", "en_core"])
 def test_a_tokenizer_learns_words_and_keeps_its_full_stops(model):
     nlp = spacy_distparse.load(model)

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, compress
 from pathlib import Path
@@ -37,6 +38,7 @@ from .annotation import (
     in_context,
     predict,
     unlearned,
+    wrong_arcs,
 )
 from .loop import Plan, train
 
@@ -64,9 +66,11 @@ class Recipe:
     drills: int = 3  # the most runs on the sentences that are still wrong
     drill_steps: int = 20
     drill_rate: float = 0.003
-    teachers_rate: float = 0.002  # These two are for the model that labels a text.
-    teachers_drills: int = 0
     seed: int = 0
+
+    def for_teacher(self) -> "Recipe":
+        """For the model that labels a text. It reads no other kind, so nothing holds it back."""
+        return replace(self, learn_rate=0.002, adapter_rate=0.003, dropout=0.25, pull=0, drills=0)
 
 
 class Watcher(Protocol):
@@ -102,6 +106,8 @@ class Tuner:
         ]
         self.pipes: list[TorchPipe] = [self.parser, *self.heads]
         self._start = [pipe.to_bytes() for pipe in self.pipes]
+        self._has_rules = self.parser.backbone.options.ud_rules
+        self._general: tuple[Text, list[Example]] = (), []  # the last replayed text, as examples
         # The hinge has a scale of its own, which the calibration was fitted to.
         has_hinge = getattr(self.parser.loss, "func", self.parser.loss) is structured_hinge
         self.parser.loss = structured_hinge if has_hinge else soft_cross_entropy
@@ -119,6 +125,28 @@ class Tuner:
         for pipe, data in zip(self.pipes, self._start, strict=True):
             pipe.from_bytes(data)
         self.parser.backbone.learners.clear()
+        self._set_rules(self._has_rules)
+
+    def _set_rules(self, setting: bool | None) -> None:
+        self.parser.backbone.options.ud_rules = setting
+        self.nlp.get_pipe_config(self.parser.name)["ud_rules"] = setting
+
+    @contextmanager
+    def _without_rules(self) -> Iterator[None]:
+        """The network's own answers, which are all that training can change."""
+        setting = self.parser.backbone.options.ud_rules
+        self._set_rules(False)
+        try:
+            yield
+        finally:
+            self._set_rules(setting)
+
+    def overruled(self, sentences: Sequence[Sentence]) -> list[set[int]]:
+        """For each sentence, the words whose given arc is learned, and changed by `ud_rules`."""
+        with self._without_rules():
+            unlearned_arcs = list(map(wrong_arcs, sentences, predict(self.nlp, sentences)))
+        wrong = map(wrong_arcs, sentences, predict(self.nlp, sentences))
+        return list(map(set.difference, wrong, unlearned_arcs))
 
     def tune(
         self,
@@ -142,7 +170,9 @@ class Tuner:
         each = iter(filled)
         passages = [[next(each) for _ in passage] for passage in passages]
         corrected = self._examples([[(s, None) for s in passage] for passage in passages])
-        taught, general = self._examples(labelled), self._examples(replayed)
+        if self._general[0] is not replayed:
+            self._general = replayed, self._examples(replayed)
+        taught, general = self._examples(labelled), self._general[1]
         self._make_room(corrected, taught, recipe.pull)
         self._allow_crossing_arcs(sentences)
         for head in self.heads:
@@ -162,13 +192,30 @@ class Tuner:
         ]
         self._run(0, mixture, math.ceil(recipe.steps * growth), recipe, watcher)
         # What surprised the model most is what the user most wants it to learn, and comes last.
+        drill = replace(recipe, learn_rate=recipe.drill_rate, dropout=0.0)
         for stage in range(1, recipe.drills + 1):
-            is_wrong = (flag for passage in passages for flag in unlearned(self.nlp, passage))
-            if not (wrong := list(compress(corrected, is_wrong))):
+            arcs, others = (list(compress(corrected, own)) for own in self._mistakes(passages))
+            if not (arcs or others):
                 break
-            size = min(sum(map(len, wrong)), recipe.corrected_words)
-            drill = replace(recipe, learn_rate=recipe.drill_rate, dropout=0.0)
-            self._run(stage, [(wrong, size), *mixture], recipe.drill_steps, drill, watcher)
+            # The last few arcs are repeated within a step, or the replayed text outweighs them.
+            size = recipe.corrected_words
+            wrong = [(arcs, size), (others, min(sum(map(len, others)), size))]
+            self._run(stage, wrong + mixture, recipe.drill_steps, drill, watcher)
+        # Under spaCy's labels the rules are only a good guess, and a correction outweighs them.
+        # Under UD's, they keep the output valid.
+        if "dobj" in self.parser.labels and any(self.overruled(sentences)):
+            self._set_rules(False)
+
+    def _mistakes(self, passages: list[list[Sentence]]) -> tuple[list[bool], list[bool]]:
+        """Which sentences still have a wrong arc, and which have only some other mistake.
+
+        Most have a wrong tag or feature for a long time, and would crowd the few others out.
+        """
+        sentences = list(chain.from_iterable(passages))
+        with self._without_rules():
+            in_arcs = list(map(bool, map(wrong_arcs, sentences, predict(self.nlp, sentences))))
+            in_any = [flag for passage in passages for flag in unlearned(self.nlp, passage)]
+        return in_arcs, [flag and not arcs for flag, arcs in zip(in_any, in_arcs, strict=True)]
 
     def _examples(self, text: Text) -> list[Example]:
         given = given_columns(self.nlp)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import compress
 from pathlib import Path
 
@@ -26,7 +26,9 @@ from .words import teach_tokenizer
 
 Note = Callable[[str], None]
 
-_FOLDS = 5
+_FEWEST_TO_SCORE = 5  # sentences
+_TRIALS = 2
+_MOST_FOLDS = 5
 _LISTED = 10
 _ENOUGH_TO_SCORE = 1000  # words
 _UNREPLAYED_EVERY = 10  # paragraphs
@@ -84,8 +86,8 @@ def finetune_pipeline(
                 run.keep_best(nlp)
 
         def trial(part: Sequence[Sentence], title: str) -> None:
-            with _Bar(run, title) as bar:
-                tuner.tune(part, replayed, recipe, watcher=bar)
+            with _Bar(run, title) as bar:  # Drills only help the sentences that they repeat.
+                tuner.tune(part, replayed, replace(recipe, drills=0), watcher=bar)
 
         comparisons: list[Comparison] = []
         labelled: Text = []
@@ -98,7 +100,7 @@ def finetune_pipeline(
             comparisons += _cross_validate(nlp, sentences, start, trial, note)
         with _Bar(run, "Fine-tuning", keep_latest) as bar:
             tuner.tune(sentences, replayed, recipe, labelled, bar)
-        _note_what_stuck(nlp, sentences, start, wrongly_split, note)
+        _note_what_stuck(tuner, sentences, start, wrongly_split, note)
         if dev:
             comparisons.append(
                 compare(dev.name, dev_sentences, dev_before, predict(nlp, dev_sentences))
@@ -161,7 +163,7 @@ def _note_new_labels(known: Sequence[str], sentences: list[Sentence], note: Note
 
 
 def _note_what_stuck(
-    nlp: Language,
+    tuner: Tuner,
     sentences: list[Sentence],
     start: list[Sentence],
     wrongly_split: list[str],
@@ -169,13 +171,22 @@ def _note_what_stuck(
 ) -> None:
     """`start` are the starting model's parses. An arc is corrected if it differs from those."""
     corrected = list(map(wrong_arcs, sentences, start))
-    left = list(
-        map(set.intersection, corrected, map(wrong_arcs, sentences, predict(nlp, sentences)))
-    )
+    wrong = map(wrong_arcs, sentences, predict(tuner.nlp, sentences))
+    left, overruled = list(map(set.intersection, corrected, wrong)), tuner.overruled(sentences)
     if total := sum(map(len, corrected)):
         note(f"{total - sum(map(len, left))} of {total} corrected arcs are parsed as corrected.")
-    if lines := [str(sentence.line) for sentence, own in zip(sentences, left, strict=True) if own]:
-        note(f"The others are in the sentence(s) at line {_some(lines)}.")
+    if words := [
+        f"{sentence.forms[word]!r} (sentence at line {sentence.line})"
+        for sentence, own in zip(sentences, overruled, strict=True)
+        for word in sorted(own)
+    ]:
+        note(
+            f"Your labels of these words break UD's rules, which the model keeps: {_some(words)}. "
+            "To have them all the same, set ud_rules = false in the new model's config.cfg."
+        )
+    unlearned = compress(sentences, map(set.difference, left, overruled))
+    if lines := [str(sentence.line) for sentence in unlearned]:
+        note(f"Some arcs were not learned in the sentence(s) at line {_some(lines)}.")
     if wrongly_split:
         note(f"The tokenizer still splits these otherwise than you did: {_some(wrongly_split)}")
 
@@ -211,20 +222,22 @@ def _cross_validate(
     tune: Callable[[Sequence[Sentence], str], None],
     note: Note,
 ) -> Iterator[Comparison]:
-    """Score each fifth after a trial run on the rest, until enough words are scored."""
+    """Score each half after a trial run on the other. Of many sentences, smaller parts do."""
     has_arcs = [max(sentence.heads) >= 0 for sentence in sentences]
     sentences, start = list(compress(sentences, has_arcs)), list(compress(start, has_arcs))
-    if len(sentences) < _FOLDS:
-        note(f"Fewer than {_FOLDS} sentences leave none to score on. Give --dev for scores.")
+    if len(sentences) < _FEWEST_TO_SCORE:
+        note(f"Fewer than {_FEWEST_TO_SCORE} sentences leave none to score on. Give --dev.")
         return
     gold: list[Sentence] = []
     before: list[Sentence] = []
     after: list[Sentence] = []
-    for fold in range(_FOLDS):
-        tune([s for i, s in enumerate(sentences) if i % _FOLDS != fold], f"Trial {fold + 1}")
-        gold += sentences[fold::_FOLDS]
-        before += start[fold::_FOLDS]
-        after += predict(nlp, sentences[fold::_FOLDS])
+    folds = _TRIALS * sum(map(len, sentences)) // _ENOUGH_TO_SCORE
+    folds = min(max(folds, _TRIALS), _MOST_FOLDS)
+    for fold in range(_TRIALS):
+        tune([s for i, s in enumerate(sentences) if i % folds != fold], f"Trial {fold + 1}")
+        gold += sentences[fold::folds]
+        before += start[fold::folds]
+        after += predict(nlp, sentences[fold::folds])
         if sum(map(len, gold)) >= _ENOUGH_TO_SCORE:
             break
     yield compare("Your sentences, each held out of a trial run", gold, before, after)

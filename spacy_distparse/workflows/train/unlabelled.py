@@ -1,7 +1,6 @@
 """`finetune --text`: an accurate model learns the corrections, and labels more of their kind."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from spacy.language import Language
@@ -46,10 +45,8 @@ def labelled_by(
 
     A treebank's sentences keep their words and boundaries, and nothing else.
     """
-    # It will never see another kind of text, so it needs no replay.
     tuner = Tuner(accurate, entities=any(map(entity_spans, corrected)))
-    own = replace(recipe, learn_rate=recipe.teachers_rate, drills=recipe.teachers_drills)
-    tuner.tune(corrected, [], own, watcher=watcher)
+    tuner.tune(corrected, [], recipe.for_teacher(), watcher=watcher)
 
     def bare(text: str | Sentence) -> str | Doc:
         if isinstance(text, str):
