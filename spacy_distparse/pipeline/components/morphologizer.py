@@ -60,7 +60,9 @@ class Morphologizer(WordColumn):
             return super().layer
 
         def of_bundles() -> Any:
-            weights = {name: values.summed(rows) for name, rows in self.shim.saved.weights.items()}
+            saved = self.shim.saved
+            assert saved is not None  # It has a description.
+            weights = {name: values.summed(rows) for name, rows in saved.weights.items()}
             return classifier(SavedModel(None, Weights(weights)))
 
         return self.shim.derived("layer", of_bundles)

@@ -192,9 +192,9 @@ def _listed_endings(
         if feats:
             by_tag[tag][form] |= fitting(feats)
     for tag, forms in by_tag.items():
-        by_tag[tag] = spelled = defaultdict(int)
+        by_tag[tag] = defaultdict(int)
         for form, bits in forms.items():
-            spelled[spelling(form)] |= bits
+            by_tag[tag][spelling(form)] |= bits
     tables = {tag: _shared_endings(forms) for tag, forms in by_tag.items()}
     totals: Counter[tuple[str, str]] = Counter()
     for (tag, form, _), count in attested.items():
