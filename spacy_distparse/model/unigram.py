@@ -35,7 +35,7 @@ class UnigramTokenizer:
         self._unknown_score = min(self._scores) - _UNKNOWN_PENALTY
         self._longest = max(map(len, self._ids))
         model = settings["model"] | {"vocab": pieces[: self._unknown + 1]}
-        rest = dict(settings, model=model, added_tokens=[], padding=None, truncation=None)
+        rest = {**settings, "model": model, "added_tokens": [], "padding": None, "truncation": None}
         self._steps = needed_library("tokenizers").Tokenizer.from_str(json.dumps(rest))
 
     def encode(self, text: str, add_special_tokens: bool = True) -> Any:
