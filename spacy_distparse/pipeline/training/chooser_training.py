@@ -184,7 +184,7 @@ def fit(
     features = old.features if old else features
     numbers = {feature: row for row, feature in enumerate(features, 1)}
     arrays = fit_network(
-        [_lesson(each, numbers) for each in asked], len(features), old and old.arrays
+        [_lesson(each, numbers) for each in asked], len(features), old.arrays if old else None
     )
     kept = {name: weight for name, weight in weights.items() if abs(weight) >= _SMALLEST_WEIGHT}
     return kept, features, arrays

@@ -50,7 +50,7 @@ class Chooser:
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
         name, topic = data["topic"]
-        parts = {
+        parts: dict[str, Any] = {
             "topic": _TOPICS[name](**topic | {"words": set(topic["words"])}),
             "encoder": PublicEncoder(**data["encoder"]),
             "arrays": safetensors.load(base64.b64decode(data["arrays"])),

@@ -83,7 +83,7 @@ def _portuguese_clitics() -> Iterator[Clitic]:
         yield _clitic(words, "-" + "-".join(words))
     for ending in ("ei", "ás", "á", "emos", "eis", "ão", "ia", "ias", "íamos", "íeis", "iam"):
         yield from (_clitic([word], f"-{word}-{ending}", ending) for word in persons)
-        for word, (written, stem) in product(after_r, ("áa", "êe", "ii", "íi", "ôo")):
+        for word, (written, stem) in product(after_r, zip("áêiíô", "aeiio", strict=True)):
             yield _clitic([word], f"{written}-{word}-{ending}", f"{stem}r{ending}")
 
 

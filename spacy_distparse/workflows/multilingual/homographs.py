@@ -17,6 +17,7 @@ from ...words.splitting.gold import Written, WrittenPassage, written_sentence
 from ...words.splitting.splitter import WordSplitter
 
 _EXAMPLES = 40  # of each reading, at the least
+_EXAMPLES_OF_RARE = 150  # where the treebank has next to none of one reading
 _REACH = 12  # tokens
 _COMMON = 20  # uses, for a word's tags to be trusted
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
@@ -53,7 +54,8 @@ def homographs(
     for form, split in found.items():
         total = sum(map(len, readings[form].values()))
         for is_split, seen in readings[form].items():
-            wanted = max(_EXAMPLES - len(seen), total // 4 if 2 * len(seen) < total else 0)
+            fewest = _EXAMPLES if form in doubtful else _EXAMPLES_OF_RARE
+            wanted = max(fewest - len(seen), total // 4 if 2 * len(seen) < total else 0)
             for classes in chance.choices(seen, k=wanted):
                 tokens, index = chance.choice(places[classes])
                 passages.append(_replaced(tokens, index, form, split if is_split else ()))
@@ -65,7 +67,9 @@ def _class(sentence: Sentence, word: int) -> str:
     upos, feats = sentence.upos[word], sentence.feats[word]
     if upos == "DET":
         return f"{upos} {'Number=Plur' in feats} {sentence.deprels[sentence.heads[word] - 1]}"
-    return f"{upos} {'VerbForm=Fin' in feats}"
+    arcs = zip(sentence.heads, sentence.deprels, strict=True)
+    controls = upos == "VERB" and (word + 1, "xcomp") in arcs
+    return f"{upos} {'VerbForm=Fin' in feats} {controls}"
 
 
 def _replaced(tokens: list[Written], index: int, form: str, words: Words) -> WrittenPassage:
