@@ -99,6 +99,7 @@ ru:
   entities: {name: ru_wikiner, weight: 0.3}
   texts: [ru]
   weight: 1.2
+  tokenizer_patterns: [run of emoji]
 sl:
   treebanks: {sl_ssj: }
 sv:

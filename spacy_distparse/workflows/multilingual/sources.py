@@ -56,6 +56,8 @@ class LanguageData:
     weight: float = 1.0  # of its treebanks, in training
     lexicons: list[Path] = field(default_factory=list)  # files that `read_lexicons` knows
     tokenizer_layers: int = 0  # of the encoder, which its tokenizer reads where it is in doubt
+    # Of words/splitting/patterns.py, those that its dev text follows although its train does not.
+    tokenizer_patterns: list[str] = field(default_factory=list)
 
     @property
     def model_name(self) -> str:

@@ -42,6 +42,7 @@ def language_tokenizer(language: LanguageData, languages: Mapping[str, LanguageD
     if language.lang == "fr":
         splitter = WordSplitter(_without_compound_list(splitter.rules.rules, language))
     passages, doubts = teach_spellings(splitter, language, languages)
+    splitter.cuts.patterns.update(language.tokenizer_patterns)
     if language.tokenizer_layers:
         from ...pipeline.training.chooser_training import learn_chooser
 
