@@ -1,4 +1,4 @@
-"""The pronouns that Spanish, Italian and Portuguese write onto a verb.
+"""The pronouns that Spanish, Italian and Portuguese write onto a verb, and German articles.
 
 A treebank has too few of them to show them all, and their grammar is certain. A token is split
 only where what remains is a form of a verb: *verla* and *dámelo*, but not *hablo* or *canse*.
@@ -7,14 +7,16 @@ only where what remains is a form of a verb: *verla* and *dámelo*, but not *hab
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 
+from ...treebank.sentence import Sentence
 from ...words.lexicons.entries import Entry
-from ...words.splitting.expansions import Clitic, Expansions
+from ...words.splitting.expansions import Analysis, Clitic, Expansions
 
 _NUCLEUS = re.compile("[iuü]*([aeo])[iu]?|[iuü]*([iu])")  # Its group is what takes the accent.
 _ACCENTED = re.compile("[áéíóú]")
+_FEWEST_USES = 3
 _RARER = 50  # times, for a word to give way to a short verb form with a clitic: "vete", "vetar"
 
 
@@ -130,6 +132,26 @@ def teach_enclitics(
             is_short = len(_NUCLEUS.findall(_without_accents(host))) == 1
             if word in nouns or not (is_short and frequency(host) > _RARER * frequency(word)):
                 expansions.words.add(word)
+
+
+def teach_german_articles(
+    expansions: Expansions,
+    sentences: Iterable[Sentence],
+    paragraphs: Iterable[str],
+    listed: Iterable[Entry],
+) -> None:
+    """Any of the treebank's prepositions may take *das* or *dem*, if plain text shows that."""
+    tagged = (pair for each in sentences for pair in zip(each.forms, each.upos, strict=True))
+    splits = {
+        form + article[-1]: Analysis((form, article), True)
+        for (form, upos), count in Counter(tagged).items()
+        if upos == "ADP" and form.islower() and count >= _FEWEST_USES
+        for article in ("das", "dem")
+    }
+    counts = Counter(word for each in paragraphs for word in each.split() if word in splits)
+    for token in sorted(counts.keys() - {entry.form for entry in listed}):  # not the verb "biss"
+        if counts[token] >= _FEWEST_USES and token not in expansions.words:
+            expansions.listed.setdefault(token, splits[token])
 
 
 def _unlisted_verbs(counts: Counter[str]) -> Iterator[Entry]:

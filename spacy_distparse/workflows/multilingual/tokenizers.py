@@ -17,7 +17,7 @@ from ...words.splitting.rules import LanguageRules
 from ...words.splitting.splitter import WordSplitter
 from ...words.splitting.token_questions import Words
 from ...words.splitting.usage import Usage
-from .enclitics import GRAMMARS, teach_enclitics
+from .enclitics import GRAMMARS, teach_enclitics, teach_german_articles
 from .homographs import homographs, words_and_nouns
 from .sources import LanguageData
 
@@ -71,6 +71,8 @@ def teach_spellings(
         splitter.learn(
             written + _words_with_marks(spaced), Usage(paragraphs) if paragraphs else None
         )
+    if language.lang == "de":
+        teach_german_articles(splitter.expansions, sentences, paragraphs, language.listed_words())
     if not (language.lexicons and language.tokenizer_layers):
         return spaced + written, {}
     listed = language.listed_words()

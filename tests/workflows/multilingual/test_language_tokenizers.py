@@ -12,7 +12,7 @@ from spacy_distparse.words.splitting.expansions import Expansions
 from spacy_distparse.words.splitting.gold import passage_text, treebank_passages
 from spacy_distparse.words.splitting.rules import LanguageRules
 from spacy_distparse.words.splitting.splitter import WordSplitter
-from spacy_distparse.workflows.multilingual.enclitics import teach_enclitics
+from spacy_distparse.workflows.multilingual.enclitics import teach_enclitics, teach_german_articles
 from spacy_distparse.workflows.multilingual.homographs import homographs, words_and_nouns
 from spacy_distparse.workflows.multilingual.sources import LanguageData, Treebank
 from spacy_distparse.workflows.multilingual.tokenizers import general_tokenizer, language_tokenizer
@@ -93,6 +93,17 @@ def write(path, lines):
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(gzip.compress(("\n".join(rows) + "\n").encode()))
     return path
+
+
+def test_a_german_preposition_takes_an_article_if_text_shows_it(tmp_path):
+    sentences = read_conllu(write(tmp_path / "train.conllu.gz", ["hinter/ADP pro/ADP bis/ADP"] * 3))
+    expansions = Expansions()
+    teach_german_articles(
+        expansions, sentences, ["Pros biss hinterm"] * 3, [Entry("biss", "beißen", "VERB", "")]
+    )
+    assert {token: each.words for token, each in expansions.listed.items()} == {
+        "hinterm": ("hinter", "dem")
+    }
 
 
 def test_a_homograph_stands_in_for_tokens_of_its_classes(tmp_path):
