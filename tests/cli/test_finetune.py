@@ -148,6 +148,13 @@ def test_everything_that_the_page_can_correct_comes_back_from_raw_text(tmp_path,
     assert columns(mine) == columns(start) and not mine(TEXT).ents
 
 
+def test_a_blank_tag_is_filled_with_one_that_fits_the_corrected_label():
+    nlp = spacy_distparse.load()
+    given = Sentence(["Take", "aspirin"], heads=[0, 1], deprels=["root", "advmod"])
+    assert predict(nlp, [given])[0].upos[1] in ("NOUN", "PROPN")
+    assert Tuner(nlp)._predict_tags([given])[0].upos[1] in ("ADV", "ADJ")
+
+
 TWO_OBJECTS = conllu("""
 1 She _ _ _ _ 2 nsubj _ _
 2 gave _ _ _ _ 0 root _ _
@@ -163,7 +170,7 @@ def test_a_correction_outweighs_the_rules_unless_they_are_uds(tmp_path, capsys, 
     assert run(["finetune", str(file), *options]) == 0
     labels = [token.dep_ for token in spacy.load(tmp_path / "mine")("She gave him bread")]
     assert labels.count(label) == (2 if model == "en_core" else 1)
-    assert ("break UD's rules" in capsys.readouterr().err) == (model == "en_ud")
+    assert ("breaks UD's rules" in capsys.readouterr().err) == (model == "en_ud")
 
 
 @pytest.mark.parametrize("model", ["en_ud", "en_core"])

@@ -29,7 +29,7 @@ from ...pipeline.training.inventory import Inventory
 from ...pipeline.training.optimizer import Progress, create_optimizer
 from ...pipeline.training.targets import Annotated
 from ...treebank.sentence import Sentence
-from ...trees.decoders import CHU_LIU_EDMONDS
+from ...trees.decoders import CHU_LIU_EDMONDS, DECODERS
 from ...trees.structure import nonprojective_arcs
 from .annotation import (
     corrected_lexicon,
@@ -165,7 +165,7 @@ class Tuner:
         fix_random_seed(recipe.seed)
         passages = in_context(self.nlp, sentences)
         given = list(chain.from_iterable(passages))
-        predicted = predict(self.nlp, given)
+        predicted = self._predict_tags(given)
         filled = fill_blanks(given, predicted)
         each = iter(filled)
         passages = [[next(each) for _ in passage] for passage in passages]
@@ -205,6 +205,21 @@ class Tuner:
         # Under UD's, they keep the output valid.
         if "dobj" in self.parser.labels and any(self.overruled(sentences)):
             self._set_rules(False)
+
+    def _predict_tags(self, sentences: list[Sentence]) -> list[Sentence]:
+        """Its own annotation, to fill blanks from. The tags fit the labels that are given.
+
+        A tag that suited only the old label would be learned, and `ud_rules` would restore that.
+        """
+        options = self.parser.backbone.options
+        has_blanks = any("_" in s.upos and max(s.heads) >= 0 for s in sentences)
+        if not (has_blanks and self.parser.backbone.settings.decoder.name in DECODERS):
+            return predict(self.nlp, sentences)
+        overwrite, options.overwrite = options.overwrite, False
+        try:
+            return predict(self.nlp, sentences, ["HEAD", "DEP"])
+        finally:
+            options.overwrite = overwrite
 
     def _mistakes(self, passages: list[list[Sentence]]) -> tuple[list[bool], list[bool]]:
         """Which sentences still have a wrong arc, and which have only some other mistake.

@@ -26,9 +26,11 @@ def given_columns(nlp: Language) -> list[str]:
     return ["TAG"] if reads_tags else []
 
 
-def predict(nlp: Language, sentences: Sequence[Sentence]) -> list[Sentence]:
-    """The pipeline's own annotation of the sentences' words."""
-    given, export = ["SENT_START", *given_columns(nlp)], Exporter(nlp.vocab)
+def predict(
+    nlp: Language, sentences: Sequence[Sentence], shown: Sequence[str] = ()
+) -> list[Sentence]:
+    """The pipeline's own annotation of the sentences' words, given the columns that are `shown`."""
+    given, export = ["SENT_START", *given_columns(nlp), *shown], Exporter(nlp.vocab)
     docs = nlp.pipe(sentences_to_word_doc(nlp.vocab, [s], annotations=given) for s in sentences)
     predicted = []
     for sentence, doc in zip(sentences, docs, strict=True):

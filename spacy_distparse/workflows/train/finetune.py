@@ -181,8 +181,8 @@ def _note_what_stuck(
         for word in sorted(own)
     ]:
         note(
-            f"Your labels of these words break UD's rules, which the model keeps: {_some(words)}. "
-            "To have them all the same, set ud_rules = false in the new model's config.cfg."
+            "The label or tag of these words breaks UD's rules, which the model keeps: "
+            f"{_some(words)}. To have them all the same, set ud_rules = false in its config.cfg."
         )
     unlearned = compress(sentences, map(set.difference, left, overruled))
     if lines := [str(sentence.line) for sentence in unlearned]:
