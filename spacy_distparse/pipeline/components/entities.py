@@ -93,11 +93,11 @@ class EntityRecognizer(WordColumn):
 
     def check_weights(self) -> None:
         super().check_weights()
-        temperature, slope, offsets = self._scaling()
-        if not (np.isfinite([slope, *offsets]).all() and 0 < temperature < np.inf):
+        temperature, slope, offsets = self.calibration.for_labels(self.labels)
+        if not (np.isfinite(np.append(offsets, slope)).all() and 0 < temperature < np.inf):
             raise ValueError("its calibration is not usable")
 
-    def predict(self, docs: Sequence[Doc]) -> Prediction | None:
+    def predict(self, docs: Sequence[Doc]) -> Prediction | None:  # type: ignore[override]
         if not self.classes:
             return None
         columns = read_columns(docs, _COLUMNS)
@@ -120,7 +120,7 @@ class EntityRecognizer(WordColumn):
             self.layer, parse.summaries, starts, encoding.tokens, ids, entities, *scaling
         )
 
-    def set_annotations(self, docs: Sequence[Doc], prediction: Prediction | None) -> None:
+    def set_annotations(self, docs: Sequence[Doc], prediction: Prediction | None) -> None:  # type: ignore[override]
         if prediction is not None:
             store_entities(docs, prediction.rows, prediction.bounds)
             write_columns(docs, [ENT_IOB, ENT_TYPE], prediction.entities)

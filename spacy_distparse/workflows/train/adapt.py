@@ -178,8 +178,8 @@ class Tuner:
         for head in self.heads:
             if isinstance(head, Lemmatizer) and head.classes:
                 # Without a layer, only the lexicon can learn a correction.
-                others = (s for passage in replayed for s, _ in passage if head.has_layer)
-                lexicon = corrected_lexicon(head.description["lexicon"], filled, predicted, others)
+                usual = (s for passage in replayed for s, _ in passage if head.has_layer)
+                lexicon = corrected_lexicon(head.description["lexicon"], filled, predicted, usual)
                 head.description["lexicon"] = lexicon
 
         # A labelled word teaches much less than a corrected one.
