@@ -191,7 +191,9 @@ def parse(
     `tags` are UPOS classes that the labels should fit, as in `TreeRules.choose`.
     """
     embedded = engine.embed(words)
-    boundary_scores = embedded.boundary_scores() + settings.boundary_bias
+    boundary_scores = embedded.boundary_scores()
+    if settings.boundary_bias:
+        boundary_scores = boundary_scores + settings.boundary_bias
     if given is not None:
         preset = given.boundaries(preset, boundary_scores)
     starts = split_sentences(boundary_scores, preset, words)
@@ -225,11 +227,12 @@ def _parse_sentences(
         projective = settings.decoder.projective
         found: Any = embedded.parse(sentences, projective, temperatures, settings.rules, tags)
         result = Parse(starts, *found[:-1])
-        if settings.rules and settings.confidence:
+        if settings.rules and settings.confidence and np.count_nonzero(found[-1]):
             result.arc_confidence *= _relative_shares(found[-1], settings)
         if (label := settings.uncrossed_label) is not None:
-            crossing = np.flatnonzero(crossing_marks(result.heads, starts, result.labels == label))
-            if len(rows := np.unique(sentences.starts.searchsorted(crossing, "right") - 1)):
+            (crossing,) = crossing_marks(result.heads, starts, result.labels == label).nonzero()
+            if len(crossing):
+                rows = np.unique(sentences.starts.searchsorted(crossing, "right") - 1)
                 again = Batch(sentences.starts[rows], sentences.lengths[rows])
                 parse_in_steps(embedded, starts, settings, tags=tags, again=(again, result))
         return result

@@ -103,7 +103,11 @@ class Backbone(ModelHolder):
     @property
     def parser(self) -> Parser:
         """The parser below spaCy, as it is set up now. See `apply` for its input."""
-        return Parser(self.engine, self.settings)
+        basis = *vars(self.description).values(), *vars(self.options).values()
+        last = self.last
+        if basis != last.basis:
+            last.parser, last.basis = Parser(self.engine, self.settings), basis
+        return last.parser
 
     @property
     def last(self) -> LastCall:
@@ -118,13 +122,13 @@ class Backbone(ModelHolder):
     def pack(self, docs: Sequence[Doc]) -> PackedDocs:
         """The Docs as the network reads them."""
         packed = pack_docs(docs, skip_invisible=True)
-        if len(packed.words):
+        if len(packed.rows):
             break_at_lines(packed, self.options.line_ends or usual_line_ends(self.description))
         return packed
 
     def given_tags(self, packed: PackedDocs) -> np.ndarray | None:
         """The words' UPOS classes from earlier components, which the labels should fit."""
-        if not (self.follows_tags and np.count_nonzero(packed.upos)):
+        if not (self.follows_tags and packed.has_upos):
             return None
         return classes_of(packed.upos[packed.rows], self.upos_ids.tolist()).astype(np.int64)
 
@@ -149,7 +153,7 @@ class Backbone(ModelHolder):
         if encoding is not None and encoding.is_of(docs, orths):
             return encoding
         parser, packed = self.parser, self.pack(docs)
-        if not len(packed.words):
+        if not len(packed.rows):
             return None
         encoding = self.last.encoding = Encoding(packed, self.parse(parser, packed), parser)
         return encoding

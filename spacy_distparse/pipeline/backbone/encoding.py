@@ -21,6 +21,7 @@ class Encoding:
         self.count = len(packed.docs)
         self.orths, self.tokens, self.preset = packed.orths, packed.tokens, packed.preset
         self.rows, self._layout = packed.rows, packed.layout.without_docs()
+        self.row_count = len(packed.layout)
         self.word_ids, self.paragraph_starts = packed.words.ids, packed.words.paragraph_starts
         self.parse = parse
         self.parser = parser  # that made it, while the `fog_parser` has yet to write it
@@ -31,10 +32,6 @@ class Encoding:
     def is_of(self, docs: Sequence[Doc], orths: np.ndarray) -> bool:
         """Whether these are its Docs, and their tokens' `orths` are still the same."""
         return self.is_for(docs) and orths.tobytes() == self.orths.tobytes()
-
-    @property
-    def row_count(self) -> int:
-        return len(self._layout)
 
     def layout(self, docs: Sequence[Doc]) -> WordRows:
         """The rows of its Docs."""
@@ -49,7 +46,7 @@ class Encoding:
     def answers(self, parser: object, packed: PackedDocs) -> bool:
         """Whether a head has already made the parse that `parser` would make of `packed`."""
         return (
-            self.parser == parser
+            self.parser is parser
             and self.is_of(packed.docs, packed.orths)
             and np.array_equal(self.preset, packed.preset)
             and np.array_equal(self.paragraph_starts, packed.words.paragraph_starts)
@@ -60,4 +57,6 @@ class LastCall(threading.local):
     """Each thread has its own. A pipeline hands a group of Docs on before it reads the next."""
 
     encoding: Encoding | None = None
+    parser: Any = None
+    basis: tuple = ()  # the description and the options of which `parser` was made
     doc: Any = None  # the `ReadDoc` of the last call of `kbest`

@@ -1,6 +1,7 @@
 """Owning a model: its description, its torch network and its files."""
 
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -25,9 +26,14 @@ class ModelHolder:
     name: str
     model: Model
 
-    @property
+    @cached_property
     def shim(self) -> NetworkShim:
         return self.model.shims[0]  # type: ignore[return-value]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name == "model":
+            self.shim = value.shims[0]
 
     def load_default_weights(self) -> None:
         """A subclass with weights of its own to fall back on loads them here."""
@@ -44,15 +50,13 @@ class ModelHolder:
 
     @property
     def has_weights(self) -> bool:
-        self.load_default_weights()
+        if self.shim.description is None:
+            self.load_default_weights()
         return self.shim.description is not None
 
     @property
     def description(self) -> Any:
-        # Read twenty times for each Doc, so the usual case takes the shortest way.
-        if (description := self.model.shims[0].description) is not None:  # type: ignore[attr-defined]
-            return description
-        if not self.has_weights:
+        if self.shim.description is None and not self.has_weights:
             raise DistparseError(
                 f"The component {self.name!r} is not trained. {self.how_to_get_weights()}"
             )

@@ -126,12 +126,12 @@ class Lemmatizer(WordColumn):
         }
         return np.array([UNKNOWN if (found := classes.get(p)) is None else found for p in pairs])
 
-    def for_whitespace(self, orths: np.ndarray, columns: list) -> np.ndarray:
+    def for_whitespace(self, orths: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Where a tagger has marked it as SPACE, as spaCy's do, it is its own lemma."""
         return orths * (columns[1] == int(SPACE))
 
     def values(
-        self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list
+        self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: np.ndarray
     ) -> np.ndarray:
         encoding = self.backbone.last.encoding  # from which the summaries come
         assert encoding is not None

@@ -81,7 +81,7 @@ class Morphologizer(WordColumn):
             self.readings  # noqa: B018 (raises if the table is damaged)
 
     def values(
-        self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list
+        self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: np.ndarray
     ) -> np.ndarray:
         if "tags" not in self.description:
             return super().values(docs, summaries, tokens, columns)

@@ -45,7 +45,7 @@ class WordColumn(ClassifierHead):
         return self.ids_in(vocab, lambda: self.class_ids(vocab))
 
     def values(
-        self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: list
+        self, docs: Sequence[Doc], summaries: np.ndarray, tokens: np.ndarray, columns: np.ndarray
     ) -> np.ndarray:
         """uint64 [words]: the attribute of the words, given the `reads` columns.
 
@@ -53,7 +53,7 @@ class WordColumn(ClassifierHead):
         """
         return self.ids_of_classes(docs[0].vocab).take(self.layer.best(summaries))
 
-    def for_whitespace(self, orths: np.ndarray, columns: list) -> np.ndarray:
+    def for_whitespace(self, orths: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """A new uint64 [rows], with the values of the tokens that are no words."""
         return np.zeros(len(orths), dtype=np.uint64)
 
@@ -61,18 +61,20 @@ class WordColumn(ClassifierHead):
         """uint64 [rows] as in `WordRows`, or None if there is nothing to write."""
         if not self.classes:
             return None
-        attributes = [ORTH, self.attribute, *self.reads]
+        reads = self.reads
+        attributes = [ORTH, self.attribute, *reads]
         of_tokens = read_columns(docs, attributes)
         encoding, rows = self.encode_rows(docs, of_tokens[0])
-        orths, values, *columns = rows.spread(attributes, of_tokens)
+        table = rows.spread(attributes, of_tokens)
+        values, columns = table[1], table[2:]
         if encoding is None:
-            return np.where(values, values, self.for_whitespace(orths, columns))
-        if POS in self.reads:
-            self._fill_upos(columns[self.reads.index(POS)], encoding.rows, encoding.parse.upos)
+            return np.where(values, values, self.for_whitespace(table[0], columns))
+        if POS in reads:
+            self._fill_upos(columns[reads.index(POS)], encoding.rows, encoding.parse.upos)
         found = self.values(docs, encoding.parse.summaries, encoding.rows, columns)
         predicted = np.asarray(found, dtype=np.uint64)
-        if len(predicted) < len(orths):
-            predicted = self.for_whitespace(orths, columns)
+        if len(predicted) < len(values):
+            predicted = self.for_whitespace(table[0], columns)
             predicted[encoding.rows] = found
         return np.where(values, values, predicted) if np.count_nonzero(values) else predicted
 

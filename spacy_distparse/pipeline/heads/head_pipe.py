@@ -83,6 +83,8 @@ class HeadPipe(TorchPipe):
         return theirs is not None and theirs.identity == self.description["parser"]
 
     def checked_backbone(self) -> Backbone:
+        if self.fits(self.shared):
+            return self.shared
         backbone = self.backbone
         backbone.description  # noqa: B018 (raises if there is none)
         if not self.fits(backbone):
@@ -96,10 +98,11 @@ class HeadPipe(TorchPipe):
     def encode(self, docs: Sequence[Doc], orths: np.ndarray) -> Encoding | None:
         """The backbone's result for the Docs, whose tokens are `orths`. None if they are blank."""
         backbone = self.checked_backbone()
-        is_sourced = self.follows_parser and docs[0].vocab is not self.vocab
-        last = backbone.last.encoding if is_sourced else None
+        if docs[0].vocab is self.vocab or not self.follows_parser:
+            return backbone.encode(docs, orths)
+        last = backbone.last.encoding
         encoding = backbone.encode(docs, orths)
-        if is_sourced and encoding is not last and docs[0].has_annotation("DEP"):
+        if encoding is not last and docs[0].has_annotation("DEP"):
             warnings.warn(
                 f"{self.name!r} comes from another pipeline, and runs that one's encoder beside "
                 "this one's parser. Source its fog_parser too, or train a new head here.",

@@ -23,7 +23,7 @@ class Prediction(NamedTuple):
 
 def predict_trees(backbone: Backbone, docs: Sequence[Doc]) -> Prediction:
     parser, packed, options = backbone.parser, backbone.pack(docs), backbone.options
-    if not len(packed.words):
+    if not len(packed.rows):
         return Prediction(packed, None)
     kept = None if options.overwrite else DocArcs(packed)
     given = read_given(packed, kept, options.spans, backbone.description.vocabulary.labels)
@@ -49,8 +49,8 @@ def write_parse(backbone: Backbone, docs: Sequence[Doc], prediction: Prediction)
     write_trees(
         packed,
         parse.heads,
-        ids[parse.labels],
-        upos=tags[parse.upos] if len(tags) else None,
+        ids.take(parse.labels),
+        upos=tags.take(parse.upos) if len(tags) else None,
         confidence=parse.confidence if backbone.options.confidence else None,
         kept=kept,
     )

@@ -48,6 +48,7 @@ class NetworkShim(Shim):
         self.build = build
         self.device = "cpu"
         self.progress: Progress | None = None
+        self.description: Any = None  # None until there are weights
         self._saved: SavedModel | None = None
         self._updater: Any = None
         self._derived: dict[Hashable, Any] = {}
@@ -63,13 +64,8 @@ class NetworkShim(Shim):
         return key in self._derived
 
     def weights_changed(self) -> None:
-        self._derived = {}
-
-    @property
-    def description(self) -> Any:
-        """None until there are weights."""
         held = self._saved if self._model is None else self._model
-        return None if held is None else held.description
+        self.description, self._derived = None if held is None else held.description, {}
 
     @property
     def is_in_torch(self) -> bool:

@@ -104,7 +104,7 @@ class Lemmas(Offering):
         cache = self._cache
         if cache is None or cache.strings is not strings:
             cache = self._cache = LemmaCache(strings, self.look_up, _CACHE_BYTES)
-        feats = feats if self.reads_features else np.zeros_like(feats)
+        feats = feats if self.reads_features else np.zeros(len(feats), np.uint64)
         return cache.lemma_ids(words, upos, feats, scores_at, self._by_best_rule, strings_last)
 
     def _by_best_rule(self, word: str, scores: np.ndarray) -> str | None:

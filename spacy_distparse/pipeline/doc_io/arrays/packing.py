@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from spacy.attrs import DEP, HEAD, IDX, IS_SPACE, ORTH, POS, PREFIX, SENT_START, SPACY, TAG
+from spacy.attrs import DEP, HEAD, IS_SPACE, ORTH, POS, PREFIX, SENT_START, SPACY, TAG
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
@@ -18,7 +18,7 @@ from ..structs.token_columns import read_columns
 from ..uncut.rows import WordRows
 from .word_places import find_words, has_either
 
-_COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX, IDX]
+_COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX]
 _INVISIBLE = "\ufeff\u200b"
 _INVISIBLE_IDS = [get_string_id(letter) for letter in _INVISIBLE]
 _BLANK_LINE = re.compile(r"(?:\r\n?+|\n).*?[\r\n]|\u2029", re.DOTALL)
@@ -43,7 +43,7 @@ class PackedDocs:
     orths: np.ndarray  # uint64 [tokens]
     marks: np.ndarray  # int [rows]: `preset`, as the Docs had it
     upos: np.ndarray  # uint64 [rows]: tags from earlier components
-    starts: np.ndarray  # uint64 [tokens]: IDX
+    has_upos: bool  # whether there are any
 
     @property
     def word_offsets(self) -> np.ndarray:
@@ -79,10 +79,12 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
     """Read at least one Doc. All share a vocabulary. For `skip_invisible`, see `hide_invisible`."""
     offsets = np.array([*accumulate(map(len, docs), initial=0)], dtype=np.int64)
     columns = read_columns(docs, _COLUMNS)
-    orths, is_space, _, starts, _, _, labels, heads, prefixes, places = columns
+    orths = columns[0]
     if skip_invisible:
-        hide_invisible(docs, is_space, prefixes)
-    if np.count_nonzero(labels) or np.count_nonzero(heads):
+        hide_invisible(docs, columns[1], columns[8])
+    is_annotated = np.count_nonzero(columns[5:8]) > 0
+    if is_annotated and np.count_nonzero(columns[6:8]):
+        _, is_space, _, starts, _, _, labels, heads, _ = columns
         unattached = (labels == 0) & (is_space == 0)
         _open_partly_parsed(docs, offsets, starts.view(np.int64), unattached, (labels | heads) != 0)
     layout, strings = WordRows(docs), docs[0].vocab.strings
@@ -95,10 +97,10 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
     )
     tokens = layout.tokens[rows] if layout.has_uncut else rows
     marks, tags, upos = columns[3].view(np.int64), columns[4], columns[5]
-    words = Words(ids[rows], strings, spaces, paragraph_starts, tags[rows])
-    return PackedDocs(
-        docs, layout, words, preset, tokens, rows, offsets, row_offsets, orths, marks, upos, places
-    )
+    words = Words(ids.take(rows), strings, spaces, paragraph_starts, tags.take(rows))
+    places = tokens, rows, offsets, row_offsets
+    has_upos = is_annotated and bool(np.count_nonzero(upos))
+    return PackedDocs(docs, layout, words, preset, *places, orths, marks, upos, has_upos)
 
 
 def _open_partly_parsed(

@@ -12,9 +12,19 @@ def find_words(
     `is_blank_line` is asked about the ORTH of whitespace.
     """
 
-def extend_heads(
-    heads: np.ndarray, tokens: np.ndarray, offsets: np.ndarray, marks: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]: ...
+def tree_columns(
+    heads: np.ndarray,
+    labels: np.ndarray,
+    upos: np.ndarray | None,
+    tokens: np.ndarray,
+    offsets: np.ndarray,
+    marks: np.ndarray,
+) -> np.ndarray:
+    """uint64 [3, tokens]: HEAD, DEP and POS, from those of the words at `tokens`.
+
+    `write_trees` says where whitespace hangs. In a Doc without words it gets no label.
+    """
+
 def confidence_table(
     size: int,
     tokens: np.ndarray,

@@ -5,9 +5,13 @@ For a short text, NumPy would take longer over these than the network takes to p
 """
 
 from libc.math cimport NAN
-from libc.stdint cimport int8_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int64_t, uint64_t
 
 import numpy as np
+from spacy.parts_of_speech import SPACE
+from spacy.strings import get_string_id
+
+cdef uint64_t _DEP = get_string_id("dep"), _SPACE = SPACE
 
 
 cdef int _check_offsets(const int64_t[::1] offsets, Py_ssize_t size) except -1:
@@ -68,38 +72,40 @@ def find_words(const uint64_t[:, ::1] columns, const int64_t[::1] offsets, is_bl
     return places, flags[0], bools[1], bools[2]
 
 
-def extend_heads(
+def tree_columns(
     const int64_t[::1] heads,
+    const uint64_t[:] labels,
+    const uint64_t[:] upos,
     const int64_t[::1] tokens,
     const int64_t[::1] offsets,
     const int64_t[::1] marks,
 ):
-    """See `packing.token_trees`."""
+    """See word_places.pyi."""
     cdef Py_ssize_t size = marks.shape[0], words = tokens.shape[0], word = 0, doc, token, before
     cdef bint has_after, opens
     _check_offsets(offsets, size)
     _check_places(heads, words)
-    if heads.shape[0] != words:
-        raise ValueError("There must be one head for each word.")
-    result, attached = np.empty(size, dtype=np.int64), np.empty(size, dtype=np.bool_)
-    cdef int64_t[::1] steps = result
-    cdef uint8_t[::1] has_head = attached
+    if not words == heads.shape[0] == labels.shape[0] or (upos is not None and upos.shape[0] != words):
+        raise ValueError("The words' arrays differ in length.")
+    result = np.empty((3, size), dtype=np.uint64)
+    cdef uint64_t[:, ::1] table = result
     for doc in range(offsets.shape[0] - 1):
         before, opens = -1, True
         for token in range(offsets[doc], offsets[doc + 1]):
             if word < words and tokens[word] == token:
-                steps[token], has_head[token] = tokens[heads[word]] - token, True
+                table[0, token], table[1, token] = tokens[heads[word]] - token, labels[word]
+                table[2, token] = 0 if upos is None else upos[word]
                 before, opens = token, False
                 word += 1
                 continue
             opens |= marks[token] > 0
             has_after = word < words and tokens[word] < offsets[doc + 1]
-            has_head[token] = has_after or before >= 0
+            table[1, token], table[2, token] = _DEP if has_after or before >= 0 else 0, _SPACE
             if has_after and opens:
-                steps[token] = tokens[word] - token
+                table[0, token] = tokens[word] - token
             else:
-                steps[token] = before - token if before >= 0 else 0
-    return result, attached
+                table[0, token] = before - token if before >= 0 else 0
+    return result
 
 
 def confidence_table(
