@@ -76,6 +76,6 @@ class FastSegmenter:
             scores = score_boundaries(types.windows, types.slots, spaces, starts, *layers)
             return scores if context is None else mixed_scores(scores, context)
         gaps = Gaps(types.windows[:, -1][types.slots], spaces, starts)
-        shown = types.slots[gaps.shown], gaps.spaces, gaps.paragraph_starts
+        shown = types.slots.take(gaps.shown), gaps.spaces, gaps.paragraph_starts
         scores = score_boundaries(types.windows, *shown, *layers, self._cue_terms, gaps.cues)
         return gaps.settle(scores if context is None else mixed_scores(scores, context[gaps.shown]))

@@ -10,10 +10,10 @@ from spacy_distparse.pipeline.doc_io.multiwords import (
     mark_multiwords,
     multiword_ranges,
     multiword_surfaces,
-    packed_word_ids,
     word_forms,
     written_places,
 )
+from spacy_distparse.pipeline.doc_io.uncut.rows import WordRows
 
 WORDS = ["Geh", "zu", "der", "Tür"]
 
@@ -50,7 +50,7 @@ def test_packed_words_follow_each_docs_own_marks(doc):
     cut, other = doc[2:].as_doc(copy_user_data=True), Doc(doc.vocab, ["Ja"], user_data={1: 2})
     docs = [other, doc, cut, Doc(doc.vocab), Doc.from_docs([doc, doc])]
     orths = np.concatenate([each.to_array("ORTH") for each in docs])
-    found = [doc.vocab.strings[key] for key in packed_word_ids(docs, orths).tolist()]
+    found = [doc.vocab.strings[key] for key in WordRows(docs).cut_word_ids(orths).tolist()]
     assert found == ["Ja", *WORDS, "r", "Tür", *WORDS, *WORDS]
 
 

@@ -10,6 +10,7 @@ from spacy.training import Example
 
 import spacy_distparse
 from spacy_distparse.errors import DistparseError
+from spacy_distparse.model.description import Calibration
 from spacy_distparse.pipeline.training.optimizer import create_optimizer
 
 TINY = Path(__file__).parent.parent / "fixtures" / "format1" / "ud"
@@ -59,6 +60,25 @@ print(os.waitstatus_to_exitcode(os.wait()[1]))
 
 
 @pytest.mark.filterwarnings("ignore:The optimizer")
+def test_changes_between_calls_take_effect():
+    def shares(nlp):
+        return [token._.arc_confidence for token in nlp(TEXT)]
+
+    nlp, fresh = spacy.load(TINY), spacy.load(TINY)
+    before, parser = shares(nlp), nlp.get_pipe("fog_parser")
+    parser.confidence = False
+    assert set(shares(nlp)) == {None}
+    parser.confidence = True
+    for each in nlp, fresh:
+        each.get_pipe("fog_parser").description.calibration = Calibration([3.0, 3.0])
+    assert shares(nlp) == shares(fresh) != before
+    tagger, other = nlp.get_pipe("fog_tagger"), fresh.get_pipe("fog_tagger")
+    other.description["classes"] = [f"{name}!" for name in other.classes]
+    other.shim.weights_changed()
+    tagger.model = other.model
+    assert all(token.tag_.endswith("!") for token in nlp(TEXT))
+
+
 def test_updates_learn_labels_and_tags_that_are_new(tmp_path):
     nlp = spacy.load(TINY, exclude=["arc_filter"])
     before, parser = analysis(nlp), nlp.get_pipe("fog_parser")

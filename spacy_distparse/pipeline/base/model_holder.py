@@ -33,7 +33,7 @@ class ModelHolder:
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
         if name == "model":
-            self.shim = value.shims[0]
+            vars(self).pop("shim", None)
 
     def load_default_weights(self) -> None:
         """A subclass with weights of its own to fall back on loads them here."""

@@ -49,13 +49,13 @@ class Lemmatizer(WordColumn):
     @property
     def memory(self) -> Lemmas:
         memory = self._memory
-        if memory is None or memory.description is not self.description:
+        if memory is None or memory.description is not self.shim.description:
             memory = self._memory = Lemmas(self.description)
         return memory
 
     @property
     def has_layer(self) -> bool:
-        return not self.has_weights or self.description["width"] != 0
+        return not self.has_weights or self.shim.description["width"] != 0
 
     def fits(self, backbone: Backbone) -> bool:
         return super().fits(backbone) if self.has_layer else backbone.shim.description is not None
@@ -141,7 +141,7 @@ class Lemmatizer(WordColumn):
             upos,
             columns[2][tokens],
             vocab.strings,
-            lambda places: self.layer(summaries[places]),
+            lambda places: self.layer(summaries.take(places, 0)),
             strings_last=not vocab.in_memory_zone,
         )
         if self.description.get("particles") and PARTICLE in (labels := self.backbone.labels):

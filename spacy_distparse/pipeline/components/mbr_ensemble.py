@@ -26,7 +26,8 @@ from ...votes.schemes import check_schemes
 from ..base.doc_groups import annotate_in_groups
 from ..doc_io.arrays.member_docs import TAG_COLUMNS, Template, commonest, read_ballot, share_tags
 from ..doc_io.arrays.packing import PackedDocs, pack_docs
-from ..doc_io.arrays.tree_writer import DEP_LABEL, write_trees
+from ..doc_io.arrays.tree_writer import write_trees
+from ..doc_io.arrays.word_places import DEP_LABEL
 from ..doc_io.uncut.word_docs import word_doc
 from ..training.attachment_scores import attachment_scores
 

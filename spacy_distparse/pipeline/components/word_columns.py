@@ -76,7 +76,7 @@ class WordColumn(ClassifierHead):
         if len(predicted) < len(values):
             predicted = self.for_whitespace(table[0], columns)
             predicted[encoding.rows] = found
-        return np.where(values, values, predicted) if np.count_nonzero(values) else predicted
+        return np.where(values, values, predicted)
 
     def encode_rows(
         self, docs: Sequence[Doc], orths: np.ndarray
@@ -92,7 +92,7 @@ class WordColumn(ClassifierHead):
     def write_rows(self, docs: Sequence[Doc], attributes: list[int], table: np.ndarray) -> None:
         """`WordRows.write`, without finding the rows again after `predict`."""
         last = self.backbone.last.encoding
-        if last and last.is_for(docs) and last.row_count == table.shape[1]:
+        if last and last.row_count == table.shape[1] and last.is_for(docs):
             last.layout(docs).write(attributes, table)
         else:
             WordRows(docs).write(attributes, table)

@@ -13,8 +13,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
@@ -135,18 +133,6 @@ def word_forms(doc: Doc) -> list[str]:
     for start, end, words in reversed(multiword_ranges(doc)):
         forms[start:end] = words
     return forms
-
-
-def packed_word_ids(docs: Sequence[Doc], orths: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """The `orths` [tokens] of Docs end to end, with its word for each piece of a cut token."""
-    ids, first = orths.copy(), 0
-    for doc in docs:
-        if doc.user_data:
-            for span, _, words in _cut(doc):
-                for index, word in enumerate(words, first + span.start):
-                    ids[index] = doc.vocab.strings.add(word)
-        first += len(doc)
-    return ids
 
 
 def _cut(doc: Doc) -> Iterator[tuple[Span, str | None, tuple[str, ...]]]:

@@ -8,6 +8,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ class _Table:
         self.windows = np.empty((capacity, len(outside)), dtype=np.int16)
         self.gates[0], self.windows[0] = root_gates, outside
         self.filled = 1
-        self.readers = weakref.WeakValueDictionary[int, np.ndarray]()  # the slots that it gave out
+        self.readers: dict[int, weakref.ref] = {}  # the slots that it gave out, while they live
 
     def find(self, ids: np.ndarray) -> tuple[np.ndarray, int] | None:
         return find_slots(ids, self.index, self.keys, self.uses, self.filled)
@@ -89,7 +90,7 @@ class TypeCache:
                 # The index may now name rows that were never computed.
                 self._table = _Table(self._capacity, self._root_gates, self._outside)
                 raise
-            table.readers[id(slots)] = slots
+            table.readers[id(slots)] = weakref.ref(slots, partial(table.readers.pop, id(slots)))
         return TypeRows(slots, table.gates, table.windows)
 
     def _renewed(self, old: _Table, ids: np.ndarray) -> _Table:

@@ -13,7 +13,6 @@ from spacy.tokens import Doc
 
 from ....model.inputs import Words
 from ..conllu.docs import CONLLU_STARTS
-from ..multiwords import packed_word_ids
 from ..structs.token_columns import read_columns
 from ..uncut.rows import WordRows
 from .word_places import find_words, has_either
@@ -88,7 +87,7 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
         unattached = (labels == 0) & (is_space == 0)
         _open_partly_parsed(docs, offsets, starts.view(np.int64), unattached, (labels | heads) != 0)
     layout, strings = WordRows(docs), docs[0].vocab.strings
-    ids, row_offsets = packed_word_ids(docs, orths) if layout.has_cut else orths, offsets
+    ids, row_offsets = layout.cut_word_ids(orths), offsets
     if layout.has_uncut:
         columns = layout.spread(_COLUMNS[:6], np.concatenate([ids[None], columns[1:6]]))
         ids, row_offsets = columns[0], layout.firsts[offsets]

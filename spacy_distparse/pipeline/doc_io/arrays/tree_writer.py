@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, POS, SENT_START
-from spacy.strings import get_string_id
 
 from ..extensions.confidence import drop_confidence, store_tables
 from ..extensions.noun_chunks import follow_label_scheme
@@ -13,8 +12,6 @@ from ..structs.token_columns import read_columns, write_columns
 from .given_arcs import DocArcs
 from .packing import PackedDocs
 from .word_places import confidence_table, tree_columns
-
-DEP_LABEL = np.uint64(get_string_id("dep"))  # for an arc that only holds a tree together
 
 
 def write_trees(

@@ -2,6 +2,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+DEP_LABEL: int
+
 def has_either(values: np.ndarray, one: int, other: int) -> bool: ...
 def find_words(
     columns: np.ndarray, offsets: np.ndarray, is_blank_line: Callable[[int], bool]

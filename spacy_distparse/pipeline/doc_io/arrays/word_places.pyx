@@ -11,7 +11,9 @@ import numpy as np
 from spacy.parts_of_speech import SPACE
 from spacy.strings import get_string_id
 
-cdef uint64_t _DEP = get_string_id("dep"), _SPACE = SPACE
+DEP_LABEL = get_string_id("dep")  # for an arc that only holds a tree together
+
+cdef uint64_t _DEP = DEP_LABEL, _SPACE = SPACE
 
 
 cdef int _check_offsets(const int64_t[::1] offsets, Py_ssize_t size) except -1:

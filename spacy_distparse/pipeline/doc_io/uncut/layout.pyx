@@ -8,7 +8,7 @@ from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from ....words.table cimport mix
 
 import numpy as np
-from spacy.attrs import DEP, IDX, ORTH, POS
+from spacy.attrs import DEP, IDX, LENGTH, ORTH, POS
 
 from ..structs.token_columns import read_columns
 from . import marks
@@ -43,6 +43,19 @@ cdef inline str _kind(key):
     if type(key) is tuple and len(<tuple>key) == 4 and type((<tuple>key)[1]) is str:
         return (<tuple>key)[1]
     return None
+
+
+cdef Py_ssize_t _token_at(
+    const uint64_t *starts, Py_ssize_t start, Py_ssize_t end, int64_t offset
+) noexcept:
+    cdef Py_ssize_t middle, low = start
+    while low < end:
+        middle = (low + end) >> 1
+        if <int64_t>starts[middle] <= offset:
+            low = middle + 1
+        else:
+            end = middle
+    return low - 1 if low > start else -1
 
 
 cdef class Layout:
@@ -103,14 +116,7 @@ cdef class Layout:
 
     cdef Py_ssize_t token_at(self, Py_ssize_t start, Py_ssize_t end, int64_t offset) except -2:
         """The last of a Doc's tokens that starts at or before a character, or -1."""
-        cdef Py_ssize_t middle, low = start
-        while low < end:
-            middle = (low + end) >> 1
-            if <int64_t>self.columns[0, middle] <= offset:
-                low = middle + 1
-            else:
-                end = middle
-        return low - 1 if low > start else -1
+        return _token_at(&self.columns[0, 0], start, end, offset) if start < end else -1
 
     cdef Py_ssize_t neighbour(self, Uncut uncut, int64_t shift) except -2:
         """The token that starts so many characters from this one, or -1."""
@@ -170,6 +176,28 @@ cdef class Layout:
 
     def __len__(self):
         return self.size + self.hidden
+
+    def cut_word_ids(self, orths):
+        if not (self.has_cut and self.size):
+            return orths
+        result, strings = orths.copy(), self.docs[0].vocab.strings
+        cdef uint64_t[::1] ids = result
+        cdef const uint64_t[:, ::1] places = read_columns(self.docs, [IDX, LENGTH])
+        cdef Py_ssize_t first, last, token, start, end = 0
+        for doc in self.docs:
+            start, end = end, end + len(doc)
+            for key, mark in doc.user_data.items():
+                if _kind(key) != CUT_KIND:
+                    continue
+                words = mark[1]
+                first = _token_at(&places[0, 0], start, end, key[2])
+                last = first + len(words) - 1
+                # A mark outlives its tokens when the Doc is sliced or retokenised.
+                if 0 <= first <= last < end:
+                    if places[0, first] == key[2] and places[0, last] + places[1, last] == key[3]:
+                        for token in range(first, last + 1):
+                            ids[token] = strings.add(words[token - first])
+        return result
 
     def uncut(self):
         cdef Uncut each

@@ -34,6 +34,9 @@ class WordRows:
     def uncut(self) -> list[tuple[int, int, tuple[Any, ...], Sequence[Any]]]:
         """For each uncut token: its Doc's number, its place there, and its mark's key and value."""
 
+    def cut_word_ids(self, orths: np.ndarray) -> np.ndarray:
+        """The `orths`, uint64 [tokens], with its word for each piece of a token that is cut."""
+
     def read(self, attributes: list[int]) -> np.ndarray:
         """As `read_columns`, uint64 [attributes, rows]. HEAD counts rows, and needs DEP.
 
