@@ -67,36 +67,59 @@ cdef int _fields(list attributes, int *fields, int limit) except -1:
 
 cdef inline void _read(const Token *tokens, int count, int field, uint64_t *out) noexcept:
     cdef int i
-    for i in range(count):  # Compilers move the choice out of the loop.
-        if field == MORPH: out[i] = tokens[i].morph
-        elif field == POS: out[i] = tokens[i].pos
-        elif field == TAG: out[i] = tokens[i].tag
-        elif field == LEMMA: out[i] = tokens[i].lemma
-        elif field == HEAD: out[i] = tokens[i].head
-        elif field == DEP: out[i] = tokens[i].dep
-        elif field == SENT_START: out[i] = tokens[i].sent_start
-        elif field == ENT_IOB: out[i] = tokens[i].ent_iob
-        elif field == ENT_TYPE: out[i] = tokens[i].ent_type
-        elif field == SPACY: out[i] = tokens[i].spacy
-        elif field == IDX: out[i] = tokens[i].idx
-        elif field == ORTH: out[i] = tokens[i].lex.orth
-        elif field == PREFIX: out[i] = tokens[i].lex.prefix
-        elif field == LENGTH: out[i] = tokens[i].lex.length
-        else: out[i] = tokens[i].lex.flags >> _SPACE_BIT & 1
+    # A loop for each field, as compilers leave a choice among so many inside the loop.
+    if field == MORPH:
+        for i in range(count): out[i] = tokens[i].morph
+    elif field == POS:
+        for i in range(count): out[i] = tokens[i].pos
+    elif field == TAG:
+        for i in range(count): out[i] = tokens[i].tag
+    elif field == LEMMA:
+        for i in range(count): out[i] = tokens[i].lemma
+    elif field == HEAD:
+        for i in range(count): out[i] = tokens[i].head
+    elif field == DEP:
+        for i in range(count): out[i] = tokens[i].dep
+    elif field == SENT_START:
+        for i in range(count): out[i] = tokens[i].sent_start
+    elif field == ENT_IOB:
+        for i in range(count): out[i] = tokens[i].ent_iob
+    elif field == ENT_TYPE:
+        for i in range(count): out[i] = tokens[i].ent_type
+    elif field == SPACY:
+        for i in range(count): out[i] = tokens[i].spacy
+    elif field == IDX:
+        for i in range(count): out[i] = tokens[i].idx
+    elif field == ORTH:
+        for i in range(count): out[i] = tokens[i].lex.orth
+    elif field == PREFIX:
+        for i in range(count): out[i] = tokens[i].lex.prefix
+    elif field == LENGTH:
+        for i in range(count): out[i] = tokens[i].lex.length
+    else:
+        for i in range(count): out[i] = tokens[i].lex.flags >> _SPACE_BIT & 1
 
 
 cdef inline void _write(Token *tokens, int count, int field, const uint64_t *values) noexcept:
     cdef int i
-    for i in range(count):
-        if field == MORPH: tokens[i].morph = values[i]
-        elif field == POS: tokens[i].pos = <int>values[i]
-        elif field == TAG: tokens[i].tag = values[i]
-        elif field == LEMMA: tokens[i].lemma = values[i]
-        elif field == HEAD: tokens[i].head = <int>values[i]
-        elif field == DEP: tokens[i].dep = values[i]
-        elif field == SENT_START: tokens[i].sent_start = <int>values[i]
-        elif field == ENT_IOB: tokens[i].ent_iob = <int>values[i]
-        else: tokens[i].ent_type = values[i]
+    if field == MORPH:
+        for i in range(count): tokens[i].morph = values[i]
+    elif field == POS:
+        for i in range(count): tokens[i].pos = <int>values[i]
+    elif field == TAG:
+        for i in range(count): tokens[i].tag = values[i]
+    elif field == LEMMA:
+        for i in range(count): tokens[i].lemma = values[i]
+    elif field == HEAD:
+        for i in range(count): tokens[i].head = <int>values[i]
+    elif field == DEP:
+        for i in range(count): tokens[i].dep = values[i]
+    elif field == SENT_START:
+        for i in range(count): tokens[i].sent_start = <int>values[i]
+    elif field == ENT_IOB:
+        for i in range(count): tokens[i].ent_iob = <int>values[i]
+    else:
+        for i in range(count): tokens[i].ent_type = values[i]
 
 
 cdef void _link(Token *tokens, int count) noexcept:
