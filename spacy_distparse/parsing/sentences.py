@@ -21,7 +21,7 @@ def split_sentences(scores: np.ndarray, preset: np.ndarray, words: Words) -> np.
     more than LONGEST_OWN_SENTENCE words is cut at its likeliest free gaps.
     """
     starts = likely_starts(
-        np.asarray(scores, np.float64),
+        np.asarray(scores, np.float32),
         np.asarray(preset, np.int8),
         np.asarray(words.paragraph_starts, bool),
     )

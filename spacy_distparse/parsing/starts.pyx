@@ -7,7 +7,7 @@ import numpy as np
 
 
 def likely_starts(
-    const double[:] scores, const int8_t[:] preset, const uint8_t[:] paragraph_starts
+    const float[:] scores, const int8_t[:] preset, const uint8_t[:] paragraph_starts
 ):
     cdef Py_ssize_t word, size = preset.shape[0]
     if not size == scores.shape[0] == paragraph_starts.shape[0]:

@@ -135,11 +135,11 @@ class Lemmatizer(WordColumn):
     ) -> np.ndarray:
         encoding = self.backbone.last.encoding  # from which the summaries come
         assert encoding is not None
-        vocab, upos = docs[0].vocab, columns[1][tokens]
+        vocab, upos = docs[0].vocab, columns[1].take(tokens)
         lemmas = self.memory.lemma_ids(
             encoding.word_ids,
             upos,
-            columns[2][tokens],
+            columns[2].take(tokens),
             vocab.strings,
             lambda places: self.layer(summaries.take(places, 0)),
             strings_last=not vocab.in_memory_zone,

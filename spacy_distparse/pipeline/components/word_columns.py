@@ -76,7 +76,7 @@ class WordColumn(ClassifierHead):
         if len(predicted) < len(values):
             predicted = self.for_whitespace(table[0], columns)
             predicted[encoding.rows] = found
-        return np.where(values, values, predicted)
+        return np.where(values, values, predicted) if np.count_nonzero(values) else predicted
 
     def encode_rows(
         self, docs: Sequence[Doc], orths: np.ndarray

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from ....model.inputs import Words
 from ..conllu.docs import CONLLU_STARTS
 from ..structs.token_columns import read_columns
 from ..uncut.rows import WordRows
-from .word_places import find_words, has_either
+from .word_places import doc_offsets, find_words, has_either
 
 _COLUMNS = [ORTH, IS_SPACE, SPACY, SENT_START, TAG, POS, DEP, HEAD, PREFIX]
 _INVISIBLE = "\ufeff\u200b"
@@ -64,7 +63,7 @@ def hide_invisible(docs: Sequence[Doc], is_space: np.ndarray, prefixes: np.ndarr
     if not has_either(prefixes, *_INVISIBLE_IDS):
         return
     suspects = np.flatnonzero(np.isin(prefixes, np.array(_INVISIBLE_IDS, dtype=np.uint64)))
-    offsets = np.cumsum([0, *map(len, docs)])
+    offsets = doc_offsets(docs)
     edges = suspects.searchsorted(offsets)
     for index in np.flatnonzero(np.diff(edges)).tolist():
         doc, own = docs[index], is_space[offsets[index] : offsets[index + 1]]
@@ -76,7 +75,7 @@ def hide_invisible(docs: Sequence[Doc], is_space: np.ndarray, prefixes: np.ndarr
 
 def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDocs:
     """Read at least one Doc. All share a vocabulary. For `skip_invisible`, see `hide_invisible`."""
-    offsets = np.array([*accumulate(map(len, docs), initial=0)], dtype=np.int64)
+    offsets = doc_offsets(docs)
     columns = read_columns(docs, _COLUMNS)
     orths = columns[0]
     if skip_invisible:

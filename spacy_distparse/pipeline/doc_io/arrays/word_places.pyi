@@ -1,8 +1,11 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence, Sized
 
 import numpy as np
 
 DEP_LABEL: int
+
+def doc_offsets(docs: Sequence[Sized]) -> np.ndarray:
+    """int64 [docs + 1]: each Doc's first token among those of all, and the end."""
 
 def has_either(values: np.ndarray, one: int, other: int) -> bool: ...
 def find_words(

@@ -34,6 +34,17 @@ cdef int _check_places(const int64_t[::1] places, Py_ssize_t size) except -1:
     return 0
 
 
+def doc_offsets(docs):
+    """See word_places.pyi."""
+    result = np.empty(len(docs) + 1, dtype=np.int64)
+    cdef int64_t[::1] offsets = result
+    cdef Py_ssize_t number
+    offsets[0] = 0
+    for number in range(offsets.shape[0] - 1):
+        offsets[number + 1] = offsets[number] + len(docs[number])
+    return result
+
+
 def has_either(const uint64_t[:] values, uint64_t one, uint64_t other):
     cdef Py_ssize_t index
     for index in range(values.shape[0]):
