@@ -80,7 +80,7 @@ def pack_docs(docs: Sequence[Doc], *, skip_invisible: bool = False) -> PackedDoc
     orths = columns[0]
     if skip_invisible:
         hide_invisible(docs, columns[1], columns[8])
-    is_annotated = np.count_nonzero(columns[5:8]) > 0
+    is_annotated = bool(np.count_nonzero(columns[5:8]))
     if is_annotated and np.count_nonzero(columns[6:8]):
         _, is_space, _, starts, _, _, labels, heads, _ = columns
         unattached = (labels == 0) & (is_space == 0)
