@@ -46,7 +46,8 @@ class Encoding:
     def answers(self, parser: object, packed: PackedDocs) -> bool:
         """Whether a head has already made the parse that `parser` would make of `packed`."""
         return (
-            self.parser is parser
+            self.parser is not None
+            and self.parser == parser  # Each thread has its own.
             and self.is_of(packed.docs, packed.orths)
             and np.array_equal(self.preset, packed.preset)
             and np.array_equal(self.paragraph_starts, packed.words.paragraph_starts)
