@@ -68,6 +68,15 @@ def test_the_word_list_chooses_among_the_rules():
     assert lemmas_of(description, words) == expected
 
 
+def test_decomposed_accents_give_the_lemma_of_composed_ones():
+    stems = ["parl", "chant", "dans", "march", "donn", "port"]
+    rows = Counter((f"{stem}é", "VERB", "", f"{stem}er") for stem in stems)
+    rows.update([("été", "VERB", "", "être"), ("ne\u0301", "VERB", "", "naître")] * 3)
+    words = ["parle\u0301", "saute\u0301", "e\u0301te\u0301", "ne\u0301"]
+    found = lemmas_of(learn_lemmas(rows, WordList()), words)
+    assert found == ["parler", "sauter", "être", "naître"]
+
+
 def test_context_decides_an_irregular_form_that_is_a_lemma_too():
     description = learn_lemmas(ROWS, word_list())
     same = description["classes"][Lemmas(description).target("walk", "walk")]

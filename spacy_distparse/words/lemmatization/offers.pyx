@@ -7,6 +7,7 @@ from .known_words cimport IS_LISTED, KnownWords, plain_key, slot
 from .ratings cimport LISTED_FORM, NEW, NOT_IN_USE, RECASED, SAME, TAKEN, Offer, Offered, Ratings
 
 from collections import namedtuple
+from unicodedata import is_normalized, normalize
 
 from ..lemma_lists import ANY_TAG
 from .rules import IRREGULAR, MORPHEMES, LemmaRules, lexicon_key, with_one_dot, without_capital_i
@@ -48,6 +49,9 @@ cdef class Offering:
 
     def look_up(self, str word not None, str upos not None, str feats not None=""):
         cdef bint case_matters = upos in _CASE_MATTERS
+        # Treebanks are in NFC, so only a word that was taught decomposed is looked up so.
+        if not is_normalized("NFC", word) and self._entry(word, upos) is None:
+            word = normalize("NFC", word)
         if not case_matters and self.description.get("dotless_i"):
             word = without_capital_i(word)
         cdef str plain = plain_key(word)
