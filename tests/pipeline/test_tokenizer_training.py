@@ -72,6 +72,15 @@ def test_a_run_of_emoji_is_cut_as_in_the_treebank(between):
     assert word_forms(nlp("@ann-42 fine🎉🎉🎂")) == expected
 
 
+@pytest.mark.parametrize(
+    ("lang", "tokens"),
+    [("fr", "Merci . 👍"), ("fr", "super ! 🎉 🎂"), ("fa", "سلام ! 👍"), ("en", "😀 😀")],
+)
+def test_an_emoji_does_not_hide_the_mark_before_it(lang, tokens):
+    nlp = spacy.blank(lang, config=CONFIG)
+    assert word_forms(nlp(tokens.replace(" ", ""))) == tokens.split()
+
+
 def test_abbreviations_are_learned_and_what_was_never_seen_follows_the_rules():
     nlp = trained([f"see Kap. 3 of {stem}|." for stem in STEMS])
     assert word_forms(nlp("Kap. 7 costs $5.")) == ["Kap.", "7", "costs", "$", "5", "."]

@@ -150,7 +150,8 @@ class Cuts:
     ) -> Iterator[_Gap]:
         """The gaps that the model decides. One at a time, as their features take 1 kB each."""
         offsets = [0, *accumulate(map(len, atoms))]
-        text = "".join(atoms)
+        # An emoji is no suffix to the French or Persian rules, and would hide the mark before it.
+        text = "".join(atoms).rstrip(EMOJI) or EMOJI
         # The rules list "Mr." but not "MR.".
         titled = text.title() if text.isascii() and text.isupper() else text
         by_rule = rules.cuts(titled if titled in rules.exceptions else text)
