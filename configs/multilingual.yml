@@ -16,7 +16,7 @@ de:
   lexicons: [de.tsv.gz, german_nouns-1.2.5-py3-none-any.whl]
   weight: 1.6
 el:
-  treebanks: {el_gud: {spaced: true}}
+  treebanks: {el_gud: {spaced: true, proclitics: [σ]}}
 es:
   treebanks: {es_gsd: , es_ancora: , es_coser: {words: false}}
   entities: {name: es_ancora, weight: 0.5}

@@ -64,6 +64,8 @@ cdef class Offering:
             return Offers((word,), (), ())
         if not case_matters:
             word = word.replace("’", "'")  # The rules were learned from one of the two.
+        elif "’" in word and not self.reads_context:  # A name keeps the one that it was typed with.
+            return self.look_up(word.replace("’", "'"), upos, feats).replace("'", "’")
         irregular = self.irregular(plain, upos)
         # A form that is a lemma too, or may be an acronym, is left to its context.
         if irregular and not listed and not word.isupper():

@@ -1,6 +1,7 @@
 """What each language learns from, as configs/multilingual.yml lists it."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,7 +9,7 @@ import srsly
 
 from ...errors import DistparseError
 from ...treebank.conllu import read_conllu
-from ...treebank.sentence import Sentence
+from ...treebank.sentence import Multiword, Sentence
 from ...treebank.textfiles import read_lines
 from ...words.lexicons.entries import Entry
 from ...words.lexicons.reading import read_lexicons
@@ -27,12 +28,20 @@ class Treebank:
     features: bool = True  # whether they are fit to learn from
     lemmas: bool = True  # likewise
     words: bool = True  # whether it splits words as the language's first treebank does
+    # Words that its text sets apart, and that real text joins to the next, as in Greek στο.
+    proclitics: list[str] = field(default_factory=list)
 
     def path(self, split: Split) -> Path:
         return self.folder / f"{split}.conllu.gz"
 
     def sentences(self, split: Split = "train") -> list[Sentence]:
-        return list(read_conllu(self.path(split), check_trees=True))
+        sentences = list(read_conllu(self.path(split), check_trees=True))
+        for sentence in sentences if self.proclitics else ():
+            for word, (form, following) in enumerate(pairwise(sentence.forms), 1):
+                if form.lower() in self.proclitics and following[0].isalpha():
+                    joined = Multiword(word, word + 1, form + following, sentence.misc[word])
+                    sentence.multiwords = sorted([*sentence.multiwords, joined])
+        return sentences
 
 
 @dataclass(frozen=True)

@@ -94,3 +94,10 @@ def test_a_speech_tag_goes_on_with_its_sentence():
         ("—¿Y tú?", "—dijo Ana. ¿Vienes? Sí.", False),
         ("Viens !", "dit-il.", False),
     ]
+
+
+def test_a_proclitic_that_a_treebank_sets_apart_is_joined_as_in_real_text(tmp_path):
+    apart = Sentence(["σ", "το", "σπίτι"], heads=[3, 3, 0], deprels=["case", "det", "root"])  # noqa: RUF001
+    write_conllu(tmp_path / "train.conllu.gz", [apart])
+    (sentence,) = Treebank("el", tmp_path, proclitics=[apart.forms[0]]).sentences()
+    assert (sentence.spelled_text(), sentence.forms) == ("στο σπίτι", apart.forms)
