@@ -1,9 +1,12 @@
 # xx_ud_trf, and LANG_ud_trf for each language below: one set of adapters on XLM-RoBERTa's eight
 # lowest layers, which learns all that configs/multilingual.yml lists. It needs the [transformers]
-# extra, and takes about two hours on one core of an AMD EPYC (Zen 5).
+# and [multilingual] extras, and takes about two hours on one core of an AMD EPYC (Zen 5).
 #
-# Training differs between versions and between CPUs. The shipped weights come from one run, during
-# which the code that trains them became faster.
+# This recipe can only approximate what made the shipped weights:
+# - Training differs between versions and between CPUs. Its first 300,000 words or so ran on other
+#   kernels, and all of it read Greek στο as two written words.
+# - The tokenizers, the lemmatizers and the tables of features were made by the command's own
+#   functions, but one at a time.
 folder: packages/trf/spacy_distparse_trf
 card: docs/getting-started/languages.md
 meta:
@@ -17,34 +20,34 @@ model: $pipelines
 family:
   # Each language that gets a model, with the weaknesses that its scores do not show.
   languages:
-    ca:
-    cs:
-    da:
-    de:
-    el:
-    es:
-    fa:
-    fi:
-    fr:
-    he:
-    hr:
-    id:
-    it:
-    ja: Almost no features.
-    ko: Almost no features. A lemma is its word's morphemes, joined by +.
-    lv:
-    nb:
-    nl:
-    pt:
-    ro:
-    ru:
-    sl:
-    sv:
-    tr:
-    uk:
-    vi: No features.
-    zh: Few features. It learned simplified characters only.
-    xx: Its words follow general rules, so it needs a script with spaces.
+    ca: Some common words get wrong lemmas (*has*, *us*), and a command with two pronouns (*dona-m'ho*) is split wrongly.
+    cs: Commands and some names get invented lemmas (*zavři*, *Brně*). Forms such as *abych* stay one word.
+    da: Some lemmas are not words (*anbragt*, *verdens*).
+    de: A headline without a full stop is often joined to the next sentence. A first name can get the label `dep`.
+    el: Verbs in the past tense often get invented lemmas (*πήγα*, *ενέκρινε*).
+    es: A name's lemma is in lower case, as in the treebank.
+    fa: Commands and some verbs in the present tense get wrong lemmas.
+    fi: Lemmas are often wrong where the stem changes. They also score low because they lack the treebank's compound marks.
+    fr: The article *des* is sometimes split into *de les*.
+    he: Tense and person are often wrong in dialogue, and rare chains of prefixes stay whole.
+    hr: Irregular words and some names get invented lemmas (*očiju*).
+    id: A name's lemma is in lower case, as in the treebank. Abbreviations lose their full stop to a token of its own.
+    it: The score for lemmas is low only because the test set gives most punctuation the lemma `[PUNCT]`.
+    ja: Almost no features. Some rare words are split in two.
+    ko: It finds almost no entities, and has almost no features. A lemma is its word's morphemes, joined by +. The treebank breaks some of UD's present rules, which the model keeps.
+    lv: Commands can be read as indicatives, and some lemmas are invented.
+    nb: The lemma of a punctuation mark starts with `$`, as in the treebank.
+    nl: A closing quotation mark may start the next sentence. Lemmas score low because they lack the treebank's compound marks.
+    pt: It misses most of the few second persons in its test sets.
+    ro: Some nouns get wrong lemmas (*canapele*).
+    ru: Place names and rare words can get invented lemmas (*Казани*).
+    sl: Some nouns and verbs get invented lemmas.
+    sv: Some participles get invented lemmas (*erlagts*).
+    tr: It splits a copula from its word unreliably.
+    uk: Some place names get wrong lemmas, and initials lose their full stops to tokens of their own.
+    vi: No features. Words of two syllables are sometimes split, or wrongly joined.
+    zh: Few features. Words are often cut wrongly around names. It learned simplified characters only.
+    xx: A lemma is only the word itself, in lower case. Its words follow general rules, so it needs a script with spaces.
 
   # Beside the test file of each treebank that a language learned from
   tests:

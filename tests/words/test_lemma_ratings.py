@@ -98,3 +98,9 @@ def test_named_weights_rate_as_their_names_say():
 def test_a_word_keeps_its_entry_when_its_plain_spelling_needs_none():
     rows = [(mark, "PUNCT", "", mark) for mark in '".,'] + [("”", "PUNCT", "", '"')] * 2
     assert learned([*DECLINED, *rows]).look_up("”", "PUNCT") == '"'
+
+
+def test_a_name_with_a_curly_apostrophe_gets_the_lemma_of_a_straight_one():
+    lemmas = learned([(f"{stem.title()}'da", "PROPN", "", stem.title()) for stem in STEMS])
+    assert lemmas.look_up("Ankara’da", "PROPN") == "Ankara"
+    assert lemmas.look_up("O’Brien", "PROPN") == "O’Brien"
