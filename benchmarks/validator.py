@@ -31,6 +31,8 @@ class Tally:
         level = 3 if lang == "xx" else 4  # The validator has no features for an unknown language.
         state = Validator(lang=ud_code(lang), level=level, output=None).validate_files([str(path)])
         errors = [incident for incident in state.error_tracker if incident.is_error()]
+        # `distparse parse` numbers its sentences, but the parses that a recipe keeps have no IDs.
+        errors = [error for error in errors if error.testid != "missing-sent-id"]
         self.sentences += len(starts)
         self.failing += len({bisect(starts, error.lineno) for error in errors if error.level <= 3})
         self.features += sum(error.testid.startswith("feature-") for error in errors)
