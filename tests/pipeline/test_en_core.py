@@ -207,7 +207,7 @@ def test_the_parser_alone():
 
 
 def test_an_unknown_name_lists_the_ready_ones():
-    with pytest.raises(DistparseError, match="en_core, en_ud"):
+    with pytest.raises(DistparseError, match="en_core, en_core_trf, en_ud"):
         spacy_distparse.load("en_core_web_sm")
 
 

@@ -11,6 +11,7 @@ from spacy_distparse.errors import DistparseError
 from spacy_distparse.workflows.project.configs import config_path
 
 WHOLE = sorted(path.stem for path in (Path(__file__).parents[2] / "configs").glob("*.cfg"))
+WHOLE.remove("multilingual")  # Its command brings the corpus, so `spacy train` cannot run it.
 
 
 @pytest.mark.parametrize("name", ["fog", "fog.cfg"])
