@@ -7,6 +7,7 @@ from pathlib import Path
 from spacy.util import load_config
 
 from ...atomic import atomic_folder
+from ...catalogue.languages import ANY
 from ...errors import DistparseError
 from ..jobs.ledger import Ledger, lock_folder
 from ..project.configs import config_path
@@ -16,8 +17,6 @@ from .joint import train_joint
 from .parts import attach_parts, make_parts
 from .pipelines import Joint, calibrate_entities, general_pipeline, language_pipeline
 from .sources import LanguageData, read_languages
-
-GENERAL = "xx"
 
 
 def make_languages(
@@ -50,7 +49,7 @@ def make_languages(
                 f"{output} holds models from other data or settings. Name a new folder, or add "
                 "--overwrite."
             )
-        for lang in *languages, GENERAL:
+        for lang in *languages, ANY:
             if not is_made(name := f"parts/{lang}", sources):
                 print(f"{lang}: words, features and lemmas", file=sys.stderr, flush=True)
                 make_parts(lang, languages, encoder, output / name)
@@ -68,7 +67,7 @@ def save_pipelines(
 ) -> None:
     calibrate_entities(joint, languages.values())
     general = general_pipeline(joint, languages.values())
-    for lang in GENERAL, *languages:
+    for lang in ANY, *languages:
         nlp = language_pipeline(joint, languages[lang]) if lang in languages else general
         attach_parts(nlp, parts / lang)
         nlp.meta["name"] = "ud_trf"

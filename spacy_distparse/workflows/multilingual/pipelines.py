@@ -12,6 +12,7 @@ from spacy.training import Example
 from spacy.util import load_config, load_model_from_config
 from thinc.api import Config
 
+from ...catalogue.languages import ANY
 from ...model.saved import SavedModel
 from ...pipeline.training.corpus import dev_corpus
 from ...pipeline.training.inventory import Inventory
@@ -19,7 +20,7 @@ from ...treebank.sentence import Sentence
 from ...treebank.tagsets import RELATIONS
 from ...trees.structure import nonprojective_arcs
 from ..project.configs import config_path
-from .corpus import Source, without_subtypes
+from .corpus import Source
 from .entity_sets import contractions, entity_sentence, read_iob
 from .joint import parser_for
 from .sources import LanguageData
@@ -51,9 +52,9 @@ class Joint:
 def general_pipeline(joint: Joint, languages: Iterable[LanguageData]) -> Language:
     """`xx`, with the relations that all languages share. It is yet to get its own parts."""
     languages = list(languages)
-    nlp = _pipeline(joint, "xx", parser_for(joint.models["fog_parser"], None, RELATIONS - _NEVER))
+    nlp = _pipeline(joint, ANY, parser_for(joint.models["fog_parser"], None, RELATIONS - _NEVER))
     examples = [
-        _example(nlp, map(without_subtypes, _first(dev, _DEV_WORDS_FOR_ALL)))
+        _example(nlp, _first(dev, _DEV_WORDS_FOR_ALL))
         for dev in (language.treebanks[0].sentences("dev") for language in languages)
     ]
     _component(nlp, "fog_parser").calibrate(examples)
@@ -62,7 +63,7 @@ def general_pipeline(joint: Joint, languages: Iterable[LanguageData]) -> Languag
 
 def calibrate_entities(joint: Joint, languages: Iterable[LanguageData]) -> None:
     """Once for all, as most languages have no entities of their own to fit it to."""
-    nlp = _pipeline(joint, "xx", parser_for(joint.models["fog_parser"], None, RELATIONS))
+    nlp = _pipeline(joint, ANY, parser_for(joint.models["fog_parser"], None, RELATIONS))
     examples = []
     for language in languages:
         if (entities := language.entities) and not entities.common_nouns:
@@ -108,6 +109,7 @@ def _component(nlp: Language, name: str) -> Any:
 
 
 def _example(nlp: Language, sentences: Iterable[Sentence]) -> Example:
+    """Without the relations' subtypes."""
     return Source(None, []).example(nlp.vocab, [(sentence, None) for sentence in sentences])
 
 
