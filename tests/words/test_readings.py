@@ -13,6 +13,7 @@ from spacy_distparse.words.readings.clauses import clause_clues
 from spacy_distparse.words.readings.combinations import recombined
 from spacy_distparse.words.readings.endings import EndingTable
 from spacy_distparse.words.readings.learning import learn_readings
+from spacy_distparse.words.readings.pronouns import with_certain_values
 
 THIRD, SECOND, FIRST = (finite("Ind", "Pres", person) for person in ("3s", "2s", "1s"))
 SINGULAR, PLURAL = "Number=Sing", "Number=Plur"
@@ -138,3 +139,28 @@ def test_a_table_for_more_classes_is_refused():
     text = EndingTable.of({("NOUN", "s"): ((3, 1),)}).to_text()
     with pytest.raises(ValueError, match="does not fit"):
         EndingTable.from_text(text, 3)
+
+
+@pytest.mark.parametrize(
+    ("lang", "tag", "form", "chosen", "right"),
+    [
+        ("de", "PRON", "Dir", "Case=Dat|Number=Sing|Person=1", "Case=Dat|Number=Sing|Person=2"),
+        ("de", "PRON", "dich", "Case=Acc|Person=2|Polite=Form", "Case=Acc|Number=Sing|Person=2"),
+        ("de", "DET", "deine", "Gender[psor]=Fem|Number=Plur|Person=3", "Number=Plur|Person=2"),
+        ("es", "PRON", "os", "Gender=Masc|Number=Plur|Person=3", "Number=Plur|Person=2"),
+        ("fr", "PRON", "-toi", "Number=Sing|Person=1", "Number=Sing|Person=2"),
+        ("fr", "NOUN", "moi", "Number=Plur", "Number=Plur"),
+        ("pt", "PRON", "os", "Number=Plur|Person=3", "Number=Plur|Person=3"),
+        ("nl", "PRON", "jullie", "Person=3", "Person=2"),
+    ],
+)
+def test_a_pronoun_gets_the_person_that_its_form_settles(lang, tag, form, chosen, right):
+    assert with_certain_values(lang, tag, form, chosen) == right
+
+
+def test_the_other_values_of_a_word_in_doubt_are_noted_with_their_probabilities():
+    bundles = ["_", "Case=Acc|Number=Sing", "Case=Nom|Number=Sing", "Case=Nom"]
+    table = {"classes": bundles, "tags": {"NOUN": {"classes": [1, 2, 3], "biases": [0, 0, 0]}}}
+    scores, rivals = np.log([[0.9, 0.6, 0.3, 0.1], [0.9, 0.999, 0.0005, 0.0005]]), {}
+    Readings(table).best(lambda rows: rows, scores, ["NOUN"] * 2, ["a", "b"], {}, rivals)
+    assert rivals == {0: "Case:Nom:0.4;Number::0.1"}

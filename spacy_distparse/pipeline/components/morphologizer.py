@@ -19,6 +19,7 @@ from ...runtime.network import classifier
 from ...words.feature_values import FeatureValues, parsed, values_of, written
 from ...words.readings.choice import Readings, with_combinations
 from ...words.readings.clauses import clause_clues
+from ...words.readings.rivals import OTHER_FEATS
 from ..backbone.backbone import Backbone
 from ..training.targets import Annotated
 from .word_columns import WordColumn
@@ -35,6 +36,7 @@ class Morphologizer(WordColumn):
 
     attribute, factory, score_name = MORPH, "fog_morphologizer", "morph"
     by_feature = False  # how it is initialised. A trained one follows its description.
+    notes_rivals = False  # in `doc.user_data[OTHER_FEATS]`, by token, for `distparse label`
     _values: tuple[dict[str, Any], FeatureValues] | None = None
 
     def __init__(self, vocab: Vocab, shared: Backbone, name: str, by_feature: bool = False) -> None:
@@ -73,7 +75,7 @@ class Morphologizer(WordColumn):
 
     @property
     def readings(self) -> Readings:
-        return self.shim.derived("readings", lambda: Readings(self.description))
+        return self.shim.derived("readings", lambda: Readings(self.description, self.vocab.lang))
 
     def check_weights(self) -> None:
         super().check_weights()
@@ -94,21 +96,33 @@ class Morphologizer(WordColumn):
             "dep" if own == NO_LABEL else names[own] for own in encoding.parse.labels.tolist()
         ]
         clues = clause_clues(forms, tags, heads, labels)
-        classes = self.readings.best(self.layer, summaries, tags, forms, clues)
+        readings, rivals = self.readings, dict[int, str]() if self.notes_rivals else None
+        classes = readings.best(self.layer, summaries, tags, forms, clues, rivals)
+        if rivals:
+            _note_rivals(docs, encoding.tokens, rivals)
         ids = self.ids_of_classes(vocab)[classes]
-        for word, bundle in self._external_tags(classes, tags, heads, labels):
+        bundles = list(map(readings.bundle, tags, forms, classes.tolist()))
+        for word, own in enumerate(classes.tolist()):
+            if bundles[word] != readings.bundles[own]:
+                ids[word] = vocab.morphology.add(bundles[word])
+        for word, bundle in self._external_tags(classes, bundles, tags, heads, labels):
             ids[word] = vocab.morphology.add(bundle)
         return ids
 
     def _external_tags(
-        self, classes: np.ndarray, tags: list[str], heads: list[int], labels: list[str]
+        self,
+        classes: np.ndarray,
+        bundles: list[str],
+        tags: list[str],
+        heads: list[int],
+        labels: list[str],
     ) -> Iterable[tuple[int, str]]:
         """The words whose `ExtPos` does not fit the tree, each with a bundle that does."""
         fixed = {
             head for head, label in zip(heads, labels, strict=True) if label.startswith("fixed")
         }
         for word in fixed.union(np.flatnonzero(self.readings.has_external_tag[classes]).tolist()):
-            features, tag = parsed(self.classes[classes[word]]), tags[word]
+            features, tag = parsed(bundles[word]), tags[word]
             old = features.get("ExtPos")
             new = external_tag(labels[word], tag, old, is_fixed=word in fixed)
             if new != old:
@@ -158,3 +172,13 @@ class Morphologizer(WordColumn):
     def default_scores(self, examples: list[Example]) -> dict[str, Any]:
         scores = morphologizer_score(examples)
         return {name: score for name, score in scores.items() if name.startswith("morph")}
+
+
+def _note_rivals(docs: Sequence[Doc], tokens: np.ndarray, rivals: dict[int, str]) -> None:
+    """`tokens` [words] are the words' places in the Docs end to end."""
+    firsts = np.cumsum([0, *map(len, docs)])
+    for word, text in rivals.items():
+        if text:
+            number = firsts.searchsorted(tokens[word], "right") - 1
+            noted = docs[number].user_data.setdefault(OTHER_FEATS, {})
+            noted[int(tokens[word] - firsts[number])] = text

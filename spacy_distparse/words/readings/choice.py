@@ -10,6 +10,9 @@ import numpy as np
 from ..feature_values import parsed
 from .clauses import VERBS, Clause, clause_values
 from .endings import EndingTable
+from .pronouns import with_certain_values
+from .rivals import LEAST_SHARE as LEAST_RIVAL
+from .rivals import written_rivals
 
 # Chosen on the development files of 27 languages. Scores are logarithms of probabilities.
 FORM_WEIGHT = 0.6  # of what a treebank's counts say, beside the network's score
@@ -58,7 +61,8 @@ class Readings:
     - `external_tags` has, for each UPOS, the values of `ExtPos` that a rule may give it.
     """
 
-    def __init__(self, description: dict[str, Any]) -> None:
+    def __init__(self, description: dict[str, Any], lang: str = "xx") -> None:
+        self.lang = lang if "table_classes" in description else "xx"
         self.size = len(description["classes"])
         self.empty = description["classes"].index("_")
         self.has_external_tag = np.array(["ExtPos=" in name for name in description["classes"]])
@@ -88,8 +92,12 @@ class Readings:
         tags: list[str],
         forms: list[str],
         clauses: Mapping[int, Clause],
+        rivals: dict[int, str] | None = None,
     ) -> np.ndarray:
-        """int [words]: each word's class. `layer` scores all the classes from the `summaries`."""
+        """int [words]: each word's class. `layer` scores all the classes from the `summaries`.
+
+        The words that are in doubt are entered in `rivals`, as `written_rivals` has them.
+        """
         chosen, places = np.full(len(tags), self.empty), defaultdict(list)
         for place, tag in enumerate(tags):
             places[tag].append(place)
@@ -107,7 +115,22 @@ class Readings:
                     if word in clauses:
                         row += self._clause_offsets(tag, clauses[word], chosen)
                 chosen[words] = classes[totals.argmax(1)]
+                if rivals is not None:
+                    shares = np.exp(totals - totals.max(1, keepdims=True))
+                    shares /= shares.sum(1, keepdims=True)
+                    for row in np.flatnonzero(shares.max(1) <= 1 - LEAST_RIVAL).tolist():
+                        rivals[words[row]] = self._rivals(tag, forms[words[row]], shares[row])
         return chosen
+
+    def bundle(self, tag: str, form: str, chosen: int) -> str:
+        """What a word of that class is given."""
+        return with_certain_values(self.lang, tag, form, self.bundles[chosen])
+
+    def _rivals(self, tag: str, form: str, shares: np.ndarray) -> str:
+        likely = np.flatnonzero(shares > shares.max() / 500)
+        bundles = [self.bundle(tag, form, own) for own in self.tags[tag][0][likely]]
+        pairs = zip(bundles, shares[likely].tolist(), strict=True)
+        return written_rivals(bundles[shares[likely].argmax()], pairs)
 
     def _clause_offsets(self, tag: str, clause: Clause, chosen: np.ndarray) -> Any:
         offsets = sum(self.clue_offsets(tag, clue) for clue in clause.clues if clue in self.clauses)

@@ -12,6 +12,7 @@ from thinc.api import Model, PyTorchShim
 
 from ...catalogue.pipelines import locate
 from ...errors import DistparseError
+from ...pipeline.components.morphologizer import Morphologizer
 from ...pipeline.doc_io.arrays.presets import preset_certain_boundaries
 from ...pipeline.doc_io.conllu.export import Exporter
 from ...pipeline.doc_io.extensions.confidence import Confidence, read_confidence
@@ -19,8 +20,9 @@ from ...pipeline.doc_io.uncut.word_docs import word_doc
 from ...pipeline.training.labelled_text import shard_votes
 from ...runtime.transformer.torch_layers import quantise_linear_layers
 from ...treebank.conllu import write_conllu
-from ...treebank.sentence import Sentence
+from ...treebank.sentence import Sentence, merge_misc
 from ...votes.format import SentenceVotes, write_votes
+from ...words.readings.rivals import OTHER_FEATS
 from ..corpus.parse_job import load_pipeline
 from ..corpus.texts import read_texts
 from ..jobs.ledger import Ledger, content_digest, lock_folder
@@ -117,6 +119,9 @@ def _groups(paragraphs: Iterator[str], size: int, limit: int) -> Iterator[list[s
 def _teacher(name: str, device: str, int8: bool, folder: Path) -> Language:
     """Loaded once in each worker for each output `folder`."""
     nlp = load_pipeline(name, device)
+    for _, component in nlp.pipeline:
+        if isinstance(component, Morphologizer):
+            component.notes_rivals = True
     for _, component in nlp.pipeline if device == "cpu" else ():
         if isinstance(model := getattr(component, "model", None), Model):
             _speed_up_transformers(model, int8)
@@ -156,11 +161,19 @@ def label_shard(shard: Shard) -> int:
             confidence = read_confidence(doc)
             for number, (sentence, tokens) in enumerate(export(doc)):
                 sentence.comments = [] if number else ["# newpar"]
+                _add_rivals(sentence, tokens, doc.user_data.get(OTHER_FEATS, {}))
                 sentences.append(sentence)
                 votes.append(teacher_votes(sentence, np.array(tokens), confidence))
         write_conllu(shard.path, sentences)
         write_votes(shard_votes(shard.path), sentences, votes)
     return sum(map(count_words, shard.paragraphs))
+
+
+def _add_rivals(sentence: Sentence, tokens: list[int], rivals: Mapping[int, str]) -> None:
+    for word, token in enumerate(tokens):
+        if token in rivals:
+            entry = f"{OTHER_FEATS}={rivals[token]}"
+            sentence.misc[word] = merge_misc(sentence.misc[word], [entry])
 
 
 def _require_trees(doc: Doc, teacher: str) -> None:
