@@ -108,6 +108,7 @@ def pick_text(
     output: Annotated[Path, typer.Option(help="A text file for `label`.")],
     labels: Annotated[str, typer.Option(help="Arcs that matter most, such as nsubj,obj.")] = "",
     wrapped: Annotated[bool, typer.Option(help="Blank lines separate the paragraphs.")] = False,
+    short: Annotated[bool, typer.Option(help="Only questions, commands and headlines.")] = False,
 ) -> None:
     """Keep the sentences that a student is least sure of, the hardest first."""
     from ..treebank.file_kinds import output_kind
@@ -118,7 +119,7 @@ def pick_text(
     check_not_an_input(output, [text])
     chosen = labels.replace(",", " ").split()
     with open_output(output) as file:
-        lines = pick_hard_text(text, model, words, labels=chosen, wrapped=wrapped)
+        lines = pick_hard_text(text, model, words, labels=chosen, wrapped=wrapped, short=short)
         file.writelines(f"{line}\n".encode() for line in lines)
 
 

@@ -70,3 +70,16 @@ def test_the_text_is_not_overwritten_and_a_model_needs_confidence(tmp_path, caps
     spacy.blank("en").to_disk(tmp_path / "blank")
     assert pick(tmp_path, [EASY], "--words", 5, model=tmp_path / "blank") == 1
     assert "gives no confidence" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("model", ["en_core", "en_ud"])
+def test_short_text_is_questions_commands_and_headlines_made_from_clauses(tmp_path, model):
+    lines = [
+        "It rained all day. Where is the key? Close that window.",
+        "The new mayor opened a bridge in Leeds, and everybody cheered.",
+        "That shop opens early, as you know.",
+    ]
+    assert pick(tmp_path, lines, "--words", 1000, "--short", model=model) == 0
+    *sentences, headline = picked(tmp_path)
+    assert sorted(sentences) == ["Close that window.", "Where is the key?"]
+    assert headline.lower() == "new mayor opens bridge in leeds"

@@ -1,6 +1,7 @@
 """Picking the sentences that a student is least sure of, so that a slow teacher labels those."""
 
 import heapq
+import math
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from ...pipeline.doc_io.extensions.confidence import read_confidence
 from ..corpus.parse_job import load_pipeline
 from ..corpus.texts import read_texts
 from .label_text import count_words
+from .short_text import short_texts
 
 _LONGEST = 70  # tokens. The student's own limit would let lists and tables in.
 _LETTER_SHARE = 0.6  # of the tokens. With less, the teacher is guessing too.
@@ -25,22 +27,43 @@ _ENDED = re.compile(r"[.?!。？！]\W?$")
 
 
 def pick_hard_text(
-    text: Path, model: str, words: int, *, labels: Collection[str] = (), wrapped: bool = False
+    text: Path,
+    model: str,
+    words: int,
+    *,
+    labels: Collection[str] = (),
+    wrapped: bool = False,
+    short: bool = False,
 ) -> list[str]:
     """Lines with about `words` words of `text`, in the sentences that `model` doubts most.
 
-    The hardest come first. With `labels`, the doubts about other arcs count a tenth.
+    The hardest come first. With `labels`, the doubts about other arcs count a tenth. With `short`,
+    they are questions, commands and headings, and then headlines that are made from its clauses.
     """
     nlp = load_pipeline(model)
     known = {label for own in nlp.pipe_labels.values() for label in own}
     if unknown := set(labels) - known:
         raise DistparseError(f"{model} has no label {', '.join(sorted(unknown))}.")
     keys = np.array([get_string_id(label) for label in labels], dtype=np.uint64)
+    docs = nlp.pipe(read_texts(text, wrapped=wrapped))
+    if short:
+        found = short_texts(docs)
+        sentences = _hardest(nlp.pipe(found.sentences), math.ceil(words / 2), keys, model)
+        if (left := words - sum(map(count_words, sentences))) > 0:
+            sentences += _hardest(nlp.pipe(found.headlines), left, keys, model)
+    else:
+        sentences = _hardest(docs, words, keys, model)
+    if not sentences:
+        raise DistparseError(f"{text} holds no sentences to pick from.")
+    return sentences if short else list(_lines(sentences))
+
+
+def _hardest(docs: Iterable[Doc], words: int, labels: np.ndarray, model: str) -> list[str]:
     hardest: list[tuple[float, str]] = []
     taken: set[str] = set()
     size = 0
-    for doc in nlp.pipe(read_texts(text, wrapped=wrapped)):
-        for doubt, start, end in _doubts(doc, keys, model):
+    for doc in docs:
+        for doubt, start, end in _doubts(doc, labels, model):
             if size >= words and doubt <= hardest[0][0]:
                 continue
             if (sentence := " ".join(doc[start:end].text.split())) not in taken:
@@ -50,9 +73,7 @@ def pick_hard_text(
             while size - count_words(hardest[0][1]) >= words:
                 taken.remove(easiest := heapq.heappop(hardest)[1])
                 size -= count_words(easiest)
-    if not hardest:
-        raise DistparseError(f"{text} holds no sentences to pick from.")
-    return list(_lines(sentence for _, sentence in sorted(hardest, reverse=True)))
+    return [sentence for _, sentence in sorted(hardest, reverse=True)]
 
 
 def _doubts(doc: Doc, labels: np.ndarray, model: str) -> Iterator[tuple[float, int, int]]:
