@@ -9,6 +9,7 @@ from spacy.attrs import DEP, POS, TAG
 from spacy.training import Example
 from spacy.util import minibatch
 
+from ...model.inputs import Batch
 from ...model.spelling import vocabulary_key
 from ...parsing.seen import sentence_hashes
 from ...trees.decoders import CHU_LIU_EDMONDS, EISNER
@@ -56,8 +57,7 @@ class Inventory:
             )
             found.hashes.append(sentence_hashes(words, annotated.sentences))
             found.arcs += int((annotated.heads >= 0).sum())
-            for heads in np.split(annotated.heads, annotated.sentences.starts[1:]):
-                found.crossing_arcs += int(nonprojective_arcs(heads).sum())
+            found.crossing_arcs += count_crossing_arcs(annotated.heads, annotated.sentences)
         return found
 
     def vocabulary(self) -> Counter[str]:
@@ -70,3 +70,18 @@ class Inventory:
     def decoder(self) -> str:
         crossing = self.crossing_arcs > NONPROJECTIVE_SHARE * self.arcs
         return (CHU_LIU_EDMONDS if crossing else EISNER).name
+
+
+def count_crossing_arcs(heads: np.ndarray, sentences: Batch) -> int:
+    """The non-projective arcs among `heads` [n], which `sentences` cover in order."""
+    owners = np.repeat(np.arange(len(sentences)), sentences.lengths)
+    words = np.arange(len(heads))
+    parents = np.where(heads > 0, sentences.starts[owners] + heads - 1, -1)
+    left, right = np.minimum(words, parents), np.maximum(words, parents)
+    # An arc is projective if each word under it has its head under it too. Nearly all are.
+    spans = np.where(heads > 0, right - left - 1, 0).clip(0)
+    arcs = np.repeat(words, spans)
+    under = parents[left[arcs] + 1 + np.arange(len(arcs)) - (spans.cumsum() - spans)[arcs]]
+    doubtful = np.unique(owners[arcs[(under < left[arcs]) | (under > right[arcs])]])
+    ranges = zip(sentences.starts[doubtful], sentences.lengths[doubtful], strict=True)
+    return sum(int(nonprojective_arcs(heads[at : at + size]).sum()) for at, size in ranges)

@@ -149,7 +149,7 @@ def _dev_sentences(dev: Path, modified: int) -> Set[tuple[str, ...]]:
     return {tuple(s.forms) for s in read_conllu(dev) if len(s) >= _SHORTEST_HELD_OUT}
 
 
-class _Kept(dict[tuple[Path, int, str | None], list[Piece]]):
+class _Kept(dict[tuple[Path, int, str | bool | None], list[Piece]]):
     words = 0
 
 
@@ -174,3 +174,16 @@ def read_pieces(nlp: Language, shard: Path, dev: str | None = None) -> Iterator[
     if kept.words + words <= _KEPT_WORDS:
         kept[key] = pieces
         kept.words += words
+
+
+def treebank_pieces(nlp: Language, treebank: str | None, dev: str | None) -> list[Piece]:
+    """The pieces of a treebank, which a pipeline reads once. Without `dev`, a tenth is held out."""
+    if not treebank:
+        return []
+    path = Path(treebank)
+    modified = path.stat().st_mtime_ns if path.exists() else 0  # The reader names a missing file.
+    kept, key = _KEPT.setdefault(nlp, _Kept()), (path, modified, dev is None)
+    if key not in kept:
+        whole = read_passages(path, held_out=False if dev is None else None)
+        kept[key] = list(cut_into_pieces(nlp.vocab, whole))
+    return kept[key]

@@ -10,18 +10,12 @@ from spacy.training import Example
 from spacy.util import minibatch, registry
 
 from ...errors import DistparseError
-from .corpus import Reader, Unit, make_example, read_passages, sentence_examples
-from .labelled_text import Piece, cut_into_pieces, find_shards, read_pieces
+from .corpus import Reader, Unit, make_example, sentence_examples
+from .labelled_text import Piece, find_shards, read_pieces, treebank_pieces
 from .noise import add_noise
 
 _LAST_STRETCH = 0.8
 _PIECES_A_SHUFFLE = 20_000
-
-
-def _gold(nlp: Language, treebank: str | None, dev: str | None) -> list[Piece]:
-    held_out = False if dev is None else None
-    passages = read_passages(Path(treebank), held_out=held_out) if treebank else []
-    return list(cut_into_pieces(nlp.vocab, passages))
 
 
 def training_shards(labelled: str | None, dev: str | None, limit: int = 0) -> list[Path]:
@@ -69,7 +63,7 @@ class MixedCorpus:
         place = self._place
         if self.endless or place is None or place.nlp is not nlp:
             generator = random.Random(self.seed)
-            gold = _endless(_gold(nlp, self.treebank, self.dev), generator)
+            gold = _endless(treebank_pieces(nlp, self.treebank, self.dev), generator)
             place = self._place = _Place(nlp, generator, gold)
         while True:
             yield from self._examples(nlp, self._mixed_pass(place), place.generator)
@@ -79,7 +73,8 @@ class MixedCorpus:
     def apart(self, nlp: Language) -> tuple[Iterator[Example], Iterator[Example]]:
         """The labelled text and the treebank, once each, for a reader that mixes them itself."""
         generator = random.Random(self.seed)
-        labelled, gold = self._labelled_pass(nlp, generator), _gold(nlp, self.treebank, self.dev)
+        labelled = self._labelled_pass(nlp, generator)
+        gold = treebank_pieces(nlp, self.treebank, self.dev)
         return self._examples(nlp, labelled, generator), self._examples(nlp, gold, generator)
 
     def gold_share(self, words: int) -> float:
@@ -161,7 +156,7 @@ def whole_corpus(
     """
 
     def read(nlp: Language) -> Iterator[Example]:
-        yield from (piece.example(nlp.vocab) for piece in _gold(nlp, treebank, dev))
+        yield from (piece.example(nlp.vocab) for piece in treebank_pieces(nlp, treebank, dev))
         if max_shards >= 0 or not treebank:
             for shard in training_shards(labelled, dev, max(max_shards, 0)):
                 yield from (piece.example(nlp.vocab) for piece in read_pieces(nlp, shard, dev))
