@@ -176,7 +176,16 @@ def student(
     start_from: Annotated[str, typer.Option(help="An earlier student to go on from.")] = "",
     width: Annotated[int, typer.Option(min=0, help="Of the BiLSTM; 0 keeps the config's.")] = 0,
     vocabulary: Annotated[int, typer.Option(min=0, help="The most words; 0 likewise.")] = 0,
-    batch_words: Annotated[int, typer.Option(min=0, help="In one step; 0 likewise.")] = 0,
+    megabytes: Annotated[
+        float, typer.Option(min=0, help="Drop rare words to fit; 0 is no limit.")
+    ] = 0,
+    learn_rate: Annotated[
+        float, typer.Option(min=0, help="0 is the config's, or half of that with --start-from.")
+    ] = 0,
+    gold_share: Annotated[
+        float | None, typer.Option(min=0, max=0.8, help="The treebank's share of the words.")
+    ] = None,
+    batch_words: Annotated[int, typer.Option(min=0, help="In one step; 0 keeps the config's.")] = 0,
     device: Annotated[
         str, typer.Option(help="A torch device, such as cpu or cuda. Keeps the text in memory.")
     ] = "",
@@ -203,6 +212,9 @@ def student(
         start_from=start_from or None,
         width=width,
         vocabulary=vocabulary,
+        megabytes=megabytes,
+        learn_rate=learn_rate,
+        gold_share=gold_share,
         device=chosen,
         in_memory=bool(device),
         overwrite=overwrite,

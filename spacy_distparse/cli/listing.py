@@ -9,7 +9,7 @@ TASKS = {
     "Parse and score": ["parse", "evaluate", "vote"],
     "Get a model": ["models", "download"],
     "Correct a model": ["review", "apply", "finetune"],
-    "Train on a treebank": ["prepare", "train", "multilingual", "package"],
+    "Train on a treebank": ["prepare", "prepare-language", "train", "multilingual", "package"],
     "Distil a fast model": ["teacher", "joint-teacher", "pick-text", "label", "student"],
     "Run workflows and recipes": ["project", "check-assets", "remake", "publish"],
     "Repeat the papers' experiments": ["paper", "filter"],

@@ -53,6 +53,20 @@ def prepare_command(
         )
 
 
+@app.command("prepare-language")
+def prepare_language_command(
+    lang: Annotated[str, typer.Argument(help="A language in configs/multilingual.yml.")],
+    data: Annotated[Path, typer.Option(metavar="DIR", help="With treebanks/ and entities/.")],
+    output: Annotated[Path, typer.Option(help="The folder for train.conllu and dev.conllu.")],
+    xpos: Annotated[bool, typer.Option(help="Keep the treebank's own tags, in XPOS.")] = True,
+) -> None:
+    """Write a language's treebank as its accurate model learned it, for that model's student."""
+    from ..workflows.multilingual.gold import write_gold
+    from ..workflows.multilingual.sources import read_language
+
+    write_gold(read_language(data, lang), output, xpos=xpos)
+
+
 @app.command("package")
 def package_command(
     model: Annotated[Path, typer.Argument(help="The folder of a saved pipeline.")],

@@ -60,10 +60,20 @@ def _obstacle(tokenizer: Any, model: Any) -> str | None:
 
 
 def word_piece_means(name: str, words: list[str]) -> torch.Tensor:
-    """[words, width]: the mean of each word's rows in an encoder's table of pieces."""
+    """[words, width]: the mean of each word's rows in an encoder's table of pieces.
+
+    A word is read with a capital where that takes fewer pieces, as it does for a name.
+    """
     tokenizer, model = _load(name)
-    pieces = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
-    flat = torch.tensor([piece for word in pieces for piece in word])
+    space = tokenizer.backend_tokenizer.token_to_id("▁")
+
+    def pieces_of(texts: list[str]) -> list[list[int]]:
+        found = tokenizer([f" {text}" for text in texts], add_special_tokens=False)["input_ids"]
+        return [[piece for piece in own if piece != space] for own in found]
+
+    spellings = zip(pieces_of(words), pieces_of([w.capitalize() for w in words]), strict=True)
+    pieces = [min(pair, key=len) for pair in spellings]
+    flat = torch.tensor([piece for word in pieces for piece in word], dtype=torch.long)
     starts = torch.tensor([0, *map(len, pieces[:-1])]).cumsum(0)
     return nn.functional.embedding_bag(flat, model.get_input_embeddings().weight.detach(), starts)
 

@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.util import registry
 
 _SPREAD = 0.16  # about what training gives the rows of common words
+_RIDGE = 1.0
 
 
 def start_from_vectors(embedding: Any, vectors: Any) -> None:
@@ -18,6 +19,21 @@ def start_from_vectors(embedding: Any, vectors: Any) -> None:
     rows = centred @ axes
     rows *= _SPREAD / rows.square().mean().sqrt().clamp(min=1e-6)
     embedding.table.data[1 + embedding.buckets :, : rows.shape[1]] = rows
+
+
+def predict_rows(embedding: Any, vectors: Any, is_new: Any) -> None:
+    """Set the rows of the words that are new from their `vectors`, as the others' rows suggest.
+
+    That is a ridge regression, which puts them in the space that the trained network reads.
+    """
+    import torch
+
+    centred = torch.nn.functional.normalize(vectors - vectors.mean(0))
+    rows = embedding.table.data[1 + embedding.buckets :]
+    known, mean = centred[~is_new], rows[~is_new].mean(0)
+    gram = known.T @ known + _RIDGE * torch.eye(known.shape[1])
+    slopes = torch.linalg.solve(gram, known.T @ (rows[~is_new] - mean))
+    rows[is_new] = centred[is_new] @ slopes + mean
 
 
 @registry.callbacks("distparse.PieceVectors.v1")

@@ -4,19 +4,24 @@ The segmenter and the lemmatizer start afresh. They learn quickly, and they depe
 teacher splits words and on the word list.
 """
 
-from collections import Counter
+from collections.abc import Callable, Container
 from dataclasses import replace
 
+import numpy as np
 from spacy.language import Language
 from spacy.util import load_config
 from thinc.api import Config
 
 from ...catalogue.pipelines import saved_component, saved_pipeline
 from ...errors import DistparseError
-from ...networks.fog import FogNetwork
+from ...model.description import Vocabulary
+from ...model.saved import SavedModel
+from ...model.weights import Weights
 from ...networks.segmenter import Segmenter
+from ...parsing.driver import ROOT_LABEL
 from ...pipeline.backbone.backbone import Backbone
 from ...pipeline.components.fog_parser import FogParser
+from ...pipeline.training.piece_vectors import predict_rows
 
 
 def go_on_from(settings: Config, earlier: str) -> None:
@@ -34,21 +39,32 @@ def go_on_from(settings: Config, earlier: str) -> None:
             block["model"] = models[0] | {"segmenter": block["model"].get("segmenter")}
 
 
-def trim_vocabulary(nlp: Language, size: int) -> None:
-    """Keep the `size` commonest of the earlier student's words and the new text's."""
-    for _, parser in nlp.pipeline:
-        if isinstance(parser, FogParser):
-            old, description = parser.network, parser.description.copy()
-            counts = dict(Counter(description.vocabulary.word_counts()).most_common(size))
-            description.vocabulary = replace(
-                description.vocabulary, words=[*counts], counts=[*counts.values()]
-            )
-            rows = [*range(1 + old.embedding.buckets), *map(old.embedding.vocabulary.get, counts)]
-            network = FogNetwork(description)
-            network.load_state_dict(
-                old.state_dict() | {"embedding.table": old.embedding.table[rows]}
-            )
-            parser.shim.network = network
+def start_new_words(
+    parser: FogParser, earlier: str, vectors_of: Callable[[list[str]], np.ndarray | None]
+) -> None:
+    """Give a meaning to the words that `earlier` lacks, from the teacher's vectors for them."""
+    import torch
+
+    known, words = (
+        _vocabulary_of(parser, earlier).word_counts(),
+        parser.description.vocabulary.words,
+    )
+    is_new = torch.tensor([word not in known for word in words])
+    if is_new.any() and not is_new.all() and (vectors := vectors_of(words)) is not None:
+        predict_rows(parser.network.embedding, torch.from_numpy(vectors), is_new)
+        parser.shim.weights_changed()
+
+
+def keep_labels(parser: FogParser, wanted: Container[str]) -> None:
+    """Drop the other relations. Training would only make them unlikely."""
+    saved, description = parser.shim.saved, parser.description.copy()
+    assert saved is not None  # It has a description.
+    old = description.vocabulary
+    kept = [row for row, label in enumerate(old.labels) if row == ROOT_LABEL or label in wanted]
+    description.vocabulary = replace(old, labels=[old.labels[row] for row in kept])
+    stored = saved.weights.stored
+    rows = {name: stored[name][kept] for name in stored if name.startswith("labeller.output.")}
+    parser.shim.saved = SavedModel(description, Weights(stored | rows))
 
 
 def renew_segmenter(nlp: Language, earlier: str) -> None:
@@ -66,7 +82,11 @@ def renew_segmenter(nlp: Language, earlier: str) -> None:
 
 def _forget_counts(parser: FogParser, earlier: str) -> None:
     """Word counts show the segmenter the abbreviations, so only the new tokenizer's are kept."""
+    old, own = _vocabulary_of(parser, earlier).word_counts(), parser.description.vocabulary
+    own.counts[:] = [max(total - old.get(word, 0), 1) for word, total in own.word_counts().items()]
+
+
+def _vocabulary_of(parser: FogParser, earlier: str) -> Vocabulary:
     start = Backbone(parser.vocab)
     start.read_folder(saved_component(earlier, "fog_parser") or earlier)
-    old, own = start.description.vocabulary.word_counts(), parser.description.vocabulary
-    own.counts[:] = [max(total - old.get(word, 0), 1) for word, total in own.word_counts().items()]
+    return start.description.vocabulary

@@ -5,10 +5,12 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
+import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
@@ -16,6 +18,7 @@ from spacy.util import load_config
 from thinc.api import Config
 
 from ...errors import DistparseError
+from ...networks.pretrained import word_piece_means
 from ...pipeline.base.torch_pipe import TorchPipe
 from ...pipeline.components.fog_parser import FogParser
 from ...pipeline.training.in_memory import in_memory_batches
@@ -28,12 +31,17 @@ from ..train.loop import Plan
 from ..train.run import origin_of, training_run
 from ..train.treebank import check_language
 from .drop_in import as_drop_in, tag_jointly
-from .earlier_student import go_on_from, renew_segmenter, trim_vocabulary
+from .earlier_student import go_on_from, keep_labels, renew_segmenter, start_new_words
 from .samples import count_words, write_dev_sample, write_word_sample
 from .teacher_vectors import teacher_vectors
+from .vocabulary import fit_into, parser_of, trim_vocabulary
+from .xpos import has_xpos, tagger_of, with_xpos
 
 Names = Literal["fog", "spacy"]
 _FEWEST_EVALUATIONS = 2
+_RATE_TO_GO_ON = (
+    0.5  # of the config's, which would undo much of what an earlier student has learned
+)
 
 
 def train_student(
@@ -51,6 +59,9 @@ def train_student(
     start_from: str | None = None,
     width: int = 0,
     vocabulary: int = 0,
+    megabytes: float = 0,
+    learn_rate: float = 0,
+    gold_share: float | None = None,
     device: str = "cpu",
     in_memory: bool = False,
     batch_words: int = 0,
@@ -64,6 +75,7 @@ def train_student(
     With `names="spacy"`, its components are named and ordered as in spaCy's own pipelines.
     `start_from` is an earlier student, whose weights and shape it starts with.
     Unless they are 0, `width` is that of its BiLSTM, and `vocabulary` the most words that it knows.
+    It keeps fewer of those in the end if it would take more than `megabytes`.
     With `in_memory`, the text is read once, which is faster than streaming it in every pass.
     """
     settings = load_config(config or config_path("student"))
@@ -71,7 +83,10 @@ def train_student(
         settings["training"]["batcher"]["size"] = batch_words
     if start_from and width:
         raise DistparseError("--start-from brings its own --width.")
+    if gold_share is not None and train is None:
+        raise DistparseError("--gold-share is the share of a treebank. Give one with --train.")
     _set_size(settings, width, vocabulary)
+    _set_learning(settings, learn_rate, gold_share, goes_on=bool(start_from))
     data = {"labelled": labelled, "train": train, "dev": dev, "word_list": word_list}
     options = {"teacher": teacher, "start_from": start_from, "lang": lang, "passes": passes}
     origin = origin_of(settings, **data, **options, names=names, in_memory=in_memory)
@@ -82,6 +97,11 @@ def train_student(
     ):
         scratch = Path(folder)
         shards = training_shards(str(labelled), str(dev) if dev else None)
+        if not has_xpos(shards):
+            if start_from and (tagger := tagger_of(start_from)):
+                shards = with_xpos(shards, tagger, labelled := scratch / "tagged")
+            elif names != "spacy" and not (train and has_xpos([train])):
+                _remove(settings, "fog_tagger")
         words = count_words(shards)
         if train is None and dev is None:
             words -= write_dev_sample(shards, words, dev := scratch / "dev.conllu")
@@ -97,17 +117,24 @@ def train_student(
             tag_jointly(settings)
         if start_from:
             go_on_from(settings, start_from)
-        if teacher:
-            nlp = _start_with_teacher(settings, load_pipeline(teacher), lang, start_from)
+        source = load_pipeline(teacher) if teacher else None
+        if source:
+            nlp = _start_with_teacher(settings, source, lang, start_from)
         else:
             treebank = train or write_word_sample(shards, scratch / "words.conllu")
             nlp = _start_alone(settings, treebank, lang)
-        if start_from and vocabulary:
-            trim_vocabulary(nlp, vocabulary)
-        if start_from:
+        if start_from and (parser := parser_of(nlp)):
+            if vocabulary:
+                trim_vocabulary(parser, vocabulary)
+            if source:
+                keep_labels(parser, _labels(source, train))
+                start_new_words(parser, start_from, partial(_word_vectors, settings, source))
             renew_segmenter(nlp, start_from)
         run.train(nlp, device, _plan(nlp, in_memory))
-        run.finish(finished(run.best, names))
+        nlp = finished(run.best, names)
+        if megabytes:
+            fit_into(nlp, megabytes)
+        run.finish(nlp)
 
 
 def _plan(nlp: Language, in_memory: bool) -> Plan:
@@ -123,6 +150,37 @@ def _set_size(settings: Config, width: int, vocabulary: int) -> None:
     for part, key, size in ("encoder", "width", width), ("embedding", "max_words", vocabulary):
         if size:
             settings["components"]["fog_parser"]["model"][part][key] = size
+
+
+def _set_learning(
+    settings: Config, learn_rate: float, gold_share: float | None, *, goes_on: bool
+) -> None:
+    optimizer, corpus = settings["training"]["optimizer"], settings["corpora"]["train"]
+    if learn_rate or goes_on:
+        optimizer["learn_rate"] = learn_rate or optimizer["learn_rate"] * _RATE_TO_GO_ON
+    if gold_share is not None:
+        corpus["final_gold_share"] += gold_share - corpus["gold_share"]
+        corpus["gold_share"] = gold_share
+
+
+def _remove(settings: Config, name: str) -> None:
+    if name in settings["nlp"]["pipeline"]:
+        settings["nlp"]["pipeline"].remove(name)
+        del settings["components"][name]
+        settings["initialize"]["components"].pop(name, None)
+
+
+def _labels(teacher: Language, train: Path | None) -> set[str]:
+    """Of the teacher's components and of the treebank."""
+    gold = {
+        label for sentence in (read_conllu(train) if train else ()) for label in sentence.deprels
+    }
+    return gold.union(*teacher.pipe_labels.values())
+
+
+def _word_vectors(settings: Config, teacher: Language, words: list[str]) -> np.ndarray | None:
+    name = settings["paths"]["transformer"]
+    return word_piece_means(name, words).numpy() if name else teacher_vectors(teacher, words)
 
 
 def _has_entities(shard: Path) -> bool:

@@ -22,12 +22,11 @@ from ...trees.structure import nonprojective_arcs
 from ..project.configs import config_path
 from .corpus import Source
 from .entity_sets import contractions, entity_sentence, read_iob
+from .gold import NEVER
 from .joint import parser_for
 from .sources import LanguageData
 
 _PIPELINE = ["fog_parser", "fog_morphologizer", "fog_lemmatizer", "fog_ner"]
-# UD wants Typo=Yes and no lemma beside it, and the model is seldom right about it.
-_NEVER = {"goeswith"}
 _DEV_WORDS = 3000  # to calibrate a language's arcs on
 _DEV_WORDS_FOR_ALL = 200  # from each language, to calibrate the arcs of `xx`
 _ENTITY_WORDS = 2500  # from each set, to calibrate the entities of all languages
@@ -52,7 +51,7 @@ class Joint:
 def general_pipeline(joint: Joint, languages: Iterable[LanguageData]) -> Language:
     """`xx`, with the relations that all languages share. It is yet to get its own parts."""
     languages = list(languages)
-    nlp = _pipeline(joint, ANY, parser_for(joint.models["fog_parser"], None, RELATIONS - _NEVER))
+    nlp = _pipeline(joint, ANY, parser_for(joint.models["fog_parser"], None, RELATIONS - NEVER))
     examples = [
         _example(nlp, _first(dev, _DEV_WORDS_FOR_ALL))
         for dev in (language.treebanks[0].sentences("dev") for language in languages)
@@ -79,7 +78,7 @@ def language_pipeline(joint: Joint, language: LanguageData) -> Language:
     treebank = language.treebanks[0]
     sentences = treebank.sentences()
     labels = {label for sentence in sentences for label in sentence.deprels}
-    parser = parser_for(joint.models["fog_parser"], treebank.name, labels - _NEVER)
+    parser = parser_for(joint.models["fog_parser"], treebank.name, labels - NEVER)
     crossing = sum(int(nonprojective_arcs(np.array(each.heads)).sum()) for each in sentences)
     found = Inventory(arcs=sum(map(len, sentences)), crossing_arcs=crossing)
     parser.description.decoder = found.decoder

@@ -84,13 +84,23 @@ class LanguageData:
 
 def read_languages(data: Path, listing: Path | None = None) -> dict[str, LanguageData]:
     """By spaCy's code. `data` has the folders treebanks/, entities/, raw/ and lexicons/."""
-    rows = srsly.read_yaml(listing or config_path("ud").with_name("multilingual.yml"))
-    languages = {lang: _language(lang, row, data) for lang, row in rows.items()}
+    languages = {lang: _language(lang, row, data) for lang, row in _rows(listing).items()}
     for language in languages.values():
         for treebank in language.treebanks:
             if not treebank.path("train").is_file():
                 raise DistparseError(f"{treebank.path('train')} is missing.")
     return languages
+
+
+def read_language(data: Path, lang: str) -> LanguageData:
+    """One of them, for which `data` need not have the others' files."""
+    if lang not in (rows := _rows(None)):
+        raise DistparseError(f"multilingual.yml has no {lang!r}. It has: {', '.join(rows)}.")
+    return _language(lang, rows[lang], data)
+
+
+def _rows(listing: Path | None) -> dict[str, dict[str, Any]]:
+    return srsly.read_yaml(listing or config_path("ud").with_name("multilingual.yml"))
 
 
 def _language(lang: str, row: dict[str, Any], data: Path) -> LanguageData:
