@@ -1,5 +1,6 @@
 """Files of entities, as sentences with `NE=` in MISC that can be learned beside treebanks."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,19 +10,32 @@ from pathlib import Path
 from spacy.training import iob_to_biluo
 from spacy.training.iob_utils import tags_to_entities
 
+from ...errors import DistparseError
 from ...treebank.sentence import Multiword, Sentence, merge_misc
 from ...treebank.textfiles import read_lines
 
 Tagged = tuple[tuple[str, ...], list[str]]  # words, and their IOB2 tags
+_TAG = re.compile(r"O|[BI]-[^|]+")
 
 
 def read_iob(path: Path) -> Iterator[Tagged]:
     """A word and its tag on each line, and a blank line after each sentence."""
-    lines = (line.rstrip("\r\n") for line in read_lines(path))
-    for is_word, group in groupby(lines, key=bool):
+    rows = ((number, _fields(line)) for number, line in enumerate(read_lines(path), 1))
+    for is_word, group in groupby(rows, key=lambda row: bool(row[1])):
         if is_word:
-            words, tags = zip(*(line.split("\t") for line in group), strict=True)
+            words, tags = zip(*(_word_and_tag(path, *row) for row in group), strict=True)
             yield words, list(tags)
+
+
+def _fields(line: str) -> list[str]:
+    """A word may hold a space only where a tab follows it."""
+    return line.strip(" \t\r\n").split("\t") if "\t" in line.strip() else line.split()
+
+
+def _word_and_tag(path: Path, number: int, fields: list[str]) -> tuple[str, str]:
+    if len(fields) != 2 or not _TAG.fullmatch(fields[1]):
+        raise DistparseError(f"{path}, line {number}: expected a word and a tag like B-PER or O.")
+    return fields[0], fields[1]
 
 
 def names_only(words: Sequence[str], tags: list[str]) -> list[str]:
