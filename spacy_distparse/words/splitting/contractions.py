@@ -3,9 +3,10 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ...treebank.sentence import Sentence
 from .. import linear
 from .expansions import Analysis
 from .gold import Written, WrittenPassage, passage_text
@@ -16,7 +17,11 @@ _FEWEST = 4
 _SMALLEST_SHARE = 0.01
 _STRONGEST_LEANING = 4
 _NEIGHBOUR = re.compile(r"\w+|\S")
+_NEXT_TWO = re.compile(r"\s*(\w+|\S?)\s*(\w+|\S?)")
 _REACH = 48  # characters
+# What may stand between a contraction and the word that governs it: "parle-t-il souvent du".
+_PASSED_OVER = frozenset(("ADV", "PRON", "PART", "-"))
+_SECOND_CLASS = 0.2  # of a word's uses
 
 
 @dataclass
@@ -29,6 +34,8 @@ class Contractions:
     """By that first word and the token before: how much more often plain text goes on with it
     ("porte de") than with the other words alone ("porte les"), in powers of two."""
     weights: dict[str, float] = field(default_factory=dict)
+    classes: dict[str, str] = field(default_factory=dict)
+    """The usual parts of speech of words, where there was enough tagged text to know them."""
 
     def is_split(self, text: str, start: int, end: int) -> bool:
         """For the doubtful token `text[start:end]`."""
@@ -44,10 +51,14 @@ class Contractions:
         if splits:
             self.doubtful = {form: words[0] for form, words in splits.items()}
             self.leanings = _leanings(list(splits.values()), usage)
-            self.weights = linear.fit(self._samples(passages), penalty=1.0)
+            self.fit(passages)
         return {form: Analysis(words, True) for form, words in splits.items()}
 
-    def _samples(self, passages: Sequence[WrittenPassage]) -> Iterator[linear.Sample]:
+    def fit(self, passages: Iterable[WrittenPassage]) -> None:
+        """Learn when the tokens that are already `doubtful` are split."""
+        self.weights = linear.fit(self._samples(passages), penalty=1.0)
+
+    def _samples(self, passages: Iterable[WrittenPassage]) -> Iterator[linear.Sample]:
         for passage in passages:
             text, start = passage_text(passage), 0
             for token in passage:
@@ -57,20 +68,70 @@ class Contractions:
                 start += len(token.form) + token.space
 
     def _features(self, text: str, start: int, end: int) -> list[str]:
-        before = _NEIGHBOUR.findall(text, max(start - _REACH, 0), start)
-        after = _NEIGHBOUR.findall(text, end, end + _REACH)[:2]
-        *_, earlier, left = ["", "", *map(str.lower, before[-2:])]
-        right, later, *_ = [*map(str.lower, after), "", ""]
+        before = ["", "", *map(str.lower, _NEIGHBOUR.findall(text, max(start - _REACH, 0), start))]
+        after = _NEXT_TWO.match(text, end, end + _REACH).groups()  # type: ignore[union-attr]
+        earlier, left = before[-2:]
+        right, later = after[0].lower(), after[1].lower()
         token = text[start:end]
         key = token.lower()
         first = self.doubtful[key]
         leaning = self.leanings.get(f"{first} {left}", 0)
-        steps = range(min(leaning, 0), max(leaning, 0))
-        shared = [f"lean {step}" for step in steps]
-        shared += [f"< {left}", f"<< {earlier}", f"<2 {left[-2:]}", f"<3 {left[-3:]}"]
-        own = [token, f"> {right}", f">> {later}", f">1 {right[-1:]}", f">2 {right[-2:]}"]
-        own += ["", f"capital {any(word.istitle() for word in after[:1])}"]
-        return [f"{first}|{each}" for each in shared] + [f"{key}|{each}" for each in own]
+        features = [
+            *(f"{first}|lean {step}" for step in range(min(leaning, 0), max(leaning, 0))),
+            f"{first}|< {left}",
+            f"{first}|<< {earlier}",
+            f"{first}|<2 {left[-2:]}",
+            f"{first}|<3 {left[-3:]}",
+            f"{key}|{token}",
+            f"{key}|> {right}",
+            f"{key}|>> {later}",
+            f"{key}|>1 {right[-1:]}",
+            f"{key}|>2 {right[-2:]}",
+            f"{key}|",
+            f"{key}|capital {after[0].istitle()}",
+        ]
+        if self.classes:
+            features += self._class_features(key, before, right)
+        return features
+
+    def _class_features(self, key: str, before: list[str], right: str) -> list[str]:
+        class_of, first = self.classes.get, self.doubtful[key]
+        left = class_of(before[-1], "?")
+        place = len(before) - 1
+        while place > 1 and class_of(before[place]) in _PASSED_OVER:
+            place -= 1
+        head = before[place]
+        kind, above = class_of(head, "?"), class_of(before[place - 1], "?")
+        # In a list, it is mostly like the one before: "du pain et du vin", "de Paris et du Havre".
+        like = next((word for word in before[::-1] if word == first or word in self.doubtful), "")
+        return [
+            f"{key}|class {left}",
+            f"{key}|classes {left} {class_of(right, '?')}",
+            f"{first}|head {kind} {head[:5]}",
+            f"{first}|above {above} {kind} {left}",
+            f"{first}|phrase {before[place - 1]} {kind}",
+            f"{first}|pair {before[place - 1]} {head}",
+            f"{first}|like {like} {kind}",
+        ]
+
+
+def word_classes(sentences: Iterable[Sentence]) -> dict[str, str]:
+    """For `Contractions.classes`. A word seen once stays unknown, to show what such words do."""
+    uses: Counter[tuple[str, str]] = Counter()
+    for sentence in sentences:
+        uses.update(zip(map(str.lower, sentence.forms), sentence.upos, strict=True))
+    tags: dict[str, Counter[str]] = defaultdict(Counter)
+    for (form, upos), count in uses.items():
+        if word := _NEIGHBOUR.search(form.strip("-")):
+            tags[word[0]][upos] += count
+    classes = {
+        word: "/".join(
+            tag for tag, count in each.most_common(2) if count >= _SECOND_CLASS * each.total()
+        )
+        for word, each in sorted(tags.items())
+        if each.total() > 1
+    }
+    return classes | {mark: mark for mark in ("", "-", ",", ".", "(", ":")}
 
 
 def _words(token: Written) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from .templates import atoms_of
 
 # A script is unspaced if more of the gaps between its letters than this are token boundaries.
 _UNSPACED_SHARE = 0.05
+_QUOTED_SHARE = 0.01  # A script with fewer of the letters than this is only quoted.
 
 
 class Written(NamedTuple):
@@ -67,7 +68,8 @@ def unspaced_scripts(passages: Sequence[WrittenPassage]) -> set[str]:
     for letter, count in letters.items():
         if letter.isalpha():
             sizes[script(letter)] += count
-    return {name for name in cuts if cuts[name] > _UNSPACED_SHARE * sizes[name]}
+    used = (name for name in cuts if sizes[name] > _QUOTED_SHARE * sizes.total())
+    return {name for name in used if cuts[name] > _UNSPACED_SHARE * sizes[name]}
 
 
 def training_data(

@@ -33,6 +33,7 @@ from ..train.treebank import check_language
 from .drop_in import as_drop_in, tag_jointly
 from .earlier_student import go_on_from, keep_labels, renew_segmenter, start_new_words
 from .samples import count_words, write_dev_sample, write_word_sample
+from .student_words import student_tokenizer
 from .teacher_vectors import teacher_vectors
 from .vocabulary import fit_into, parser_of, trim_vocabulary
 from .xpos import has_xpos, tagger_of, with_xpos
@@ -120,6 +121,7 @@ def train_student(
         source = load_pipeline(teacher) if teacher else None
         if source:
             nlp = _start_with_teacher(settings, source, lang, start_from)
+            nlp.tokenizer.from_bytes(student_tokenizer(source, shards, train, dev))
         else:
             treebank = train or write_word_sample(shards, scratch / "words.conllu")
             nlp = _start_alone(settings, treebank, lang)
@@ -217,7 +219,6 @@ def _start_with_teacher(
         settings["paths"]["transformer"] = _transformer_of(source)
     settings["initialize"]["tokenizer"] = {}
     nlp = init_nlp(settings)
-    nlp.tokenizer.from_bytes(teacher.tokenizer.to_bytes())
     if teacher.vocab.lookups.has_table("lexeme_norm"):
         nlp.vocab.lookups.set_table("lexeme_norm", teacher.vocab.lookups.get_table("lexeme_norm"))
     if not (settings["paths"]["transformer"] or start_from):
