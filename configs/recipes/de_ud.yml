@@ -1,13 +1,9 @@
-# de_ud: a student of XLM-RoBERTa, which learns five treebanks together and then the German one.
-# It needs the [transformers] extra and spacy-lookups-data 1.0.5. On one core of an Intel Xeon (Ice
-# Lake), the joint teacher takes about 40 minutes, the teacher and labelling 20 each, a student 15.
-#
-# The shipped weights come from these steps as version 0.1.0 ran them, one by one. Training differs
-# between versions and between CPUs, so expect close scores, not the same weights.
+# de_ud: a student of de_ud_trf. It needs packages/trf and the [transformers] extra. It starts from
+# version 0.1.0 of de_ud, so install that or set `earlier` to its folder.
 folder: packages/de/de_ud/model
 card: packages/de/README.md
 meta:
-  description: German words, sentences, Universal Dependencies trees, tags, features and lemmas
+  description: Fast German words, sentences, Universal Dependencies trees, lemmas and entities
   license: CC BY-SA 4.0
   version: 0.2.0
 
@@ -16,45 +12,56 @@ data:
   treebanks/de_gsd/dev.conllu.gz: 4db612a95c9b74038bea83dd6ba7f4d8
   treebanks/de_gsd/test.conllu.gz: a120cca78d2121ecd9ddab2882144ebb
   treebanks/de_gsd/pud.conllu.gz: 2c155c05528281ea6cdd488df04188c1
-  treebanks/fr_gsd/train.conllu.gz: 924018170cdf3b1b6b53eed6a2007dcf
-  treebanks/es_gsd/train.conllu.gz: af9dbc5acd1ca32d8d36aeceb17b28d6
-  treebanks/pt_bosque/train.conllu.gz: 2883aa3948d02a42745cf123a36f5769
-  treebanks/en_ewt/train.conllu.gz: fa9865539033efcf99ea90f8b93d6646
+  entities/de_germeval-train.iob2.gz: 4b68a907b93ac75cd1d6b69c5f4a5382
+  entities/de_germeval-dev.iob2.gz: fae286ed97ec4ac0a7849df9895160c4
+  entities/de_germeval-test.iob2.gz: 420954baa35c9aaef509b18361b53ce0
   raw/de.txt.gz: 4a2ad2a46126df80f2f7cf53efc055d1
+  raw/de-talk.txt.gz: 71d1077623bb97ddc72e79f8fbbf6808
 
 vars:
-  transformer: FacebookAI/xlm-roberta-base
-  layers: 8
-  joint_epochs: 3
-  teacher_epochs: 3
-  words: 900000
-  passes: 8
+  teacher: de_ud_trf
+  earlier: de_ud
+  talk_words: 400000
+  plain_words: 150000
+  hard_words: 400000
+  passes: 6
+  learn_rate: 0.003
+  gold_share: 0.08
+  vocabulary: 26000
+  megabytes: 9.9
 
 steps:
-  treebank: >-
-    prepare $data/treebanks/de_gsd/train.conllu.gz $data/treebanks/de_gsd/dev.conllu.gz
-    $data/treebanks/de_gsd/test.conllu.gz --output $treebank
-  # The last lines are kept for timing.
-  text:
-    lines: ["$data/raw/de.txt.gz[:-3000]"]
-  word_list: python packages/word_list.py de $text $word_list
-  joint: >-
-    joint-teacher $data/treebanks/de_gsd/train.conllu.gz $data/treebanks/fr_gsd/train.conllu.gz
-    $data/treebanks/es_gsd/train.conllu.gz $data/treebanks/pt_bosque/train.conllu.gz
-    $data/treebanks/en_ewt/train.conllu.gz --transformer $transformer --layers $layers --rank 16
-    --epochs $joint_epochs --output $joint --overwrite
-  teacher: >-
-    teacher $treebank/train.conllu $treebank/dev.conllu --lang de --text $text
-    --start-from $joint/model-last --epochs $teacher_epochs --output $teacher --overwrite
-  labelled: >-
-    label $text --teacher $teacher/model-last --int8 --max-words $words --workers $workers
-    --output $labelled
+  gold: prepare-language de --data $data --output $gold
+  # The last lines of each file are kept for timing. The earlier student learned the first ones.
+  talk_text:
+    lines: ["$data/raw/de-talk.txt.gz[:-3000]"]
+  plain_text:
+    lines: ["$data/raw/de.txt.gz[32000:39000]"]
+  other_text:
+    lines: ["$data/raw/de.txt.gz[39000:-3000]"]
+  hard_text: pick-text $other_text --model $earlier --words 600000 --output $hard_text
+  labelled:
+    - >-
+      label $talk_text --teacher $teacher --max-words $talk_words --workers $workers
+      --output $labelled/talk
+    - >-
+      label $plain_text --teacher $teacher --max-words $plain_words --workers $workers
+      --output $labelled/plain
+    - >-
+      label $hard_text --teacher $teacher --max-words $hard_words --workers $workers
+      --output $labelled/hard
   student: >-
-    student $labelled --teacher $teacher/model-last --train $treebank/train.conllu
-    --dev $treebank/dev.conllu --word-list $word_list --width 80 --vocabulary 34000
-    --passes $passes --output $student --overwrite
+    student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
+    --start-from $earlier --passes $passes --learn-rate $learn_rate --gold-share $gold_share
+    --vocabulary $vocabulary --megabytes $megabytes --device cpu --output $student --overwrite
 
 model: $student
-scores:
-  - {text: "German-GSD, part of test", gold: $data/treebanks/de_gsd/test.conllu.gz}
-  - {text: German-PUD, gold: $data/treebanks/de_gsd/pud.conllu.gz}
+distilled:
+  family: xx_ud_trf
+  about: Its `token.tag_` has STTS tags.
+  credits: >-
+    It started from version 0.1.0 of `de_ud`. That learned from the same treebank and from parts of
+    the same text, and its teacher also from UD English-EWT (CC BY-SA 4.0, annotated by Silveira,
+    Dozat, Manning, Schuster, Chi, Bauer, Connor, de Marneffe, Schneider, Bowman, Zhu and
+    Galbraith). Its lemmas came in part from spacy-lookups-data 1.0.5 (MIT; see `LOOKUPS_LICENSE` in
+    the model's folder).

@@ -1,15 +1,8 @@
-# en_core: a student of en_core_web_trf 3.8.0, with no treebank. A second student starts from the
-# first, and half of its text is what the first found hardest. It needs that pipeline and WordNet
-# 3.0. On one core of an AMD EPYC, the first labelling takes about 125 minutes and its student 55
-# (with AVX2); the second labelling takes 95 and its student 75 (with AVX-512).
+# en_core: a student of en_core_trf and of en_core_web_trf 3.8.0, with no treebank. It needs those
+# two, the [transformers] extra and WordNet 3.0. It starts from version 0.1.0 of en_core, so set
+# `earlier` to that model's folder.
 #
-# This recipe can only approximate what made the shipped weights:
-# - They come from version 0.1.0, which saved the second student's last weights, not its best.
-#   Training differs between versions and between CPUs.
-# - The order of the mixed text, and the line where it was split, were not recorded.
-# - They are the better of two runs, by their score on GUM.
-# - The confidence of their entities was fitted afterwards, on the text that
-#   docs/parsing/confidence.md describes.
+# What en_core_web_trf labels here is the text of en_core_trf.yml, whose notes on it hold too.
 folder: spacy_distparse/bundled_core
 card: spacy_distparse/bundled_core/README.md
 meta:
@@ -22,55 +15,60 @@ data:
   raw/en-more.txt.gz: 2d560d78dfd03fea1251f634d4cfe21e
 
 vars:
-  teacher: en_core_web_trf
+  teacher: en_core_trf
+  first_teacher: en_core_web_trf
+  earlier: en_core
   wordnet: /usr/share/wordnet
-  shard_words: 25000
-  first_words: 1525000 # from each file
-  first_passes: 8
-  hard_words: 3000000
-  plain_words: 2800000
-  passes: 14
+  hard_words: 1300000
+  short_words: 200000
+  varied_words: 150000
+  passes: 5
+  learn_rate: 0.002
+  vocabulary: 60000
+  megabytes: 13.9
 
 steps:
-  # The last lines of each file are kept for timing and scoring.
-  some_text:
-    lines: ["$data/raw/en.txt.gz[:-5000]"]
-  more_text:
-    lines: ["$data/raw/en-more.txt.gz[:-10000]"]
-  first_labelled:
-    - >-
-      label $some_text --teacher $teacher --int8 --shard-words $shard_words
-      --max-words $first_words --workers $workers --output $first_labelled/en
-    - >-
-      label $more_text --teacher $teacher --int8 --shard-words $shard_words
-      --max-words $first_words --workers $workers --output $first_labelled/en-more
-  first_student: >-
-    student $first_labelled --teacher $teacher --names spacy --word-list $wordnet
-    --passes $first_passes --output $first_student --overwrite
-  mixed_text:
-    lines: [$some_text, $more_text]
+  # The last lines of each file are kept for timing and scoring, and en_core_trf learned the first.
+  text:
+    lines: ["$data/raw/en.txt.gz[9000:-5000]", "$data/raw/en-more.txt.gz[36000:-10000]"]
     shuffle: 0
   plain_text:
-    lines: ["$mixed_text[:82000]"]
-  other_text: # about 9.7 million words
-    lines: ["$mixed_text[82000:]"]
-  hard_text: >-
-    pick-text $other_text --model $first_student --words $hard_words
-    --labels nsubj,nsubjpass,dobj --output $hard_text
+    lines: ["$text[132000:140000]"]
+  other_text:
+    lines: ["$text[140000:]"]
+  hard_text: pick-text $other_text --model $earlier --words $hard_words --output $hard_text
+  some_text:
+    lines: ["$other_text[:60000]"]
+  short_text: pick-text $some_text --model $earlier --words $short_words --short --output $short_text
+  first_plain_text:
+    lines: ["$data/raw/en.txt.gz[:1900]", "$data/raw/en-more.txt.gz[:7200]"]
+    shuffle: 0
+  first_other_text:
+    lines: ["$data/raw/en.txt.gz[1900:9000]", "$data/raw/en-more.txt.gz[7200:36000]"]
+  first_hard_text: >-
+    pick-text $first_other_text --model $earlier --words 400000 --output $first_hard_text
   labelled:
+    - label $plain_text --teacher $teacher --workers $workers --output $labelled/plain
+    - label $hard_text --teacher $teacher --workers $workers --output $labelled/hard
+    - label $short_text --teacher $teacher --workers $workers --output $labelled/short
     - >-
-      label $hard_text --teacher $teacher --int8 --shard-words $shard_words
-      --workers $workers --output $labelled/hard
+      label $first_plain_text --teacher $first_teacher --int8 --shard-words 25000
+      --workers $workers --output $labelled/first/plain
     - >-
-      label $plain_text --teacher $teacher --int8 --shard-words $shard_words
-      --max-words $plain_words --workers $workers --output $labelled/plain
+      label $first_hard_text --teacher $first_teacher --int8 --shard-words 25000
+      --max-words 300000 --workers $workers --output $labelled/first/hard
+    - >-
+      vary-entities $labelled --teacher $teacher --wordnet $wordnet --words $varied_words
+      --output $labelled/varied/varied.conllu.gz
+  # The dev shard is ordinary text that en_core_web_trf labelled, and is not trained on.
   student: >-
-    student $labelled --teacher $teacher --names spacy --word-list $wordnet
-    --start-from $first_student --vocabulary 60000 --device cpu --batch-words 6000
-    --passes $passes --output $student --overwrite
+    student $labelled --teacher $teacher --dev $labelled/first/plain/shard-000015.conllu.gz
+    --names spacy --word-list $wordnet --start-from $earlier --passes $passes
+    --learn-rate $learn_rate --vocabulary $vocabulary --megabytes $megabytes --device cpu
+    --output $student --overwrite
   test_text: # about 50,000 tokens
     lines: ["$data/raw/en-more.txt.gz[-950:]"]
-  test_trees: label $test_text --teacher $teacher --output $test_trees
+  test_trees: label $test_text --teacher $first_teacher --output $test_trees
 
 model: $student
 scores:

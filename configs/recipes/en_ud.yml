@@ -1,13 +1,6 @@
-# en_ud: a student of RoBERTa, which learns UD English-EWT. A second student starts from the first,
-# and reads more kinds of text. It needs the [transformers] extra and WordNet 3.0. On one core of an
-# Intel Xeon (Ice Lake), a teacher takes about 80 minutes, the second labelling 65, its student 45.
-#
-# This recipe can only approximate what made the shipped weights:
-# - They come from version 0.1.0, and the first student from before it. Training differs between
-#   versions and between CPUs.
-# - The order of the mixed text was not recorded, so other paragraphs are labelled here.
-# - The shipped lemma ratings and word counts were rebuilt after training, as `student` builds them.
-#   Its teacher had labelled with WordNet's counts alone.
+# en_ud: a student of en_ud_trf, and of UD English-EWT and -GUM. It needs packages/trf, the
+# [transformers] extra and WordNet 3.0. It starts from version 0.1.0 of en_ud, so set `earlier` to
+# that model's folder.
 folder: spacy_distparse/bundled
 card: spacy_distparse/bundled/README.md
 meta:
@@ -19,52 +12,47 @@ data:
   treebanks/en_ewt/train.conllu.gz: fa9865539033efcf99ea90f8b93d6646
   treebanks/en_ewt/dev.conllu.gz: cb1da95ff28a449cb9bc286c922e15e1
   treebanks/en_ewt/test.conllu.gz: 01630da0129f8600ef761dbcfd18b9e2
+  treebanks/en_gum/train.conllu.gz: 287af29734f1ca37e6eda290c32902cc
   treebanks/en_gum/dev.conllu.gz: c591bf3be2900dfe151e66eb27549bba
   raw/en.txt.gz: 96fccd62fb025e7fb7610ce64af3447a
   raw/en-more.txt.gz: 2d560d78dfd03fea1251f634d4cfe21e
 
 vars:
-  transformer: FacebookAI/roberta-base
-  layers: 8
-  teacher_epochs: 3
+  teacher: en_ud_trf
+  earlier: en_ud
   wordnet: /usr/share/wordnet
-  first_words: 3000000
-  first_passes: 10
-  words: 4400000
-  passes: 4.5
+  hard_words: 1300000
+  short_words: 200000
+  passes: 6
+  learn_rate: 0.002
+  gold_share: 0.25
+  vocabulary: 56000
+  megabytes: 13.9
 
 steps:
-  treebank: >-
-    prepare $data/treebanks/en_ewt/train.conllu.gz $data/treebanks/en_ewt/dev.conllu.gz
-    $data/treebanks/en_ewt/test.conllu.gz --output $treebank
-  # The last lines of each file are kept for timing and scoring.
-  first_text:
-    lines: ["$data/raw/en.txt.gz[:-5000]"]
-  first_teacher: >-
-    teacher $treebank/train.conllu $treebank/dev.conllu --lang en --transformer $transformer
-    --layers $layers --rank 0 --epochs $teacher_epochs --output $first_teacher --overwrite
-  first_labelled: >-
-    label $first_text --teacher $first_teacher/model-last --int8 --max-words $first_words
-    --workers $workers --output $first_labelled
-  # A BiLSTM of 2 x 80 was chosen for speed.
-  first_student: >-
-    student $first_labelled --teacher $first_teacher/model-last --train $treebank/train.conllu
-    --dev $treebank/dev.conllu --width 80 --vocabulary 42000 --passes $first_passes
-    --output $first_student --overwrite
+  train:
+    lines: [$data/treebanks/en_ewt/train.conllu.gz, $data/treebanks/en_gum/train.conllu.gz]
+  # The last lines of each file are kept for timing and scoring, and en_core_trf learned the first.
   text:
-    lines: ["$data/raw/en.txt.gz[:-5000]", "$data/raw/en-more.txt.gz[:-10000]"]
+    lines: ["$data/raw/en.txt.gz[9000:-5000]", "$data/raw/en-more.txt.gz[36000:-10000]"]
     shuffle: 0
-  teacher: >-
-    teacher $treebank/train.conllu $treebank/dev.conllu --lang en --transformer $transformer
-    --layers $layers --rank 0 --epochs $teacher_epochs --text $text --word-list $wordnet
-    --output $teacher --overwrite
-  labelled: >-
-    label $text --teacher $teacher/model-last --int8 --max-words $words --workers $workers
-    --output $labelled
+  plain_text:
+    lines: ["$text[:12000]"]
+  other_text:
+    lines: ["$text[12000:132000]"]
+  hard_text: pick-text $other_text --model $earlier --words $hard_words --output $hard_text
+  some_text:
+    lines: ["$other_text[:60000]"]
+  short_text: pick-text $some_text --model $earlier --words $short_words --short --output $short_text
+  labelled:
+    - label $plain_text --teacher $teacher --workers $workers --output $labelled/plain
+    - label $hard_text --teacher $teacher --workers $workers --output $labelled/hard
+    - label $short_text --teacher $teacher --workers $workers --output $labelled/short
   student: >-
-    student $labelled --teacher $teacher/model-last --train $treebank/train.conllu
-    --dev $treebank/dev.conllu --word-list $wordnet --start-from $first_student --vocabulary 42000
-    --passes $passes --output $student --overwrite
+    student $labelled --teacher $teacher --train $train --dev $data/treebanks/en_ewt/dev.conllu.gz
+    --word-list $wordnet --start-from $earlier --passes $passes --learn-rate $learn_rate
+    --gold-share $gold_share --vocabulary $vocabulary --megabytes $megabytes --device cpu
+    --output $student --overwrite
 
 model: $student
 scores:

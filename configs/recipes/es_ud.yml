@@ -1,13 +1,9 @@
-# es_ud: a student of XLM-RoBERTa, which learns five treebanks together and then the Spanish one.
-# It needs the [transformers] extra and spacy-lookups-data 1.0.5. On one core of an Intel Xeon (Ice
-# Lake), the joint teacher takes about 40 minutes, the teacher and labelling 20 each, a student 15.
-#
-# The shipped weights come from these steps as version 0.1.0 ran them, one by one. Training differs
-# between versions and between CPUs, so expect close scores, not the same weights.
+# es_ud: a student of es_ud_trf. It needs packages/trf and the [transformers] extra. It starts from
+# version 0.1.0 of es_ud, so install that or set `earlier` to its folder.
 folder: packages/es/es_ud/model
 card: packages/es/README.md
 meta:
-  description: Spanish words, sentences, Universal Dependencies trees, tags, features and lemmas
+  description: Fast Spanish words, sentences, Universal Dependencies trees, lemmas and entities
   license: CC BY-SA 4.0
   version: 0.2.0
 
@@ -15,44 +11,57 @@ data:
   treebanks/es_gsd/train.conllu.gz: af9dbc5acd1ca32d8d36aeceb17b28d6
   treebanks/es_gsd/dev.conllu.gz: 6fd5c39d5c9f391f0c6238ddbaf44ce0
   treebanks/es_gsd/test.conllu.gz: bb70f0545e0b6aad7b9bbd2ccffcf126
-  treebanks/de_gsd/train.conllu.gz: aa642b5900f3dd6ce5859f7fa63583fd
-  treebanks/fr_gsd/train.conllu.gz: 924018170cdf3b1b6b53eed6a2007dcf
-  treebanks/pt_bosque/train.conllu.gz: 2883aa3948d02a42745cf123a36f5769
-  treebanks/en_ewt/train.conllu.gz: fa9865539033efcf99ea90f8b93d6646
+  treebanks/es_ancora/test.conllu.gz: 10ff585acbd8867805a06feaf4c783b6
+  treebanks/es_coser/test.conllu.gz: 834f836f648fadac3a47fa08fb9450ce
+  entities/es_ancora-train.iob2.gz: 0768c74f871912facb0c615441cf7655
+  entities/es_ancora-dev.iob2.gz: d3fec5106811c902f843725544b14f07
+  entities/es_ancora-test.iob2.gz: 3e9937a15749c7eb3c2fa8d48a94acbc
   raw/es.txt.gz: f8aa80488e12d07ce5a44f5c4ea1ffa7
+  raw/es-talk.txt.gz: eda8f8b9ca1ff4254f6b81d108ce8dd7
 
 vars:
-  transformer: FacebookAI/xlm-roberta-base
-  layers: 8
-  joint_epochs: 3
-  teacher_epochs: 2
-  words: 800000
-  passes: 8
+  teacher: es_ud_trf
+  earlier: es_ud
+  talk_words: 400000
+  plain_words: 150000
+  hard_words: 400000
+  passes: 6
+  learn_rate: 0.003
+  gold_share: 0.08
+  vocabulary: 26000
+  megabytes: 9.9
 
 steps:
-  treebank: >-
-    prepare $data/treebanks/es_gsd/train.conllu.gz $data/treebanks/es_gsd/dev.conllu.gz
-    $data/treebanks/es_gsd/test.conllu.gz --no-xpos --output $treebank
-  # The last lines are kept for timing.
-  text:
-    lines: ["$data/raw/es.txt.gz[:-3000]"]
-  word_list: python packages/word_list.py es $text $word_list
-  joint: >-
-    joint-teacher $data/treebanks/de_gsd/train.conllu.gz $data/treebanks/fr_gsd/train.conllu.gz
-    $data/treebanks/es_gsd/train.conllu.gz $data/treebanks/pt_bosque/train.conllu.gz
-    $data/treebanks/en_ewt/train.conllu.gz --transformer $transformer --layers $layers --rank 16
-    --epochs $joint_epochs --output $joint --overwrite
-  teacher: >-
-    teacher $treebank/train.conllu $treebank/dev.conllu --lang es --text $text --word-list $word_list
-    --start-from $joint/model-last --epochs $teacher_epochs --output $teacher --overwrite
-  labelled: >-
-    label $text --teacher $teacher/model-last --int8 --max-words $words --workers $workers
-    --output $labelled
+  gold: prepare-language es --data $data --no-xpos --output $gold
+  # The last lines of each file are kept for timing. The earlier student learned the first ones.
+  talk_text:
+    lines: ["$data/raw/es-talk.txt.gz[:-3000]"]
+  plain_text:
+    lines: ["$data/raw/es.txt.gz[32000:39000]"]
+  other_text:
+    lines: ["$data/raw/es.txt.gz[39000:-3000]"]
+  hard_text: pick-text $other_text --model $earlier --words 600000 --output $hard_text
+  labelled:
+    - >-
+      label $talk_text --teacher $teacher --max-words $talk_words --workers $workers
+      --output $labelled/talk
+    - >-
+      label $plain_text --teacher $teacher --max-words $plain_words --workers $workers
+      --output $labelled/plain
+    - >-
+      label $hard_text --teacher $teacher --max-words $hard_words --workers $workers
+      --output $labelled/hard
   student: >-
-    student $labelled --teacher $teacher/model-last --train $treebank/train.conllu
-    --dev $treebank/dev.conllu --word-list $word_list --width 80 --vocabulary 34000
-    --passes $passes --output $student --overwrite
+    student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
+    --start-from $earlier --passes $passes --learn-rate $learn_rate --gold-share $gold_share
+    --vocabulary $vocabulary --megabytes $megabytes --device cpu --output $student --overwrite
 
 model: $student
-scores:
-  - {text: "Spanish-GSD test", gold: $data/treebanks/es_gsd/test.conllu.gz}
+distilled:
+  family: xx_ud_trf
+  credits: >-
+    It started from version 0.1.0 of `es_ud`. That learned from the same treebank and from parts of
+    the same text, and its teacher also from UD English-EWT (CC BY-SA 4.0, annotated by Silveira,
+    Dozat, Manning, Schuster, Chi, Bauer, Connor, de Marneffe, Schneider, Bowman, Zhu and
+    Galbraith). Its lemmas came in part from spacy-lookups-data 1.0.5 (MIT; see `LOOKUPS_LICENSE` in
+    the model's folder).

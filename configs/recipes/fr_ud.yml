@@ -1,13 +1,9 @@
-# fr_ud: a student of XLM-RoBERTa, which learns five treebanks together and then the French one.
-# It needs the [transformers] extra and spacy-lookups-data 1.0.5. On one core of an Intel Xeon (Ice
-# Lake), the joint teacher takes about 40 minutes, the teacher and labelling 20 each, a student 15.
-#
-# The shipped weights come from these steps as version 0.1.0 ran them, one by one. Training differs
-# between versions and between CPUs, so expect close scores, not the same weights.
+# fr_ud: a student of fr_ud_trf. It needs packages/trf and the [transformers] extra. It starts from
+# version 0.1.0 of fr_ud, so install that or set `earlier` to its folder.
 folder: packages/fr/fr_ud/model
 card: packages/fr/README.md
 meta:
-  description: French words, sentences, Universal Dependencies trees, tags, features and lemmas
+  description: Fast French words, sentences, Universal Dependencies trees, lemmas and entities
   license: CC BY-SA 4.0
   version: 0.2.0
 
@@ -15,50 +11,59 @@ data:
   treebanks/fr_gsd/train.conllu.gz: 924018170cdf3b1b6b53eed6a2007dcf
   treebanks/fr_gsd/dev.conllu.gz: a07f742b309bd22ad8d1cada7ffa9ec8
   treebanks/fr_gsd/test.conllu.gz: f8ff731ad0ee709e3e17938332edb839
-  treebanks/de_gsd/train.conllu.gz: aa642b5900f3dd6ce5859f7fa63583fd
-  treebanks/es_gsd/train.conllu.gz: af9dbc5acd1ca32d8d36aeceb17b28d6
-  treebanks/pt_bosque/train.conllu.gz: 2883aa3948d02a42745cf123a36f5769
-  treebanks/en_ewt/train.conllu.gz: fa9865539033efcf99ea90f8b93d6646
+  treebanks/fr_sequoia/test.conllu.gz: eba775f5832c8a9d021ae68c762edc18
+  treebanks/fr_rhapsodie/test.conllu.gz: 9045714252b71969138a3dd86d9992f7
+  treebanks/fr_parisstories/test.conllu.gz: 28a62a3ad09ebaa94cc4469759d5d381
+  treebanks/fr_fqb/test.conllu.gz: 45094e4a98129f03f4dcf91d7fbbd2dd
+  entities/fr_winer-train.iob2.gz: 8c4eaf8581ee3a027f14674c6b925588
+  entities/fr_winer-dev.iob2.gz: 32cc64d8bd54e3c4a8b9322e70b4468e
+  entities/fr_winer-test.iob2.gz: a26efe2e6e993bdcbc1c19adee43a8ad
   raw/fr.txt.gz: d539f499e0b8aeebef03795284c1bbf9
+  raw/fr-talk.txt.gz: 13974a6d5c635e669b33976255003ee6
 
 vars:
-  transformer: FacebookAI/xlm-roberta-base
-  layers: 8
-  joint_epochs: 3
-  teacher_epochs: 2
-  words: 900000
-  passes: 8
-  more_passes: 3
+  teacher: fr_ud_trf
+  earlier: fr_ud
+  talk_words: 400000
+  plain_words: 150000
+  hard_words: 400000
+  passes: 6
+  learn_rate: 0.003
+  gold_share: 0.08
+  vocabulary: 26000
+  megabytes: 9.9
 
 steps:
-  treebank: >-
-    prepare $data/treebanks/fr_gsd/train.conllu.gz $data/treebanks/fr_gsd/dev.conllu.gz
-    $data/treebanks/fr_gsd/test.conllu.gz --no-xpos --output $treebank
-  # The last lines are kept for timing.
-  text:
-    lines: ["$data/raw/fr.txt.gz[:-3000]"]
-  word_list: python packages/word_list.py fr $text $word_list
-  joint: >-
-    joint-teacher $data/treebanks/de_gsd/train.conllu.gz $data/treebanks/fr_gsd/train.conllu.gz
-    $data/treebanks/es_gsd/train.conllu.gz $data/treebanks/pt_bosque/train.conllu.gz
-    $data/treebanks/en_ewt/train.conllu.gz --transformer $transformer --layers $layers --rank 16
-    --epochs $joint_epochs --output $joint --overwrite
-  teacher: >-
-    teacher $treebank/train.conllu $treebank/dev.conllu --lang fr --text $text
-    --start-from $joint/model-last --epochs $teacher_epochs --output $teacher --overwrite
-  labelled: >-
-    label $text --teacher $teacher/model-last --int8 --max-words $words --workers $workers
-    --output $labelled
-  first_student: >-
-    student $labelled --teacher $teacher/model-last --train $treebank/train.conllu
-    --dev $treebank/dev.conllu --word-list $word_list --width 80 --vocabulary 34000
-    --passes $passes --output $first_student --overwrite
-  # Fewer words, to fit in 12 MB.
+  gold: prepare-language fr --data $data --no-xpos --output $gold
+  # The last lines of each file are kept for timing. The earlier student learned the first ones.
+  talk_text:
+    lines: ["$data/raw/fr-talk.txt.gz[:-3000]"]
+  plain_text:
+    lines: ["$data/raw/fr.txt.gz[69000:83000]"]
+  other_text:
+    lines: ["$data/raw/fr.txt.gz[83000:-3000]"]
+  hard_text: pick-text $other_text --model $earlier --words 600000 --output $hard_text
+  labelled:
+    - >-
+      label $talk_text --teacher $teacher --max-words $talk_words --workers $workers
+      --output $labelled/talk
+    - >-
+      label $plain_text --teacher $teacher --max-words $plain_words --workers $workers
+      --output $labelled/plain
+    - >-
+      label $hard_text --teacher $teacher --max-words $hard_words --workers $workers
+      --output $labelled/hard
   student: >-
-    student $labelled --teacher $teacher/model-last --train $treebank/train.conllu
-    --dev $treebank/dev.conllu --word-list $word_list --start-from $first_student
-    --vocabulary 27000 --passes $more_passes --output $student --overwrite
+    student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
+    --start-from $earlier --passes $passes --learn-rate $learn_rate --gold-share $gold_share
+    --vocabulary $vocabulary --megabytes $megabytes --device cpu --output $student --overwrite
 
 model: $student
-scores:
-  - {text: "French-GSD test", gold: $data/treebanks/fr_gsd/test.conllu.gz}
+distilled:
+  family: xx_ud_trf
+  credits: >-
+    It started from version 0.1.0 of `fr_ud`. That learned from the same treebank and from parts of
+    the same text, and its teacher also from UD English-EWT (CC BY-SA 4.0, annotated by Silveira,
+    Dozat, Manning, Schuster, Chi, Bauer, Connor, de Marneffe, Schneider, Bowman, Zhu and
+    Galbraith). Its lemmas came in part from spacy-lookups-data 1.0.5 (MIT; see `LOOKUPS_LICENSE` in
+    the model's folder).

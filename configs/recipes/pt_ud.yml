@@ -1,13 +1,9 @@
-# pt_ud: a student of XLM-RoBERTa, which learns five treebanks together and then the Portuguese one.
-# It needs the [transformers] extra and spacy-lookups-data 1.0.5. On one core of an Intel Xeon (Ice
-# Lake), the joint teacher takes about 40 minutes, the teacher and labelling 20 each, a student 15.
-#
-# The shipped weights come from these steps as version 0.1.0 ran them, one by one. Training differs
-# between versions and between CPUs, so expect close scores, not the same weights.
+# pt_ud: a student of pt_ud_trf. It needs packages/trf and the [transformers] extra. It starts from
+# version 0.1.0 of pt_ud, so install that or set `earlier` to its folder.
 folder: packages/pt/pt_ud/model
 card: packages/pt/README.md
 meta:
-  description: Portuguese words, sentences, Universal Dependencies trees, tags, features and lemmas
+  description: Fast Portuguese words, sentences, Universal Dependencies trees, lemmas and entities
   license: CC BY-SA 4.0
   version: 0.2.0
 
@@ -15,53 +11,59 @@ data:
   treebanks/pt_bosque/train.conllu.gz: 2883aa3948d02a42745cf123a36f5769
   treebanks/pt_bosque/dev.conllu.gz: ed8aab1bbea0e613bbb84dec1252e79e
   treebanks/pt_bosque/test.conllu.gz: a1fcae6c1a14d3626f7ce095d4f82c1e
-  treebanks/de_gsd/train.conllu.gz: aa642b5900f3dd6ce5859f7fa63583fd
-  treebanks/fr_gsd/train.conllu.gz: 924018170cdf3b1b6b53eed6a2007dcf
-  treebanks/es_gsd/train.conllu.gz: af9dbc5acd1ca32d8d36aeceb17b28d6
-  treebanks/en_ewt/train.conllu.gz: fa9865539033efcf99ea90f8b93d6646
+  treebanks/pt_porttinari/test.conllu.gz: 7ab87c8e7e573f0832090292a75fdbe2
+  treebanks/pt_dantestocks/test.conllu.gz: b8e3e8a2a582bf4aac6ded21685ac719
+  treebanks/pt_petrogold/test.conllu.gz: 851722846a565f23dc9c498f848e7642
+  treebanks/pt_gsd/test.conllu.gz: 33cb6b79bc6c93befd25f5c1f3ed365b
+  entities/pt_bosque-train.iob2.gz: 25d80ae20ba3cf6e47bd7440f565eb57
+  entities/pt_bosque-dev.iob2.gz: 2ad451d4e87a9aa4f709ac0d91951909
+  entities/pt_bosque-test.iob2.gz: 02268ab7f1f26244d2991abbd4375426
   raw/pt.txt.gz: 33a748580b65b4e47de92a2acc9a039a
+  raw/pt-talk.txt.gz: c9e326d107ab7a2c2562f759b9962d10
 
 vars:
-  transformer: FacebookAI/xlm-roberta-base
-  layers: 8
-  joint_epochs: 3
-  teacher_epochs: 1
-  words: 700000
-  passes: 8
-  more_passes: 6
+  teacher: pt_ud_trf
+  earlier: pt_ud
+  talk_words: 400000
+  plain_words: 150000
+  hard_words: 400000
+  passes: 6
+  learn_rate: 0.003
+  gold_share: 0.3
+  vocabulary: 26000
+  megabytes: 9.9
 
 steps:
-  treebank: >-
-    prepare $data/treebanks/pt_bosque/train.conllu.gz $data/treebanks/pt_bosque/dev.conllu.gz
-    $data/treebanks/pt_bosque/test.conllu.gz --no-xpos --output $treebank
-  # The last lines are kept for timing.
-  text:
-    lines: ["$data/raw/pt.txt.gz[:-3000]"]
-  word_list: python packages/word_list.py pt $text $word_list
-  joint: >-
-    joint-teacher $data/treebanks/de_gsd/train.conllu.gz $data/treebanks/fr_gsd/train.conllu.gz
-    $data/treebanks/es_gsd/train.conllu.gz $data/treebanks/pt_bosque/train.conllu.gz
-    $data/treebanks/en_ewt/train.conllu.gz --transformer $transformer --layers $layers --rank 16
-    --epochs $joint_epochs --output $joint --overwrite
-  teacher: >-
-    teacher $treebank/train.conllu $treebank/dev.conllu --lang pt --text $text --word-list $word_list
-    --start-from $joint/model-last --epochs $teacher_epochs --output $teacher --overwrite
-  labelled: >-
-    label $text --teacher $teacher/model-last --int8 --max-words $words --workers $workers
-    --output $labelled
-  first_student: >-
-    student $labelled --teacher $teacher/model-last --train $treebank/train.conllu
-    --dev $treebank/dev.conllu --word-list $word_list --width 80 --vocabulary 34000
-    --passes $passes --output $first_student --overwrite
-  # This treebank is large, so the last passes lean on it more.
-  more_gold:
-    config: configs/student.cfg
-    set: {corpora.train.gold_share: 0.3, corpora.train.final_gold_share: 0.4, training.dropout: 0.1}
+  gold: prepare-language pt --data $data --no-xpos --output $gold
+  # The last lines of each file are kept for timing. The earlier student learned the first ones.
+  talk_text:
+    lines: ["$data/raw/pt-talk.txt.gz[:-3000]"]
+  plain_text:
+    lines: ["$data/raw/pt.txt.gz[39000:47000]"]
+  other_text:
+    lines: ["$data/raw/pt.txt.gz[47000:-3000]"]
+  hard_text: pick-text $other_text --model $earlier --words 600000 --output $hard_text
+  labelled:
+    - >-
+      label $talk_text --teacher $teacher --max-words $talk_words --workers $workers
+      --output $labelled/talk
+    - >-
+      label $plain_text --teacher $teacher --max-words $plain_words --workers $workers
+      --output $labelled/plain
+    - >-
+      label $hard_text --teacher $teacher --max-words $hard_words --workers $workers
+      --output $labelled/hard
   student: >-
-    student $labelled --teacher $teacher/model-last --train $treebank/train.conllu
-    --dev $treebank/dev.conllu --word-list $word_list --start-from $first_student
-    --config $more_gold --vocabulary 34000 --passes $more_passes --output $student --overwrite
+    student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
+    --start-from $earlier --passes $passes --learn-rate $learn_rate --gold-share $gold_share
+    --vocabulary $vocabulary --megabytes $megabytes --device cpu --output $student --overwrite
 
 model: $student
-scores:
-  - {text: "Portuguese-Bosque test", gold: $data/treebanks/pt_bosque/test.conllu.gz}
+distilled:
+  family: xx_ud_trf
+  credits: >-
+    It started from version 0.1.0 of `pt_ud`. That learned from the same treebank and from parts of
+    the same text, and its teacher also from UD English-EWT (CC BY-SA 4.0, annotated by Silveira,
+    Dozat, Manning, Schuster, Chi, Bauer, Connor, de Marneffe, Schneider, Bowman, Zhu and
+    Galbraith). Its lemmas came in part from spacy-lookups-data 1.0.5 (MIT; see `LOOKUPS_LICENSE` in
+    the model's folder).

@@ -10,7 +10,14 @@ TASKS = {
     "Get a model": ["models", "download"],
     "Correct a model": ["review", "apply", "finetune"],
     "Train on a treebank": ["prepare", "prepare-language", "train", "multilingual", "package"],
-    "Distil a fast model": ["teacher", "joint-teacher", "pick-text", "label", "student"],
+    "Distil a fast model": [
+        "teacher",
+        "joint-teacher",
+        "pick-text",
+        "label",
+        "vary-entities",
+        "student",
+    ],
     "Run workflows and recipes": ["project", "check-assets", "remake", "publish"],
     "Repeat the papers' experiments": ["paper", "filter"],
 }

@@ -39,6 +39,7 @@ def remake_command(
     """
     from ..workflows.project.card import score_table
     from ..workflows.project.family.publishing import remake_family
+    from ..workflows.project.family.students import remake_student
     from ..workflows.project.recipe import read_recipe
     from ..workflows.project.remake import FINISHED, remake
 
@@ -46,6 +47,8 @@ def remake_command(
     folder = output / recipe.name
     if recipe.family:
         table = remake_family(recipe, data, folder, workers=workers)
+    elif recipe.distilled:
+        table = remake_student(recipe, data, folder, workers=workers)
     else:
         table = score_table(remake(recipe, data, folder, workers=workers))
     print(f"{table}\nThe model is in {folder / FINISHED}.")
@@ -63,6 +66,7 @@ def publish_command(
     """Replace a ready model in a clone, with its scores and card."""
     from ..workflows.project.card import score_table
     from ..workflows.project.family.publishing import publish_family
+    from ..workflows.project.family.students import publish_student
     from ..workflows.project.recipe import read_recipe
     from ..workflows.project.remake import publish
 
@@ -72,6 +76,8 @@ def publish_command(
         table = publish_family(recipe, data, folder, model=model, workers=workers)
     elif workers > 1:
         raise DistparseError(f"{recipe.name} is one model, and is scored without --workers.")
+    elif recipe.distilled:
+        table = publish_student(recipe, data, folder, model=model)
     else:
         table = score_table(publish(recipe, data, folder, model=model))
     print(f"{table}\nWrote {recipe.folder} and {recipe.card}.")

@@ -12,10 +12,12 @@ import srsly
 from weasel.cli.run import project_run
 
 import spacy_distparse
+from spacy_distparse.catalogue.models import is_ready
 from spacy_distparse.cli.main import run
 from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu, write_conllu
-from spacy_distparse.workflows.project.card import with_scores
+from spacy_distparse.workflows.project.card import score_table
 from spacy_distparse.workflows.project.configs import SHIPPED
+from spacy_distparse.workflows.project.family.students import student_table
 from spacy_distparse.workflows.project.index import INDEX
 from spacy_distparse.workflows.project.prepare import without_annotation
 from spacy_distparse.workflows.project.recipe import Commands, check_data, read_recipe
@@ -49,10 +51,17 @@ def test_a_shipped_recipe_calls_commands_and_options_that_exist(name, capsys):
 @pytest.mark.parametrize("name", [name for name in NAMES if not read_recipe(name).family])
 def test_a_card_shows_the_scores_in_its_models_meta(name, repository):
     recipe = read_recipe(name)
+    if not is_ready(name):
+        pytest.skip("Its model has not been published.")
     rows = srsly.read_json(repository / recipe.folder / "meta.json")["scores"]
-    card = (repository / recipe.card).read_text("utf-8")
-    assert "<!-- scores -->" in card and with_scores(card, rows) == card
-    assert {row["text"] for row in rows} == {test.text for test in recipe.scores}
+    assert score_table(rows) in (repository / recipe.card).read_text("utf-8")
+    assert {row["text"] for row in rows} >= {test.text for test in recipe.scores}
+
+
+def test_the_manual_lists_the_published_students(repository, monkeypatch):
+    monkeypatch.chdir(repository)
+    page = Path("docs/getting-started/languages.md")
+    assert student_table(page) in page.read_text("utf-8")
 
 
 def test_the_checksums_are_those_of_the_data(shared_data):

@@ -83,6 +83,16 @@ class Family:
 
 
 @dataclass(frozen=True)
+class Distilled:
+    """For a student of a family's model, which is scored and credited as that model is."""
+
+    family: str  # the name of its recipe
+    about: str = ""  # These two add to what every such card says.
+    credits: str = ""
+    weaknesses: str = ""  # that its scores do not show
+
+
+@dataclass(frozen=True)
 class Recipe:
     name: str
     steps: dict[str, Step]
@@ -94,6 +104,7 @@ class Recipe:
     folder: str | None = None
     card: str | None = None
     family: Family | None = None
+    distilled: Distilled | None = None
 
     def data_in(self, part: object) -> dict[str, str]:
         """The files that a step or a test set reads from the data folder, with their sums."""
@@ -143,6 +154,7 @@ def read_recipe(name: str, changes: Mapping[str, str] = {}) -> Recipe:
         parts["steps"] = {key: _step(step) for key, step in parts["steps"].items()}
         parts["scores"] = [GoldSet(**row) for row in parts.get("scores", [])]
         parts["family"] = _family(parts["family"]) if "family" in parts else None
+        parts["distilled"] = Distilled(**parts["distilled"]) if "distilled" in parts else None
         recipe = Recipe(path.stem, **parts)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise DistparseError(f"{path} is not a valid recipe: {error!r}") from None

@@ -47,11 +47,16 @@ def publish(recipe: Recipe, data: Path, output: Path, *, model: Path | None = No
         run.make(recipe.scores)
         rows = _scores(run, source)
         save_model(source, folder, recipe, rows)
-    if folder.parent.name == recipe.name:  # spaCy looks for this copy beside a package's code.
-        write_text(folder.parent / "meta.json", (folder / "meta.json").read_text("utf-8"))
+    copy_meta(folder, recipe.name)
     write_text(Path(recipe.card), with_scores(card, rows))
     write_index(Path.cwd())
     return rows
+
+
+def copy_meta(folder: Path, name: str) -> None:
+    """spaCy looks for a copy beside a package's code."""
+    if folder.parent.name == name:
+        write_text(folder.parent / "meta.json", (folder / "meta.json").read_text("utf-8"))
 
 
 def model_to_publish(recipe: Recipe, output: Path, model: Path | None) -> Path:

@@ -11,7 +11,7 @@ from ..recipe import Family, Source
 from .scoring import Result
 
 OWN_SPLITS = "Scores on our own splits, which are marked *, are not comparable with published ones."
-_COLUMNS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS")
+COLUMNS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS")
 # A measure is called weak below its value here.
 _WEAK = {
     "Words": (98, "words"),
@@ -22,6 +22,7 @@ _WEAK = {
     "LAS": (80, "trees"),
     "Entities": (75, "entities"),
 }
+_RARE_VALUES = ("Person=1", "Person=2", "Mood=Imp", "Mood=Sub", "Tense=Fut")
 _WEAK_CLASS = 60  # likewise, for one relation or one value of a feature
 _FEWEST_CASES = 30  # of such a class in the test set, for its score to mean something
 
@@ -35,6 +36,7 @@ class Member:
     words: dict[str, int]  # of training, by treebank; it speaks the conventions of the first
     entity_set: str | None  # that it learned from
     results: list[tuple[Source, Result]]  # The first is its main test set.
+    is_student: bool = False
 
     @property
     def rows(self) -> list[Row]:
@@ -61,18 +63,34 @@ def _weak_classes(member: Member, kind: str, measure: str) -> list[str]:
     return [f"`{name}` {value:.0f}" for name, value in values.items() if value < _WEAK_CLASS]
 
 
+def verb_recall(member: Member) -> str:
+    """Of the values that edited text seldom has. Empty if the language has none of them."""
+    rows = []
+    for source, result in member.results:
+        counts = result.get("verb_features", {})
+        scores = [Score(*counts.get(value, (0, 0, 0))) for value in _RARE_VALUES]
+        if any(score.gold for score in scores):
+            cells = (f"{s.recall:.0f} ({s.gold:,})" if s.gold else "" for s in scores)
+            rows.append([source.marked_title, *cells])
+    header = ["Text", *(f"`{value}`" for value in _RARE_VALUES)]
+    title = "This is its recall of the rarer features of verbs, with the number of cases."
+    return f"{title}\n\n{markdown_table(header, rows, range(1, len(header)))}" if rows else ""
+
+
 def _listed(items: Iterable[str]) -> str:
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def _entities(member: Member, family: Family) -> str:
+    learner = "its teacher" if member.is_student else "it"
     if member.entity_set is None:
         return (
-            "It has entities only by transfer: it learned them in other languages, and they are "
-            "not scored in this one."
+            f"It has entities only by transfer: {learner} learned them in other languages, and "
+            "they are not scored in this one."
         )
-    learned = f"It learned its entities from {family.sources[member.entity_set].title}"
+    source = family.sources[member.entity_set].title
+    learned = f"{learner.capitalize()} learned its entities from {source}"
     for _, result in member.results:
         if "entities" in result:
             return f"{learned}, whose test set has {result['entities']:,} of them."
@@ -88,8 +106,9 @@ def _opening(member: Member, family: Family) -> str:
             "its relations have no subtypes. It is scored on languages that it never learned."
         )
     conventions = family.sources[next(iter(member.words))].title
+    kind = "fast" if member.is_student else "accurate"
     return (
-        f"This is the accurate model for {language_name(member.lang)}. It finds {finds}, and it "
+        f"This is the {kind} model for {language_name(member.lang)}. It finds {finds}, and it "
         f"speaks the conventions of UD {conventions}."
     )
 
@@ -112,6 +131,7 @@ def card(member: Member, family: Family) -> str:
         + (OWN_SPLITS if any(not source.official for source, _ in member.results) else ""),
         score_table(member.rows),
         _entities(member, family),
+        verb_recall(member) if member.is_student else "",
         "## Where it is weak",
         "\n".join(f"- {line}" for line in weak if line) or "Its scores show no weak spot.",
         "## Data and licence",
@@ -143,14 +163,14 @@ def language_table(members: Sequence[Member], family: Family, cards: str) -> str
                 f"[`{member.name}`]({cards}/{member.name}/README.md)",
                 member.results[0][0].marked_title,
                 f"{round(sum(member.words.values()), -3):,}" if member.words else "",
-                *(f"{measures[name]:.1f}" for name in _COLUMNS),
+                *(f"{measures[name]:.1f}" for name in COLUMNS),
                 f"{measures['Entities']:.1f}" if "Entities" in measures else unscored,
                 " ".join(filter(None, weak)),
             ]
         )
     own = [member.measures for member in members if member.words]
-    means = (f"{mean(measures[name] for measures in own):.1f}" for name in _COLUMNS)
+    means = (f"{mean(measures[name] for measures in own):.1f}" for name in COLUMNS)
     rows.insert(len(own), [f"Mean of these {len(own)}", "", "", "", *means, "", ""])
-    header = ["Language", "Model", "Test set", "Training words", *_COLUMNS, "Entities"]
+    header = ["Language", "Model", "Test set", "Training words", *COLUMNS, "Entities"]
     table = markdown_table([*header, "Known weaknesses"], rows, numbers=range(3, len(header)))
     return f"{table}\n{OWN_SPLITS}\n"

@@ -69,7 +69,9 @@ def _finish(run: Run, family: Family, source: Path, workers: int) -> list[Member
     with atomic_folder(finished) as partial:
         for language in reversed(languages):  # The base is the last.
             _store(source / language.model_name, partial / language.model_name, recipe)
-    tests = {each.lang: _tests(run, family, each, finished / each.model_name) for each in languages}
+    tests = {
+        each.lang: tests_of(run, family, each, finished / each.model_name) for each in languages
+    }
     every = [test for own in tests.values() for test in own]
     results = dict(zip(every, score_tests(every, run.folder / PARSED, workers), strict=True))
     members = []
@@ -77,7 +79,7 @@ def _finish(run: Run, family: Family, source: Path, workers: int) -> list[Member
         own = [(family.sources[test.name], results[test]) for test in tests[language.lang]]
         entity_set = entity_key(language.entities) if language.entities else None
         member = Member(
-            language.model_name, language.lang, _training_words(language), entity_set, own
+            language.model_name, language.lang, training_words(language), entity_set, own
         )
         write_meta(finished / member.name, {"scores": member.rows})
         write_text(finished / member.name / "README.md", card(member, family))
@@ -111,24 +113,29 @@ def _store(model: Path, folder: Path, recipe: Recipe) -> None:
     save_model(model, folder, replace(recipe, name=folder.name, meta=meta | recipe.meta), [])
     (folder / "README.md").unlink(missing_ok=True)
     write_text(folder / "vocab/strings.json", "[]")
-    labels = srsly.read_json(folder / "meta.json")["labels"]
-    write_meta(folder, {"labels": {k: v for k, v in labels.items() if len(v) <= _MOST_LABELS}})
+    drop_long_labels(folder)
     make_whole(folder, model.with_name)
     if folder.name != recipe.name:
         share_with_base(folder, folder.with_name(recipe.name))
 
 
-def _tests(run: Run, family: Family, language: LanguageData, model: Path) -> list[Test]:
+def drop_long_labels(folder: Path) -> None:
+    labels = srsly.read_json(folder / "meta.json")["labels"]
+    write_meta(folder, {"labels": {k: v for k, v in labels.items() if len(v) <= _MOST_LABELS}})
+
+
+def tests_of(run: Run, family: Family, language: LanguageData, model: Path) -> list[Test]:
     files = {treebank.name: treebank.path("test") for treebank in language.treebanks}
     files |= {k: Path(run.fill(path)) for k, path in family.tests.get(language.lang, {}).items()}
-    tests = [Test(name, model, path) for name, path in files.items()]
+    first = language.treebanks[0].name if language.treebanks else None
+    tests = [Test(name, model, path, has_xpos=name == first) for name, path in files.items()]
     entities = language.entities
     if entities and not family.sources[entity_key(entities)].automatic:
         return with_entity_set(tests, entities)
     return tests
 
 
-def _training_words(language: LanguageData) -> dict[str, int]:
+def training_words(language: LanguageData) -> dict[str, int]:
     """By treebank. Counting lines is many times faster than reading sentences."""
     words = {}
     for treebank in language.treebanks:
@@ -139,7 +146,7 @@ def _training_words(language: LanguageData) -> dict[str, int]:
 
 def _all_sources(family: Family, data: Path) -> str:
     languages = read_languages(data).values()  # One that gets no model has still taught.
-    words = {name: n for language in languages for name, n in _training_words(language).items()}
+    words = {name: n for language in languages for name, n in training_words(language).items()}
     entities = [entity_key(each.entities) for each in languages if each.entities]
     return sources_table(family, [*words, *entities], words)
 

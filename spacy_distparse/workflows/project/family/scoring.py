@@ -42,6 +42,7 @@ class Test:
     model: Path
     treebank: Path | None = None
     entities: Entities | None = None
+    has_xpos: bool = False  # of the kind that the model gives, if it gives any
 
     @property
     def files(self) -> list[Path]:
@@ -103,6 +104,8 @@ def _score(job: tuple[Test, Path]) -> Result:
     if test.treebank:
         found = evaluate(gold, system)
         result["measures"] = {name: round(found[name].f1, 2) for name in MEASURES}
+        if test.has_xpos and any(tag != "_" for sentence in system for tag in sentence.xpos):
+            result["measures"]["XPOS"] = round(found["XPOS"].f1, 2)
         result["labels"] = {label: score[:3] for label, score in found.labels.items()}
         result["verb_features"] = {value: s[:3] for value, s in found.verb_features.items()}
     if test.entities:
