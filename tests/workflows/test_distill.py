@@ -316,9 +316,9 @@ def test_a_teacher_starts_from_the_general_model_and_says_what_it_starts_from(
     assert "xx_ud_trf" not in capsys.readouterr().err
 
 
-def test_a_feature_starts_with_the_other_languages_weights_for_it(sample, tmp_path):
+def test_a_feature_starts_with_the_other_languages_weights_for_it(sample):
     from spacy_distparse.pipeline.training.corpus import train_corpus
-    from spacy_distparse.workflows.distil.teacher import _start_features
+    from spacy_distparse.workflows.distil.teacher_features import copy_values
 
     def initialised(name):
         nlp = spacy.blank("xx")
@@ -333,8 +333,7 @@ def test_a_feature_starts_with_the_other_languages_weights_for_it(sample, tmp_pa
         return dict(zip(head.description["values"], head.network.weight.tolist(), strict=True))
 
     start, own = initialised("train.conllu"), initialised("dev.conllu")
-    start.to_disk(tmp_path)
     theirs, before = rows(start), rows(own)
-    _start_features(own, str(tmp_path))
+    copy_values(start.get_pipe("fog_morphologizer").network, own.get_pipe("fog_morphologizer"))
     assert before.keys() & theirs.keys() and before.keys() - theirs.keys()
     assert rows(own) == {value: theirs.get(value, row) for value, row in before.items()}

@@ -27,7 +27,7 @@ class Head(Protocol):
     loss_weight: float
 
     def targets(self, annotated: Annotated) -> np.ndarray:
-        """int [words]: each word's right class, or UNKNOWN."""
+        """int [words]: each word's right class, or UNKNOWN. More columns are the head's own."""
 
     def loss(self, summaries: Any, classes: np.ndarray) -> Any:
         """The summed loss, from the torch `summaries` [n, width] and their `classes` [n]."""
@@ -39,7 +39,7 @@ class TrainingBatch:
 
     words: Words
     targets: Targets
-    classes: dict[Head, np.ndarray]  # int [n], over the same words
+    classes: dict[Head, np.ndarray]  # int [n, ...], over the same words
     arc_filter: WordFilter | None = None
 
 
@@ -61,9 +61,11 @@ def training_batch(
     )
     vocabulary = backbone.description.vocabulary
     words, targets, places = training_arrays(examples, annotated, vocabulary, vectors)
-    classes = {head: np.full(len(words), UNKNOWN) for head in heads}
-    for head, column in classes.items():
-        column[places] = head.targets(annotated)
+    classes = {}
+    for head in heads:
+        own = head.targets(annotated)
+        classes[head] = np.full((len(words), *own.shape[1:]), UNKNOWN)
+        classes[head][places] = own
     arc_filter = word_filter(packed.docs, packed.rows, backbone.options.filter_min_length)
     arc_filter = arc_filter and arc_filter.spread(places, len(words))
     return TrainingBatch(words, targets, classes, arc_filter)

@@ -21,6 +21,7 @@ from ...words.readings.choice import Readings, with_combinations
 from ...words.readings.clauses import clause_clues
 from ...words.readings.rivals import OTHER_FEATS
 from ..backbone.backbone import Backbone
+from ..training.feature_targets import feature_loss, feature_targets
 from ..training.targets import Annotated
 from .word_columns import WordColumn
 
@@ -36,7 +37,8 @@ class Morphologizer(WordColumn):
 
     attribute, factory, score_name = MORPH, "fog_morphologizer", "morph"
     by_feature = False  # how it is initialised. A trained one follows its description.
-    notes_rivals = False  # in `doc.user_data[OTHER_FEATS]`, by token, for `distparse label`
+    adds_combinations = True  # to its table, from the examples that it learns from
+    notes_rivals = False  # in `doc.user_data[OTHER_FEATS]`, for `distparse label`
     _values: tuple[dict[str, Any], FeatureValues] | None = None
 
     def __init__(self, vocab: Vocab, shared: Backbone, name: str, by_feature: bool = False) -> None:
@@ -139,8 +141,9 @@ class Morphologizer(WordColumn):
             pairs.update((strings[tag], strings[bundle]) for tag, bundle in keys if tag and bundle)
             return group
 
-        new = super().describe(map(noted, groups) if "tags" in old else groups, old)
-        if "tags" in old:
+        adds_combinations = self.adds_combinations and "tags" in old
+        new = super().describe(map(noted, groups) if adds_combinations else groups, old)
+        if adds_combinations:
             new = with_combinations(new, pairs)
         if not ("values" in old if old["classes"] else self.by_feature):
             return new
@@ -159,12 +162,16 @@ class Morphologizer(WordColumn):
         self.shim.network = network
         return True
 
+    def targets(self, annotated: Annotated) -> np.ndarray:
+        classes = super().targets(annotated)
+        if "values" not in self.description:
+            return classes
+        return feature_targets(annotated, classes, self.description["values"])
+
     def class_loss(self, scores: Any, classes: np.ndarray) -> Any:
         if (values := self.feature_values) is None:
             return super().class_loss(scores, classes)
-        from ..training.objective import feature_loss
-
-        return feature_loss(scores, classes, values.rows, values.features)
+        return feature_loss(scores, classes, values)
 
     def class_ids(self, vocab: Vocab) -> list[int]:
         return [vocab.morphology.add(name) for name in self.classes]
@@ -180,5 +187,5 @@ def _note_rivals(docs: Sequence[Doc], tokens: np.ndarray, rivals: dict[int, str]
     for word, text in rivals.items():
         if text:
             number = firsts.searchsorted(tokens[word], "right") - 1
-            noted = docs[number].user_data.setdefault(OTHER_FEATS, {})
-            noted[int(tokens[word] - firsts[number])] = text
+            noted = docs[number].user_data.setdefault(OTHER_FEATS, [])
+            noted.append((int(tokens[word] - firsts[number]), text))

@@ -35,9 +35,9 @@ class InMemoryCorpus:
     sentences: Batch
     gold_from: int  # the first of the sentences that are a treebank's
     boundaries: np.ndarray  # float32 [n], as in `Targets`
-    classes: np.ndarray  # int16 [n, 3 + heads]: head, label, UPOS, then each head's class
     candidates: np.ndarray  # int16 [n, _HEADS_A_WORD]: the heads with the most votes, best first
     shares: np.ndarray  # float16 [n, _HEADS_A_WORD]: their votes
+    classes: list[np.ndarray]  # int16 [n, ...]: heads, labels, UPOS, then each head's targets
 
     @classmethod
     def read(
@@ -58,8 +58,10 @@ class InMemoryCorpus:
                     gold_from += len(batch.targets.sentences) * (examples is labelled)
         columns = map(np.concatenate, zip(*parts, strict=True))
         ids, spaces, paragraph_starts, starts, lengths, *answers = columns
+        boundaries, candidates, shares, *classes = answers
         words = Words(ids, list(numbers), spaces, paragraph_starts)
-        return cls(heads, words, Batch(starts, lengths), gold_from, *answers)
+        sentences = Batch(starts, lengths)
+        return cls(heads, words, sentences, gold_from, boundaries, candidates, shares, classes)
 
     def batches(
         self, batch_words: int, gold_share: Callable[[int], float], seed: int
@@ -98,8 +100,9 @@ class InMemoryCorpus:
             spaces=all_words.spaces[at],
             paragraph_starts=all_words.paragraph_starts[at],
         )
-        classes = self.classes[at].T.astype(np.int64, order="C")
-        classes[:, len(own) :] = UNKNOWN
+        classes = [column[at].astype(np.int64) for column in self.classes]
+        for column in classes:
+            column[len(own) :] = UNKNOWN
         heads, labels, upos, *others = classes
         targets = Targets(
             sentences,
@@ -184,9 +187,9 @@ def _columns(batch: TrainingBatch, numbers: dict[str, int], offset: int) -> tupl
         targets.sentences.starts + offset,
         targets.sentences.lengths,
         targets.boundaries,
-        np.transpose(classes).astype(np.int16, order="C"),
         candidates,
         shares,
+        *(column.astype(np.int16) for column in classes),
     )
 
 

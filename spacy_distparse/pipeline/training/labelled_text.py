@@ -33,6 +33,7 @@ from ...errors import DistparseError
 from ...treebank.conllu import format_sentence, parse_conllu, read_conllu
 from ..doc_io.conllu.docs import sentences_to_word_doc
 from .corpus import VOTES, passages, read_passages
+from .rare_values import verb_values
 from .whole_tokens import WHOLE_EVERY, Voted, is_left_whole, with_whole_tokens
 
 _ENDINGS = (".conllu", ".conllu.gz", ".conll", ".conll.gz")
@@ -78,12 +79,12 @@ def _is_unfinished(path: Path) -> bool:
 class Piece:
     """A few sentences of running text, in about 100 bytes a word."""
 
-    __slots__ = ("_notes", "_table", "_text", "size")
+    __slots__ = ("_notes", "_table", "_text", "size", "verb_values")
 
     def __init__(self, vocab: Vocab, passage: list[Voted]) -> None:
         sentences, votes = zip(*passage, strict=True)
         doc = sentences_to_word_doc(vocab, sentences)
-        self.size = len(doc)
+        self.size, self.verb_values = len(doc), verb_values(sentences)
         self._notes = doc.user_data | ({} if votes[0] is None else {VOTES: list(votes)})
         table = doc.to_array([ORTH, SPACY, SENT_START, *_ANNOTATIONS])
         self._table = zlib.compress(table.T.tobytes(), 1)

@@ -13,6 +13,7 @@ from ...errors import DistparseError
 from .corpus import Reader, Unit, make_example, sentence_examples
 from .labelled_text import Piece, find_shards, read_pieces, treebank_pieces
 from .noise import add_noise
+from .rare_values import copies
 
 _LAST_STRETCH = 0.8
 _PIECES_A_SHUFFLE = 20_000
@@ -57,6 +58,7 @@ class MixedCorpus:
     seed: int
     unit: Unit
     endless: bool
+    rare_share: float = 0.0
     _place: _Place | None = field(default=None, init=False)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
@@ -87,6 +89,9 @@ class MixedCorpus:
         pieces = (piece for shard in order for piece in read_pieces(nlp, shard, self.dev))
         pool = None
         for pool in minibatch(pieces, _PIECES_A_SHUFFLE):
+            if self.rare_share:
+                counts = copies([piece.verb_values for piece in pool], self.rare_share, generator)
+                pool = [piece for piece, n in zip(pool, counts, strict=True) for _ in range(n)]
             yield from generator.sample(pool, len(pool))
         if pool is None:
             raise DistparseError(f"{shards[0]} has only dev sentences and very long ones.")
@@ -130,19 +135,22 @@ def mixed_corpus(
     seed: int = 0,
     unit: Unit = "sentence",
     endless: bool = True,
+    rare_share: float = 0.0,
 ) -> Reader:
     """A shuffled stream of sentences or, several times as fast, of paragraphs.
 
     The treebank supplies `gold_share` of the words, and `final_gold_share` in the last fifth of
     `steps` batches of `batch_words`. `noise` is the share of paragraphs that `add_noise` changes.
     Unless it is `endless`, each reading is the next pass over the labelled text: an epoch for
-    `spacy train`, and an end for `spacy debug data`.
+    `spacy train`, and an end for `spacy debug data`. A verb's person, mood or tense that less than
+    `rare_share` of the labelled paragraphs have is sampled up.
     """
     if not (0 <= gold_share < 1 and 0 <= final_gold_share < 1):
         raise DistparseError("gold_share and final_gold_share must be at least 0 and below 1.")
     shares = gold_share, final_gold_share
+    words = steps * batch_words
     return MixedCorpus(
-        labelled, treebank, dev, steps * batch_words, shares, noise, max_shards, seed, unit, endless
+        labelled, treebank, dev, words, shares, noise, max_shards, seed, unit, endless, rare_share
     )
 
 

@@ -32,23 +32,6 @@ def class_loss(scores: torch.Tensor, classes: np.ndarray) -> torch.Tensor:
     )
 
 
-def feature_loss(
-    scores: torch.Tensor, classes: np.ndarray, rows: np.ndarray, features: np.ndarray
-) -> torch.Tensor:
-    """Summed cross-entropy of `scores` [n, values], with a softmax for each feature.
-
-    `rows` [classes, features] are each class's values, and `features` [values] their features.
-    """
-    known = np.flatnonzero(classes != UNKNOWN)
-    scores = scores.float()[torch.as_tensor(known, device=scores.device)]
-    right = torch.as_tensor(rows[classes[known]], device=scores.device)
-    columns = torch.as_tensor(features, device=scores.device).expand_as(scores)
-    zeros = scores.new_zeros(right.shape)
-    tops = zeros.scatter_reduce(1, columns, scores.detach(), "amax", include_self=False)
-    shifted = scores - tops.gather(1, columns)
-    return (zeros.scatter_add(1, columns, shifted.exp()).log() - shifted.gather(1, right)).sum()
-
-
 def _encode(
     encoder: torch.nn.Module,
     words: Words,

@@ -23,6 +23,8 @@ LEAST_SHARE = 1e-4  # of the commonest class's, so that the network can always o
 UNLISTED_WHOLE, UNLISTED_VERB, UNLISTED_OTHER = 50.0, 20.0, 5.0
 DISAGREEMENT = 12.0  # the cost of a person that a subject in the first or second does not have
 CLAUSE_WEIGHT = 1.0  # of what a verb's clause says
+# A student has learned what the biases and counts told its teacher, but for the rarest words.
+DISTILLED_WEIGHT = 0.5
 
 _CACHED_WORDS = 8192
 _WORDS_AT_ONCE = 512
@@ -58,7 +60,8 @@ class Readings:
     - `listed`, if any, gives a form the classes of its longest ending there;
     - `table_classes` is how many classes those two know. They cost a later one nothing;
     - `clauses`, if any, has what `learn_clauses` found;
-    - `external_tags` has, for each UPOS, the values of `ExtPos` that a rule may give it.
+    - `external_tags` has, for each UPOS, the values of `ExtPos` that a rule may give it;
+    - `distilled` says that the network has learned from a teacher with this table.
     """
 
     def __init__(self, description: dict[str, Any], lang: str = "xx") -> None:
@@ -66,6 +69,7 @@ class Readings:
         self.size = len(description["classes"])
         self.empty = description["classes"].index("_")
         self.has_external_tag = np.array(["ExtPos=" in name for name in description["classes"]])
+        self.weight = DISTILLED_WEIGHT if description.get("distilled") else 1.0
         self.known = description.get("table_classes", 0)
         self.tags = {
             tag: (np.array(own["classes"], dtype=int), np.array(own["biases"], dtype=np.float32))
@@ -154,14 +158,14 @@ class Readings:
         classes, biases = self.tags[tag]
         evidence = np.zeros(len(classes))
         if self.counts and (rows := list(self.counts.find(tag, form))):
-            evidence += form_scores(self._shares(rows)[classes])
+            evidence += self.weight * form_scores(self._shares(rows)[classes])
         if self.listed and (rows := list(self.listed.find(listed_tag(tag), form))):
             of_verb = UNLISTED_WHOLE if self.listed.has_whole("VERB", form) else UNLISTED_VERB
             costs = np.full(self.size, of_verb if tag in VERBS else UNLISTED_OTHER)
             costs[rows[-1][0]] = 0
             evidence -= costs[classes]
         evidence[classes >= self.known] = 0
-        return (biases + evidence).astype(np.float16)
+        return (self.weight * biases + evidence).astype(np.float16)
 
     def _shares(self, rows: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
         """[classes]: Witten-Bell smoothing of each ending's counts by those of the shorter ones."""

@@ -158,10 +158,10 @@ def label_shard(shard: Shard) -> int:
         preset_certain_boundaries(docs)
         for doc in nlp.pipe(docs):
             _require_trees(doc, shard.teacher)
-            confidence = read_confidence(doc)
+            confidence, rivals = read_confidence(doc), dict(doc.user_data.get(OTHER_FEATS, ()))
             for number, (sentence, tokens) in enumerate(export(doc)):
                 sentence.comments = [] if number else ["# newpar"]
-                _add_rivals(sentence, tokens, doc.user_data.get(OTHER_FEATS, {}))
+                _add_rivals(sentence, tokens, rivals)
                 sentences.append(sentence)
                 votes.append(teacher_votes(sentence, np.array(tokens), confidence))
         write_conllu(shard.path, sentences)

@@ -34,6 +34,7 @@ from .drop_in import as_drop_in, tag_jointly
 from .earlier_student import go_on_from, keep_labels, renew_segmenter, start_new_words
 from .samples import count_words, write_dev_sample, write_word_sample
 from .student_words import student_tokenizer
+from .teacher_features import learn_by_feature, take_table
 from .teacher_vectors import teacher_vectors
 from .vocabulary import fit_into, parser_of, trim_vocabulary
 from .xpos import has_xpos, tagger_of, with_xpos
@@ -213,6 +214,7 @@ def _start_with_teacher(
 ) -> Language:
     if lang not in (None, teacher.lang):
         raise DistparseError(f"--lang is {lang}, and the teacher's language is {teacher.lang}.")
+    learn_by_feature(settings, teacher)
     source = teacher.config.interpolate()
     settings["nlp"] |= {"lang": teacher.lang, "tokenizer": source["nlp"]["tokenizer"]}
     if not settings["paths"].get("transformer"):
@@ -223,6 +225,7 @@ def _start_with_teacher(
         nlp.vocab.lookups.set_table("lexeme_norm", teacher.vocab.lookups.get_table("lexeme_norm"))
     if not (settings["paths"]["transformer"] or start_from):
         _start_embeddings(nlp, teacher)
+    take_table(nlp, teacher)
     return nlp
 
 

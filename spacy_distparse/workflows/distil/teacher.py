@@ -23,6 +23,7 @@ from ..project.configs import config_path
 from ..train.run import origin_of, training_run
 from ..train.treebank import check_language
 from .student import finished
+from .teacher_features import copy_values
 
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 _WHOLE_RATE = 0.00008  # The config's rate suits adapters, and would wreck other weights.
@@ -67,7 +68,8 @@ def train_teacher(
     with training_run(output / "model-last", origin_of(config), overwrite=overwrite) as run:
         nlp = init_nlp(config)
         if start_from and config["components"][_FEATURES].get("by_feature"):
-            _start_features(nlp, start_from)
+            source: Any = load_pipeline(start_from).get_pipe(_FEATURES)
+            copy_values(source.network, nlp.get_pipe(_FEATURES))  # type: ignore[arg-type]
         run.train(nlp, device)
         nlp = finished_teacher(run.best, dev)
         if start_from and is_ready(start_from):  # A folder's path would mean nothing to others.
@@ -149,19 +151,6 @@ def _config_after(teacher: str, lang: str, given: tuple[str, int | None, int | N
         if start["components"].get(_FEATURES, {}).get("by_feature"):
             config["components"][_FEATURES]["by_feature"] = True
     return config
-
-
-def _start_features(nlp: Language, teacher: str) -> None:
-    """Each value of a feature, such as Case=Dat, starts with that teacher's weights for it."""
-    source: Any = load_pipeline(teacher).get_pipe(_FEATURES)
-    own: Any = nlp.get_pipe(_FEATURES)
-    known = source.description.get("values", [])
-    values = own.description.get("values", [])
-    rows = [row for row, value in enumerate(values) if value in known]
-    theirs = source.network.state_dict()
-    for name, weights in own.network.state_dict().items():
-        weights[rows] = theirs[name][[known.index(values[row]) for row in rows]]
-    own.shim.weights_changed()
 
 
 def _config(lang: str, transformer: str, layers: int | None, rank: int | None) -> Config:

@@ -12,6 +12,7 @@ from spacy.vocab import Vocab
 
 from ....errors import DistparseError
 from ....treebank.sentence import Sentence, word_on_cycle
+from ....words.readings.rivals import OTHER_FEATS, find_rivals
 from ....words.splitting.surfaces import split_surface
 from ..multiwords import mark_multiwords
 from ..uncut.rows import WordRows
@@ -85,6 +86,8 @@ def sentences_to_word_doc(
     if multiwords:
         mark_multiwords(doc, multiwords, surfaces=surfaces)
     columns = _tag_columns(vocab, sentences, annotations)
+    if "MORPH" in annotations and (rivals := find_rivals(m for s in sentences for m in s.misc)):
+        doc.user_data[OTHER_FEATS] = rivals
     if "HEAD" in annotations or "DEP" in annotations:
         columns |= _tree_columns(vocab, sentences, labelled="DEP" in annotations)
         arcs = (arc for s in sentences for arc in zip(s.heads, s.deprels, strict=True))
