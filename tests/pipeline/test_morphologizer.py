@@ -8,16 +8,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import spacy
+import torch
 from spacy.tokens import Doc
 from udtools import Validator
 
 from spacy_distparse import doc_to_sentences
 from spacy_distparse.errors import DistparseError
 from spacy_distparse.parsing.ud_rules import external_tag
+from spacy_distparse.pipeline.backbone.learning import training_batch
 from spacy_distparse.pipeline.training.corpus import train_corpus
+from spacy_distparse.pipeline.training.in_memory import InMemoryCorpus
+from spacy_distparse.pipeline.training.labelled_text import find_shards
+from spacy_distparse.pipeline.training.mixed_corpus import mixed_corpus
 from spacy_distparse.pipeline.training.optimizer import create_optimizer
-from spacy_distparse.treebank.conllu import Sentence, format_sentence, write_conllu
-from spacy_distparse.words.feature_values import FeatureValues, values_of
+from spacy_distparse.treebank.conllu import Sentence, format_sentence, read_conllu, write_conllu
+from spacy_distparse.words.feature_values import FeatureValues, parsed, values_of
+from spacy_distparse.workflows.distil.label_text import label_text
+from spacy_distparse.workflows.distil.student import train_student
 from spacy_distparse.workflows.multilingual.features import (
     feature_table,
     morphologizer_for,
@@ -158,3 +165,55 @@ def test_a_table_with_values_that_were_not_learned_is_refused(joint):
     saved = joint[0].get_pipe("fog_morphologizer").shim.saved
     with pytest.raises(DistparseError, match="has not learned Case=, Case=Erg"):
         morphologizer_for(saved, {"classes": ["Case=Erg"]})
+
+
+def test_a_teachers_probabilities_are_learned_from_docs_and_from_memory(joint, tmp_path):
+    nlp = pickle.loads(pickle.dumps(joint[0]))
+    head, backbone = nlp.get_pipe("fog_morphologizer"), nlp.get_pipe("fog_parser").backbone
+    misc = ["_", "OtherFeats=Person:2:0.25;Tense::0.125;Case:Erg:0.5;Mood:Ind|SpaceAfter=No"]
+    write_conllu(tmp_path / "own.conllu", [replace(SENTENCES[0], misc=misc)])
+    read = mixed_corpus(str(tmp_path), None, None, 1, 1, noise=0, unit="paragraph", endless=False)
+    streamed = training_batch(backbone, list(read(nlp)), [head])
+    kept = InMemoryCorpus.read(backbone, [head], read(nlp)).batch(np.arange(1), range(2))
+
+    values = head.description["values"]
+    doubts = {"Person=2": 0.25, "Person=3": 0.75, "Tense=": 0.125, "Tense=Pres": 0.875}
+    scores, wanted = torch.randn(4, len(values)), 0
+    for name in {value.partition("=")[0] for value in values}:
+        own = [place for place, value in enumerate(values) if value.startswith(f"{name}=")]
+        for word, bundle in enumerate(SENTENCES[0].feats):
+            shares = {f"{name}={parsed(bundle).get(name, '')}": 1.0} | (doubts if word else {})
+            right = torch.tensor([shares.get(values[place], 0.0) for place in own])
+            wanted += torch.nn.functional.cross_entropy(scores[word, own], right)
+    torch.testing.assert_close(head.class_loss(scores[:2], streamed.classes[head]), wanted)
+    torch.testing.assert_close(head.class_loss(scores, kept.classes[head]), wanted)
+
+
+def test_text_with_a_rare_value_is_sampled_up(tmp_path):
+    def with_person(form, person):
+        own = sentence([f"{form} VERB {FINITE.format(person)} 0 root"])
+        return replace(own, comments=["# newpar"])
+
+    write_conllu(
+        tmp_path / "own.conllu", [with_person("habla", 3)] * 39 + [with_person("hablo", 1)]
+    )
+    read = mixed_corpus(str(tmp_path), None, None, 1, 1, noise=0, endless=False, rare_share=0.1)
+    forms = [example.reference[0].text for example in read(spacy.blank("es"))]
+    assert (forms.count("habla"), forms.count("hablo")) == (39, 2)
+
+
+def test_a_student_gets_its_teachers_table_and_no_refused_feature(nlp, spanish, tmp_path):
+    """The teacher has never seen "hablas", and the treebank has a style that UD refuses."""
+    nlp.get_pipe("fog_morphologizer").network.weight.data *= 0.01  # It is in doubt.
+    nlp.to_disk(teacher := tmp_path / "teacher")
+    (tmp_path / "text.txt").write_text("tú canta\n\nhablo cosas\n" * 10, "utf-8")
+    list(label_text(tmp_path / "text.txt", str(teacher), labelled := tmp_path / "labelled"))
+    assert "OtherFeats=Number:" in format_sentence([*read_conllu(find_shards(labelled)[0])][1])
+
+    train = spanish.treebanks[0].path("train")
+    options = {"train": train, "dev": train, "width": 16, "passes": 5, "batch_words": 50}
+    train_student(labelled, str(teacher), tmp_path / "student", in_memory=True, **options)
+    student = spacy.load(tmp_path / "student")
+    assert features(student, "tú hablas", pos=["PRON", "VERB"])[1] == FINITE.format(2)
+    own, theirs = (each.get_pipe("fog_morphologizer").description for each in (student, nlp))
+    assert own["tags"] == theirs["tags"]
