@@ -84,7 +84,7 @@ class Piece:
     def __init__(self, vocab: Vocab, passage: list[Voted]) -> None:
         sentences, votes = zip(*passage, strict=True)
         doc = sentences_to_word_doc(vocab, sentences)
-        self.size, self.verb_values = len(doc), verb_values(sentences)
+        self.size, self.verb_values = len(doc), [*map(verb_values, sentences)]
         self._notes = doc.user_data | ({} if votes[0] is None else {VOTES: list(votes)})
         table = doc.to_array([ORTH, SPACY, SENT_START, *_ANNOTATIONS])
         self._table = zlib.compress(table.T.tobytes(), 1)
@@ -93,6 +93,12 @@ class Piece:
     def passage(self) -> list[Voted]:
         sentences = parse_conllu(zlib.decompress(self._text).decode())
         return list(zip(sentences, self._notes.get(VOTES, repeat(None)), strict=False))
+
+    def part(self, vocab: Vocab, sentences: list[int]) -> "Piece":
+        if len(sentences) == len(self.verb_values):
+            return self
+        passage = self.passage()
+        return Piece(vocab, [passage[place] for place in sentences])
 
     def example(self, vocab: Vocab) -> Example:
         """All the sentences as one Example. `vocab` is the one that the piece was made with."""

@@ -13,7 +13,7 @@ from ...errors import DistparseError
 from .corpus import Reader, Unit, make_example, sentence_examples
 from .labelled_text import Piece, find_shards, read_pieces, treebank_pieces
 from .noise import add_noise
-from .rare_values import copies
+from .rare_values import extra_copies
 
 _LAST_STRETCH = 0.8
 _PIECES_A_SHUFFLE = 20_000
@@ -90,8 +90,9 @@ class MixedCorpus:
         pool = None
         for pool in minibatch(pieces, _PIECES_A_SHUFFLE):
             if self.rare_share:
-                counts = copies([piece.verb_values for piece in pool], self.rare_share, generator)
-                pool = [piece for piece, n in zip(pool, counts, strict=True) for _ in range(n)]
+                values = [piece.verb_values for piece in pool]
+                extra = extra_copies(values, self.rare_share, generator)
+                pool += [pool[number].part(nlp.vocab, chosen) for number, chosen in extra]
             yield from generator.sample(pool, len(pool))
         if pool is None:
             raise DistparseError(f"{shards[0]} has only dev sentences and very long ones.")
@@ -143,7 +144,7 @@ def mixed_corpus(
     `steps` batches of `batch_words`. `noise` is the share of paragraphs that `add_noise` changes.
     Unless it is `endless`, each reading is the next pass over the labelled text: an epoch for
     `spacy train`, and an end for `spacy debug data`. A verb's person, mood or tense that less than
-    `rare_share` of the labelled paragraphs have is sampled up.
+    `rare_share` of the labelled sentences have is sampled up.
     """
     if not (0 <= gold_share < 1 and 0 <= final_gold_share < 1):
         raise DistparseError("gold_share and final_gold_share must be at least 0 and below 1.")

@@ -1,8 +1,8 @@
-"""Sampling up the text in which a verb has a rare person, mood or tense."""
+"""Sampling up the sentences in which a verb has a rare person, mood or tense."""
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from ...treebank.sentence import Sentence
@@ -12,10 +12,10 @@ from ...words.readings.clauses import VERBS
 _MOST_COPIES = 3
 
 
-def verb_values(sentences: Iterable[Sentence]) -> frozenset[str]:
+def verb_values(sentence: Sentence) -> tuple[str, ...]:
     """Each verb's mood with its tense, and its person with its number."""
-    words = (word for own in sentences for word in zip(own.upos, own.feats, strict=True))
-    return frozenset(value for tag, feats in words if tag in VERBS for value in _of_verb(feats))
+    words = zip(sentence.upos, sentence.feats, strict=True)
+    return tuple({value for tag, feats in words if tag in VERBS for value in _of_verb(feats)})
 
 
 @lru_cache(maxsize=4096)
@@ -24,14 +24,20 @@ def _of_verb(bundle: str) -> list[str]:
     return [f"{own[first]} {own.get(second)}" for first, second in pairs if first in own]
 
 
-def copies(
-    values: Sequence[frozenset[str]], rare_share: float, generator: random.Random
-) -> list[int]:
-    """How often to read each piece of text, given the `verb_values` of each.
+def extra_copies(
+    passages: Sequence[Sequence[tuple[str, ...]]], rare_share: float, generator: random.Random
+) -> Iterator[tuple[int, list[int]]]:
+    """What to read once more: a passage and some of its sentences, given their `verb_values`.
 
-    One whose rarest value is in a quarter of `rare_share` of the pieces is read twice, on average.
+    A sentence whose rarest value is in a quarter of `rare_share` of them is read twice on average.
     """
-    counts = Counter(value for own in values for value in own)
-    usual = rare_share * len(values)
-    rates = (max((usual / counts[value] for value in own), default=0) ** 0.5 for own in values)
-    return [int(min(max(rate, 1), _MOST_COPIES) + generator.random()) for rate in rates]
+    counts = Counter(value for passage in passages for own in passage for value in own)
+    usual = rare_share * sum(map(len, passages))
+    rates = {value: (usual / count) ** 0.5 for value, count in counts.items()}
+    for number, passage in enumerate(passages):
+        copies = [
+            max(map(rates.__getitem__, own), default=0) + generator.random() for own in passage
+        ]
+        for copy in range(2, _MOST_COPIES + 1):
+            if chosen := [place for place, own in enumerate(copies) if own >= copy]:
+                yield number, chosen

@@ -8,7 +8,7 @@ from thinc.api import Config
 from ...pipeline.components.morphologizer import Morphologizer
 from ...words.feature_values import values_of
 
-_RARE_SHARE = 0.1  # See `mixed_corpus`. It adds about a tenth to the text.
+_RARE_SHARE = 0.07  # See `mixed_corpus`. It adds about a tenth to the text.
 # A student's encoder learns from the labelled text what `clauses` told the teacher.
 _TABLE = "classes", "tags", "table_classes", "counts", "listed", "external_tags"
 
