@@ -33,31 +33,35 @@ class WordEmbedding(nn.Module, TableRows):
         # Rare words are often hidden in training, which teaches the network unknown ones.
         self.hide_rates = np.zeros(len(self.table), dtype=np.float32)
         self.hide_rates[1 + buckets :] = 0.02 + 0.8 / (0.8 + np.array([*counts.values()]))
-        self._rows: dict[str, list[int]] = {}
+        self._rows: dict[str, bytes] = {}
 
-    def _cached_rows(self, word: str) -> list[int]:
-        if len(word) > _LONGEST_CACHED:
-            return self.rows(word)
-        rows = self._rows.get(word)
-        if rows is None:
+    def _cached_rows(self, word: str) -> bytes:
+        """`rows` as int32. Many of these join far faster than lists become an array."""
+        if (rows := self._rows.get(word)) is None:
+            rows = np.array(self.rows(word), dtype=np.int32).tobytes()
             if len(self._rows) >= _CACHED_WORDS:
                 self._rows.clear()
-            rows = self._rows[word] = self.rows(word)
+            if len(word) <= _LONGEST_CACHED:
+                self._rows[word] = rows
         return rows
 
     def forward(self, words: Words) -> torch.Tensor:
         """Return [n, width]. The table's gradient is sparse."""
         types, type_of = np.unique(words.ids, return_inverse=True)
-        rows = np.array([self._cached_rows(words.strings[key]) for key in types.tolist()])
+        joined = b"".join([self._cached_rows(words.strings[key]) for key in types.tolist()])
+        rows = np.frombuffer(joined, dtype=np.int32).reshape(len(types), -1)
         own = rows[type_of, 0]
         if self.training:
             own = np.where(torch.rand(len(own)).numpy() < self.hide_rates[own], 0, own)
-        used = np.union1d(rows, [0])
+        is_used = np.zeros(len(self.table), dtype=bool)
+        is_used[rows] = is_used[0] = True
+        used, places = np.flatnonzero(is_used), np.empty(len(self.table), dtype=np.int64)
+        places[used] = np.arange(len(used))
         table = functional.embedding(self._tensor(used), self.table, sparse=True)
-        spelling = self._tensor(used.searchsorted(rows[:, 1:]))
+        spelling = self._tensor(places[rows[:, 1:]])
         sums = functional.embedding_bag(spelling, table, mode="sum", padding_idx=0)
         # Row 0 stands for the unknown word here, where it is not padding.
-        own_vectors = table.index_select(0, self._tensor(used.searchsorted(own)))
+        own_vectors = table.index_select(0, self._tensor(places[own]))
         return self.norm(sums.index_select(0, self._tensor(type_of)) + own_vectors)
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:

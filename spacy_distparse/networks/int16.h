@@ -14,6 +14,7 @@
 #define TILE 6         /* rows computed together: 12 sums and 4 operands fill the registers */
 #define WIDE 4         /* panels computed together with AVX-512 VNNI, in 24 sums */
 #define LINES 96       /* lines rounded at once: a multiple of PANEL and TILE */
+#define AHEAD 8        /* steps of depth that are fetched early, as they may lie pages apart */
 
 /* One of the two strides is 1. */
 typedef struct {
@@ -26,11 +27,14 @@ typedef struct {
 
 #define AVX2 __attribute__((target("avx2,fma")))
 #define INLINE AVX2 static inline __attribute__((always_inline))
+#define VNNI __attribute__((target("avx2,fma,avx512f,avx512vnni")))
 #define UNROLLED _Pragma("GCC unroll 6")
 
 static int has_int16_products(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 }
+
+static int has_vnni(void) { return __builtin_cpu_supports("avx512vnni"); }
 
 INLINE ptrdiff_t at_most(ptrdiff_t x, ptrdiff_t limit) { return x < limit ? x : limit; }
 
@@ -72,8 +76,10 @@ INLINE void round_across(const float *x, ptrdiff_t stride, int count, int depth,
                          uint32_t *__restrict pairs, float *__restrict scales) {
     uint32_t sizes[LINES] = {0};
     float steps[LINES];
-    for (int k = 0; k < depth; k++)
+    for (int k = 0; k < depth; k++) {
+        for (int i = 0; i < count; i += 16) __builtin_prefetch(x + (k + AHEAD) * stride + i);
         for (int i = 0; i < count; i++) sizes[i] = larger(sizes[i], x[k * stride + i]);
+    }
     for (int i = 0; i < count; i++) steps[i] = 1 / (scales[i] = scale_for(sizes[i]));
     for (int k = 0; k < depth; k += 2, pairs += LINES) {
         const int is_whole = k + 1 < depth;
@@ -84,25 +90,60 @@ INLINE void round_across(const float *x, ptrdiff_t stride, int count, int depth,
     }
 }
 
+/* The first `count` of 16 lanes. */
+INLINE __mmask16 lanes(int count) { return count < 16 ? (1 << count) - 1 : 0xffff; }
+
+/* As `round_line`. It fills `pairs` with zeros up to a multiple of 16 values. */
+VNNI static float wide_round_line(const float *x, int depth, uint32_t *pairs) {
+    __m512i sizes = _mm512_setzero_si512();
+    for (int k = 0; k < depth; k += 16) {
+        const __m512 own = _mm512_abs_ps(_mm512_maskz_loadu_ps(lanes(depth - k), x + k));
+        sizes = _mm512_max_epu32(sizes, _mm512_castps_si512(own));
+    }
+    const float scale = scale_for(_mm512_reduce_max_epu32(sizes));
+    const __m512 steps = _mm512_set1_ps(1 / scale);
+    for (int k = 0; k < depth; k += 16) {
+        const __m512 own = _mm512_mul_ps(_mm512_maskz_loadu_ps(lanes(depth - k), x + k), steps);
+        _mm256_storeu_si256((__m256i *)(pairs + k / 2), _mm512_cvtepi32_epi16(_mm512_cvtps_epi32(own)));
+    }
+    return scale;
+}
+
+VNNI static void wide_round_across(const float *x, ptrdiff_t stride, int count, int depth,
+                                   uint32_t *pairs, float *scales) {
+    round_across(x, stride, count, depth, pairs, scales);
+}
+
+/* Rounds `count` lines of `m` from `first` on, in the block that starts at `k`. `pairs` is
+ * [LINES][PAIRS] if a line's values are neighbours, and otherwise [PAIRS][LINES]. */
+AVX2 static void round_lines(Lines m, ptrdiff_t first, int count, ptrdiff_t k, uint32_t *pairs,
+                             float *scales) {
+    const float *x = m.values + first * m.line_stride + k * m.depth_stride;
+    const int depth = (int)at_most(m.depth - k, BLOCK), is_wide = has_vnni();
+    if (m.depth_stride == 1)
+        for (int i = 0; i < count; i++, x += m.line_stride, pairs += PAIRS)
+            scales[i] = is_wide ? wide_round_line(x, depth, pairs) : round_line(x, depth, pairs);
+    else if (is_wide) wide_round_across(x, m.depth_stride, count, depth, pairs, scales);
+    else round_across(x, m.depth_stride, count, depth, pairs, scales);
+}
+
 /* Lays out a right factor as `panels` [blocks][width / PANEL][PAIRS][PANEL] and `scales`
  * [blocks][width], where `width` is the columns rounded up to whole panels. */
 AVX2 static void round_right(Lines b, uint32_t *panels, float *scales) {
     const ptrdiff_t width = (b.lines + PANEL - 1) / PANEL * PANEL;
     uint32_t pairs[PAIRS * LINES] = {0};
     for (ptrdiff_t k = 0; k < b.depth; k += BLOCK, panels += width * PAIRS, scales += width) {
-        const int depth = (int)at_most(b.depth - k, BLOCK), half = (depth + 1) / 2;
+        const int half = (int)(at_most(b.depth - k, BLOCK) + 1) / 2;
         for (ptrdiff_t first = 0; first < b.lines; first += LINES) {
             const int count = (int)at_most(b.lines - first, LINES);
-            const float *x = b.values + first * b.line_stride + k * b.depth_stride;
             uint32_t *out = panels + first * PAIRS;
+            round_lines(b, first, count, k, pairs, scales + first);
             if (b.depth_stride == 1) {
                 for (int i = 0; i < count; i++) {
-                    scales[first + i] = round_line(x + i * b.line_stride, depth, pairs);
                     uint32_t *column = out + i / PANEL * PANEL * PAIRS + i % PANEL;
-                    for (int p = 0; p < half; p++) column[p * PANEL] = pairs[p];
+                    for (int p = 0; p < half; p++) column[p * PANEL] = pairs[i * PAIRS + p];
                 }
             } else {
-                round_across(x, b.depth_stride, count, depth, pairs, scales + first);
                 for (int i = 0; i < count; i += PANEL)
                     for (int p = 0; p < half; p++)
                         memcpy(out + i * PAIRS + p * PANEL, pairs + p * LINES + i, 4 * PANEL);
@@ -154,73 +195,76 @@ INLINE void tile(const uint32_t *a, int row_stride, int pair_stride, const float
     }
 }
 
-/* As `tile`, for WIDE whole panels. */
-__attribute__((target("avx512f,avx512vnni"))) static void
-wide_tile(const uint32_t *a, int row_stride, int pair_stride, const float *a_scales,
-          const uint32_t *b, const float *b_scales, int half, int rows, float *out,
-          ptrdiff_t out_stride, int adds) {
+/* As `tile`, for the `count` panels that hold `columns`. */
+VNNI static inline __attribute__((always_inline)) void
+panels_tile(const int count, const uint32_t *a, int row_stride, int pair_stride,
+            const float *a_scales, const uint32_t *b, const float *b_scales, int half, int rows,
+            int columns, float *out, ptrdiff_t out_stride, int adds) {
     __m512i sums[TILE][WIDE], right[WIDE];
-    UNROLLED for (int r = 0; r < TILE; r++) UNROLLED for (int w = 0; w < WIDE; w++) {
+    UNROLLED for (int r = 0; r < TILE; r++) UNROLLED for (int w = 0; w < count; w++) {
         sums[r][w] = _mm512_setzero_si512();
         __builtin_prefetch(out + r * out_stride + w * PANEL, 1);
     }
     for (int p = 0; p < half; p++, a += pair_stride, b += PANEL) {
-        UNROLLED for (int w = 0; w < WIDE; w++) right[w] = _mm512_loadu_si512(b + w * PANEL * PAIRS);
+        UNROLLED for (int w = 0; w < count; w++) right[w] = _mm512_loadu_si512(b + w * PANEL * PAIRS);
         UNROLLED for (int r = 0; r < TILE; r++) {
             const __m512i pair = _mm512_set1_epi32((int32_t)a[r * row_stride]);
-            UNROLLED for (int w = 0; w < WIDE; w++)
+            UNROLLED for (int w = 0; w < count; w++)
                 __asm__("vpdpwssd %2, %1, %0" : "+v"(sums[r][w]) : "v"(pair), "v"(right[w]));
         }
     }
-    UNROLLED for (int w = 0; w < WIDE; w++) {
+    UNROLLED for (int w = 0; w < count; w++) {
         const __m512 scales = _mm512_loadu_ps(b_scales + w * PANEL);
+        const __mmask16 kept = lanes(columns - w * PANEL);
         UNROLLED for (int r = 0; r < TILE; r++) {
             if (r >= rows) continue;
             float *o = out + r * out_stride + w * PANEL;
             __m512 products = _mm512_mul_ps(_mm512_cvtepi32_ps(sums[r][w]), scales);
             products = _mm512_mul_ps(products, _mm512_set1_ps(a_scales[r]));
-            _mm512_storeu_ps(o, adds ? _mm512_add_ps(products, _mm512_loadu_ps(o)) : products);
+            if (adds) products = _mm512_add_ps(products, _mm512_maskz_loadu_ps(kept, o));
+            _mm512_mask_storeu_ps(o, kept, products);
         }
     }
+}
+
+/* As `tile`, for up to WIDE panels. The sums stay in registers only if their count is constant. */
+VNNI static void wide_tile(const uint32_t *a, int row_stride, int pair_stride,
+                           const float *a_scales, const uint32_t *b, const float *b_scales,
+                           int half, int rows, int columns, float *out, ptrdiff_t out_stride,
+                           int adds) {
+#define OPERANDS \
+    a, row_stride, pair_stride, a_scales, b, b_scales, half, rows, columns, out, out_stride, adds
+    if (columns > 3 * PANEL) panels_tile(4, OPERANDS);
+    else if (columns > 2 * PANEL) panels_tile(3, OPERANDS);
+    else if (columns > PANEL) panels_tile(2, OPERANDS);
+    else panels_tile(1, OPERANDS);
 }
 
 /* out = a @ b, or out += a @ b. `panels` and `scales` are from `round_right`. */
 AVX2 static void multiply(Lines a, const uint32_t *panels, const float *scales, ptrdiff_t columns,
                           float *out, ptrdiff_t out_stride, int adds) {
     const ptrdiff_t width = (columns + PANEL - 1) / PANEL * PANEL;
-    const ptrdiff_t wide_columns =
-        __builtin_cpu_supports("avx512vnni") ? columns - columns % (WIDE * PANEL) : 0;
+    const int is_wide = has_vnni(), step = is_wide ? WIDE * PANEL : PANEL;
     const int by_row = a.depth_stride == 1;
-    uint32_t pairs[PAIRS * LINES];
+    uint32_t pairs[PAIRS * LINES] __attribute__((aligned(64)));
     float a_scales[LINES];
     /* A short last tile computes on lines that were not rounded, and stores nothing of them. */
     memset(pairs, 0, 4 * PAIRS * (by_row ? at_most(a.lines + TILE, LINES) : LINES));
     for (ptrdiff_t first = 0; first < a.lines; first += LINES) {
         const int count = (int)at_most(a.lines - first, LINES);
         for (ptrdiff_t k = 0; k < a.depth; k += BLOCK) {
-            const int depth = (int)at_most(a.depth - k, BLOCK), half = (depth + 1) / 2;
-            const float *x = a.values + first * a.line_stride + k * a.depth_stride;
-            if (by_row)
-                for (int i = 0; i < count; i++)
-                    a_scales[i] = round_line(x + i * a.line_stride, depth, pairs + i * PAIRS);
-            else
-                round_across(x, a.depth_stride, count, depth, pairs, a_scales);
-            for (ptrdiff_t column = 0; column < wide_columns; column += WIDE * PANEL) {
-                const ptrdiff_t line = k / BLOCK * width + column;
-                for (int r = 0; r < count; r += TILE)
-                    wide_tile(pairs + r * (by_row ? PAIRS : 1), by_row ? PAIRS : 1,
-                              by_row ? 1 : LINES, a_scales + r, panels + line * PAIRS,
-                              scales + line, half, count - r,
-                              out + (first + r) * out_stride + column, out_stride, adds || k);
-            }
-            for (ptrdiff_t column = wide_columns; column < columns; column += PANEL) {
+            const int half = (int)(at_most(a.depth - k, BLOCK) + 1) / 2;
+            round_lines(a, first, count, k, pairs, a_scales);
+            for (ptrdiff_t column = 0; column < columns; column += step) {
                 const ptrdiff_t line = k / BLOCK * width + column;
                 for (int r = 0; r < count; r += TILE) {
 #define REST \
     a_scales + r, panels + line * PAIRS, scales + line, half, count - r, \
-        (int)at_most(columns - column, PANEL), out + (first + r) * out_stride + column, \
+        (int)at_most(columns - column, step), out + (first + r) * out_stride + column, \
         out_stride, adds || k
-                    if (by_row) tile(pairs + r * PAIRS, PAIRS, 1, REST);
+                    if (is_wide && by_row) wide_tile(pairs + r * PAIRS, PAIRS, 1, REST);
+                    else if (is_wide) wide_tile(pairs + r, 1, LINES, REST);
+                    else if (by_row) tile(pairs + r * PAIRS, PAIRS, 1, REST);
                     else tile(pairs + r, 1, LINES, REST);
                 }
             }

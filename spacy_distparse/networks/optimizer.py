@@ -6,23 +6,23 @@ import torch
 from torch import nn
 
 from ..model.update_rule import UpdateRule
-from .precision import has_bfloat16
+from .precision import rough_product
 
 
-def orthogonalize(matrices: torch.Tensor) -> torch.Tensor:
-    """Push the singular values of [count, rows, columns] towards 1, by Newton-Schulz steps.
+def orthogonalize(matrix: torch.Tensor) -> torch.Tensor:
+    """Push the singular values of [rows, columns] towards 1, by Newton-Schulz steps.
 
     torch's own Muon always does this in bfloat16, which many CPUs only emulate.
     """
-    tall = matrices.shape[1] > matrices.shape[2]
-    x = matrices.mT if tall else matrices
-    x = x / (torch.linalg.matrix_norm(x, keepdim=True) + 1e-12)
-    x = x.bfloat16() if has_bfloat16(x.device) else x
+    tall = matrix.shape[0] > matrix.shape[1]
+    x = matrix.T if tall else matrix
+    x = x / (torch.linalg.matrix_norm(x) + 1e-12)
     for _ in range(4):
-        gram = x @ x.mT
-        polynomial = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
-        x = torch.baddbmm(x, polynomial, x, beta=3.4445)
-    return (x.mT if tall else x).float()
+        gram = rough_product(x, x.T)
+        polynomial = rough_product(gram, gram).mul_(2.0315).sub_(gram, alpha=4.775)
+        polynomial.diagonal().add_(3.4445)
+        x = rough_product(polynomial, x)
+    return x.T if tall else x
 
 
 class Updater:
@@ -103,7 +103,7 @@ class Updater:
         if not (state := self._state[weight]):
             state["momentum"] = torch.zeros_like(weight)
         momentum = state["momentum"].lerp_(gradient, 1 - rule.beta1)
-        update = orthogonalize(gradient.lerp(momentum, rule.beta1)[None])[0]
+        update = orthogonalize(gradient.lerp(momentum, rule.beta1))
         # This factor gives the update the size of AdamW's, so that both share one rate.
         size = 0.2 * max(weight.shape) ** 0.5
         weight.mul_(1 - rate * rule.weight_decay).sub_(update, alpha=rate * size)

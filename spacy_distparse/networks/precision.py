@@ -76,6 +76,15 @@ def _product(left: Tensor, right: Tensor) -> Tensor:
     return out
 
 
+def rough_product(left: Tensor, right: Tensor) -> Tensor:
+    """`left @ right` in float32, to two or three digits and without a gradient."""
+    if _suits_int16(left.device):
+        return _product(left, right)
+    if has_bfloat16(left.device):
+        return (left.bfloat16() @ right.bfloat16()).float()
+    return left @ right
+
+
 class _Int16Linear(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:

@@ -47,7 +47,7 @@ def test_candidates_score_as_in_the_full_matrix(kind):
 
 
 def test_orthogonalize_evens_out_singular_values():
-    values = torch.linalg.svdvals(orthogonalize(torch.randn(1, 64, 16) * torch.linspace(1, 9, 16)))
+    values = torch.linalg.svdvals(orthogonalize(torch.randn(64, 16) * torch.linspace(1, 9, 16)))
     assert 0.6 < values.min() <= values.max() < 1.25
 
 

@@ -3,7 +3,7 @@
 
 /* "fma" brings AVX with it. GCC before 12 has no dispatcher for "arch=x86-64-v3". */
 #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)
-#define CELL_CLONES __attribute__((target_clones("fma", "default")))
+#define CELL_CLONES __attribute__((target_clones("avx512f", "fma", "default")))
 #else
 #define CELL_CLONES
 #endif
