@@ -11,9 +11,9 @@ from spacy_distparse.words.splitting.splitter import WordSplitter
 from spacy_distparse.workflows.distil.student_words import student_tokenizer
 
 
-def conllu(line):
+def conllu(line, spaced):
     """A word is "form/UPOS", and "du=de+le" is a multiword token."""
-    rows, count = [], 0
+    rows, count, misc = [], 0, "_" if spaced else "SpaceAfter=No"
     for token in line.split():
         form, _, upos = token.partition("/")
         form, _, split = form.partition("=")
@@ -21,7 +21,7 @@ def conllu(line):
             rows.append(f"{count + 1}-{count + 2}\t{form}" + "\t_" * 8)
         for word in split.split("+") if split else [form]:
             count += 1
-            rows.append(f"{count}\t{word}\t_\t{upos or 'X'}" + "\t_" * 6)
+            rows.append(f"{count}\t{word}\t_\t{upos or 'X'}" + "\t_" * 5 + f"\t{misc}")
     return "\n".join(rows) + "\n\n"
 
 
@@ -29,11 +29,11 @@ def conllu(line):
 def student(repository, tmp_path, monkeypatch):
     monkeypatch.setenv("DISTPARSE_ENCODERS", str(tmp_path))  # There is no encoder to read.
 
-    def learned(lang, lines):
+    def learned(lang, lines, spaced=True):
         path = repository / f"packages/trf/spacy_distparse_trf/{lang}_ud_trf/tokenizer"
         teacher = Tokenizer(Vocab(), WordSplitter.from_bytes(path.read_bytes()))
         shard = tmp_path / "shard.conllu"
-        shard.write_text("".join(map(conllu, lines)), encoding="utf-8")
+        shard.write_text("".join(conllu(line, spaced) for line in lines), encoding="utf-8")
         content = student_tokenizer(SimpleNamespace(tokenizer=teacher), [shard], None, None)
         splitter = WordSplitter.from_bytes(content)
         assert splitter.chooser is None
@@ -74,3 +74,11 @@ def test_it_keeps_what_the_teacher_knew_from_spelling(student):
 
 def test_quoted_chinese_does_not_cost_english_its_fast_path(student):
     assert student("en", ["A plain sentence"]).splitter.shortcut()
+
+
+def test_chinese_is_split_without_an_encoder(student):
+    lines = [f"{who} 喜欢 {what} 。" for who in ("我们", "他", "老师") for what in ("音乐", "书")]
+    chinese = student("zh", lines * 3, spaced=False)
+    assert word_forms(chinese("老师喜欢书。(BBC)他喜欢音乐")) == [
+        *("老师", "喜欢", "书", "。", "(", "BBC", ")", "他", "喜欢", "音乐")
+    ]

@@ -73,7 +73,7 @@ def _learn(
     from .chooser_training import correct_chooser, learn_chooser  # These need torch.
 
     if encoder:
-        splitter.chooser, splitter.cuts.singly = None, True
+        splitter.chooser, splitter.finder, splitter.cuts.singly = None, None, True
     shows_cuts = splitter.learn(passages, usage)
     if encoder:
         learn_chooser(splitter, passages, *encoder)

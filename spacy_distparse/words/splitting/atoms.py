@@ -50,7 +50,7 @@ def split_atoms(chunk: str, unspaced: Collection[str] = ()) -> list[str]:
     starts = []
     kind = previous = ""
     for index, character in enumerate(chunk):
-        if index and _extends(character):
+        if index and extends(character):
             previous = character
             continue
         before, kind = kind, _kind(character, unspaced)
@@ -79,7 +79,8 @@ def _kind(character: str, unspaced: Collection[str]) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _extends(character: str) -> bool:
+def extends(character: str) -> bool:
+    """Whether a character belongs to the one before it."""
     return (
         unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf")
         or "\U0001f3fb" <= character <= "\U0001f3ff"  # skin tones

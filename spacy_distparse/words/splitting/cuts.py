@@ -7,7 +7,7 @@ treebank. What the treebank never shows is therefore left as the rules have it.
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from .atoms import EMOJI, fold, script, shape
 from .gaps import context_features, gap_features, needs_context, unbreakable
 from .patterns import PATTERNS, regular_gaps, upheld_patterns
 from .rules import RuleSplitter
-from .runs import LONGEST_WORD, either, jackknife, run_features
+from .runs import run_features
 from .scan import CONTEXTS
 from .stops import CUT, OPEN, Stops
 from .templates import atoms_of, template
@@ -50,9 +50,9 @@ class Cuts:
     telling: set[str] = field(default_factory=set)
     """Pairs of atoms that are cut differently from others of their shape: "corp.", "anti-"."""
     unspaced: set[str] = field(default_factory=set)
-    """Scripts that are written without spaces."""
+    """Scripts that are written without spaces, unless a `WordFinder` splits them."""
     words: set[str] = field(default_factory=set)
-    """The words of those scripts, as atoms joined by spaces."""
+    """Their words, as atoms joined by spaces. Only a tokenizer stored by version 0.1 has any."""
     symmetric: set[str] = field(default_factory=set)
     """Of "-" and "/", those that inside a word are cut on both sides or on neither."""
     openers: set[str] = field(default_factory=set)
@@ -79,7 +79,7 @@ class Cuts:
             index for index in range(1, len(atoms)) if EMOJI in atoms[index - 1 : index + 1]
         )
         cuts = [index for index in by_emoji if certain.get(index, True)]
-        for index, features, prior in self._gaps(atoms, rules, self.words.__contains__):
+        for index, features, prior in self._gaps(atoms, rules):
             if prior > 0:
                 by_rule.add(index)
             total = prior + linear.score(self.weights, features)
@@ -119,13 +119,11 @@ class Cuts:
             if len(atoms) > 1
         )
         self.patterns = upheld_patterns((key[:2] for key in counts), self.patterns or PATTERNS)
-        words = [self._unspaced_words(atoms, cuts) for atoms, cuts, _ in counts]
 
         def samples() -> Iterator[linear.Sample]:
-            for (atoms, cuts, context), known in zip(counts, jackknife(words), strict=True):
-                gold, count = set(cuts), counts[atoms, cuts, context]
-                is_word = either(self.words.__contains__, known)
-                for index, features, prior in self._gaps(atoms, rules, is_word):
+            for (atoms, cuts, context), count in counts.items():
+                gold = set(cuts)
+                for index, features, prior in self._gaps(atoms, rules):
                     if needs_context(atoms, index):
                         features += context_features(atoms, prior, context)
                     if features:
@@ -134,20 +132,11 @@ class Cuts:
 
         for feature, weight in linear.fit(samples(), penalty=_PENALTY).items():
             self.weights[feature] = round(self.weights.get(feature, 0.0) + weight, 2)
-        self.words.update(*words)
 
     def _is_unspaced(self, atom: str) -> bool:
         return atom[0].isalpha() and script(atom[0]) in self.unspaced
 
-    def _unspaced_words(self, atoms: Template, cuts: tuple[int, ...]) -> list[str]:
-        if not self.unspaced or self.singly:
-            return []
-        words = (atoms[start:end] for start, end in pairwise((0, *cuts, len(atoms))))
-        return [" ".join(word).lower() for word in words if len(word) <= LONGEST_WORD]
-
-    def _gaps(
-        self, atoms: Template, rules: RuleSplitter, is_word: Callable[[str], bool]
-    ) -> Iterator[_Gap]:
+    def _gaps(self, atoms: Template, rules: RuleSplitter) -> Iterator[_Gap]:
         """The gaps that the model decides. One at a time, as their features take 1 kB each."""
         offsets = [0, *accumulate(map(len, atoms))]
         # An emoji is no suffix to the French or Persian rules, and would hide the mark before it.
@@ -158,7 +147,7 @@ class Cuts:
         lower = [atom.lower() for atom in atoms]
         shapes = [shape(atom) for atom in atoms]
         alone = [self._is_unspaced(atom) for atom in atoms]
-        has_runs = any(alone)
+        has_runs, is_word = any(alone), self.words.__contains__
         in_runs = list(run_features(lower, shapes, is_word)) if has_runs and not self.singly else []
         protected: set[int] = set()
         for start, end in unbreakable(text, by_rule, rules.exceptions):

@@ -15,13 +15,15 @@ from .affixes import AffixSplitter
 from .chooser import Chooser
 from .contractions import Contractions
 from .custom import Piece, changed_cuts, moved_multiwords
-from .cuts import Cuts, Template, exception_pairs
+from .cuts import Cuts, GoldChunk, Template, exception_pairs
 from .expansions import Analysis, Clitic, Expansions
+from .finder import WordFinder
+from .finder_training import as_found, learn_finder
 from .gold import WrittenPassage, passage_text, training_data, unspaced_scripts
 from .joins import Joins
 from .questions import Place
 from .rules import LanguageRules, RuleSplitter
-from .scan import CONTEXTS, context_at
+from .scan import context_at
 from .stops import Stops
 from .templates import Shortcut, atoms_of, join_atoms, template
 from .usage import Usage
@@ -59,6 +61,7 @@ class WordSplitter:
         self.stops = Stops()
         self.joins = Joins()
         self.contractions = Contractions()
+        self.finder: WordFinder | None = None
         self.chooser: Chooser | None = None
         self.trained = False
         self.special_cases: dict[str, list[Piece]] = {}
@@ -68,7 +71,7 @@ class WordSplitter:
 
     def split(self, chunk: str) -> list[Split]:
         """How a chunk is split: in one way, or in one for each context if that matters."""
-        splits = self._split(chunk)
+        splits = self._split_found(chunk, self.finder) if self.finder else self._split(chunk)
         if self._old_and_new:
             return [_changed(chunk, split, *self._old_and_new) for split in splits]
         return splits
@@ -103,6 +106,17 @@ class WordSplitter:
                 ):
                     found.add(chunk.start() + start)
         return found
+
+    def _split_found(self, chunk: str, finder: WordFinder) -> list[Split]:
+        parts, start = [], 0
+        for end, is_ruled in finder(chunk, 0, len(chunk)):
+            piece = chunk[start:end]
+            splits = self._split(piece) if is_ruled else [self.expand([piece])]
+            if len(splits) > 1 and end < len(chunk):
+                splits = [splits[context_at(chunk, end, self.stops.starters)]]
+            parts.append(splits)
+            start = end
+        return _in_a_row(parts)
 
     def _split(self, chunk: str) -> list[Split]:
         unspaced = self.cuts.unspaced
@@ -151,12 +165,16 @@ class WordSplitter:
         """
         if not self.trained:
             self.expansions = Expansions()
-        self.cuts.unspaced |= unspaced_scripts(passages)
+        scripts = unspaced_scripts(passages)
+        if self.cuts.singly or self.cuts.words:
+            self.cuts.unspaced |= scripts
+        elif scripts or self.finder:
+            self.finder = learn_finder(passages, scripts, self.finder)
         if usage or not self.stops.starters:
             self.stops = Stops()
         usage = usage or Usage(map(passage_text, passages))
         self.stops.starters = self.stops.starters or usage.starters()
-        chunks, analyses = training_data(passages, self.cuts.unspaced, self.stops.starters)
+        chunks, analyses = self.training_data(passages)
         shows_cuts = any(chunk.cuts for chunk in chunks)
         if shows_cuts:
             forms = (token.form for passage in passages for token in passage[:-1])
@@ -174,7 +192,14 @@ class WordSplitter:
             self.joins.learn([[(token.form, token.space) for token in each] for each in passages])
         self.trained = True
         self._decided = {}
-        return shows_cuts
+        return shows_cuts or bool(self.finder)
+
+    def training_data(
+        self, passages: Sequence[WrittenPassage]
+    ) -> tuple[list[GoldChunk], Counter[tuple[str, Analysis | None]]]:
+        """What the passages show to the `cuts`, and to the `expansions`."""
+        spaced = list(map(as_found, passages)) if self.finder else passages
+        return training_data(spaced, self.cuts.unspaced, self.stops.starters)
 
     def to_bytes(self) -> bytes:
         data = {
@@ -189,6 +214,7 @@ class WordSplitter:
             "words": sorted(self.expansions.words),
             "clitics": list(self.expansions.clitics.items()),
             "hosts": self.expansions.hosts,
+            "finder": self.finder and self.finder.to_data(),
             "chooser": self.chooser and self.chooser.to_data(),
             "special_cases": self.special_cases,
             "changed_patterns": self.changed_patterns,
@@ -227,6 +253,7 @@ class WordSplitter:
             },
             data.get("hosts", {}),
         )
+        splitter.finder = WordFinder.from_data(data["finder"]) if data.get("finder") else None
         splitter.chooser = Chooser.from_data(data["chooser"]) if data.get("chooser") else None
         splitter.special_cases = {
             text: [(piece, norm) for piece, norm in pieces]
@@ -284,15 +311,19 @@ class WordSplitter:
 
     def _split_parts(self, parts: list[str]) -> list[Split]:
         """Every second of `parts` is one token, whatever the model would say."""
-        splits: list[Split] = [([], []) for _ in range(CONTEXTS)]
-        for index, part in enumerate(parts):
-            if part:
-                inner = [([part], [])] if index % 2 else self._split(part)
-                for context, (pieces, multiwords) in enumerate(splits):
-                    more, ranges = inner[context % len(inner)]
-                    multiwords += [(len(pieces) + start, words) for start, words in ranges]
-                    pieces += more
-        return splits
+        kept = ((index, part) for index, part in enumerate(parts) if part)
+        return _in_a_row([[([part], [])] if i % 2 else self._split(part) for i, part in kept])
+
+
+def _in_a_row(parts: list[list[Split]]) -> list[Split]:
+    """The splits of a chunk, from those of its parts."""
+    splits: list[Split] = [([], []) for _ in range(max(map(len, parts)))]
+    for part in parts:
+        for context, (pieces, multiwords) in enumerate(splits):
+            more, ranges = part[context % len(part)]
+            multiwords += [(len(pieces) + start, words) for start, words in ranges]
+            pieces += more
+    return splits
 
 
 def _changed(chunk: str, split: Split, old: AffixSplitter, new: AffixSplitter) -> Split:

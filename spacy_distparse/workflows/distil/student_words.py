@@ -12,6 +12,7 @@ from ...treebank.conllu import read_conllu
 from ...treebank.sentence import Sentence
 from ...words.splitting.contractions import Contractions, word_classes
 from ...words.splitting.expansions import Analysis
+from ...words.splitting.finder_training import learn_finder
 from ...words.splitting.gold import (
     WrittenPassage,
     training_data,
@@ -69,12 +70,12 @@ def _forget_quoted_scripts(splitter: WordSplitter, shards: Sequence[Path]) -> No
 
 
 def _learn_runs(splitter: WordSplitter, topic: Runs, passages: list[WrittenPassage]) -> None:
-    some = passages[:: 1 + len(passages) // _PASSAGES_FOR_JOINS]
     if topic.across_spaces:
+        some = passages[:: 1 + len(passages) // _PASSAGES_FOR_JOINS]
         splitter.joins.learn([[(token.form, token.space) for token in each] for each in some])
     else:
-        splitter.cuts.singly = False
-        splitter.learn(some)
+        splitter.finder = learn_finder(passages, splitter.cuts.unspaced)
+        splitter.cuts.unspaced, splitter.cuts.singly = set(), False
 
 
 def _learn_readings(

@@ -17,7 +17,8 @@ from ...pipeline.tokenizers.treebank_tokenizer import Tokenizer
 from ...treebank.sentence import Sentence
 from ...words.splitting.atoms import fold
 from ...words.splitting.expansions import Analysis
-from ...words.splitting.gold import training_data, treebank_passages
+from ...words.splitting.finder_training import learn_finder
+from ...words.splitting.gold import treebank_passages
 from ...words.splitting.splitter import WordSplitter
 
 Pieces = tuple[str, ...]
@@ -58,10 +59,11 @@ def _as_docs(nlp: Language, sentences: Sequence[Sentence]) -> list[Doc]:
 def _learn_cuts(splitter: WordSplitter, sentences: Sequence[Sentence]) -> None:
     """Only weights change. So little text is no ground for new verdicts on quotes and brackets."""
     cuts = deepcopy(splitter.cuts)
-    chunks, _ = training_data(treebank_passages(sentences), cuts.unspaced, splitter.stops.starters)
-    cuts.learn(chunks, splitter.rules)
-    old = splitter.cuts
-    splitter.cuts = replace(old, weights=cuts.weights, telling=cuts.telling, words=cuts.words)
+    passages = treebank_passages(sentences)
+    cuts.learn(splitter.training_data(passages)[0], splitter.rules)
+    splitter.cuts = replace(splitter.cuts, weights=cuts.weights, telling=cuts.telling)
+    if splitter.finder:
+        splitter.finder = learn_finder(passages, (), splitter.finder)
 
 
 def _contractions(doc: Doc) -> Iterator[tuple[str, Analysis]]:

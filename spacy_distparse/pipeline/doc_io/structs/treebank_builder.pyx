@@ -20,7 +20,7 @@ cdef enum:
 cdef class TreebankBuilder(DocBuilder):
     """See treebank_builder.pyi."""
 
-    cdef object splitter, describe, is_one_word
+    cdef object splitter, describe, is_one_word, finder
     cdef set starters
     cdef Outlines outlines
 
@@ -29,9 +29,29 @@ cdef class TreebankBuilder(DocBuilder):
         self.splitter, self.describe, self.starters = splitter, describe, splitter.stops.starters
         if shortcut := splitter.shortcut():
             self.is_one_word = shortcut.is_one_word
+            self.finder = splitter.finder
             self.outlines = Outlines(splitter.cuts.telling, splitter.atom_cuts)
 
     cdef int add_chunk(self, Run run, uint64_t key, uint8_t kinds, int start, int end) except -1:
+        if self.finder is None or kinds == SPACE:
+            return self.add_ruled(run, key, kinds, start, end)
+        cdef int width = PyUnicode_KIND(run.text), last, index
+        cdef const void *data = PyUnicode_DATA(run.text)
+        cdef bint is_ruled
+        for last, is_ruled in <list>self.finder(run.text, start, end):
+            key, kinds = self.seed, 0
+            for index in range(start, last):
+                key = mix(key, PyUnicode_READ(width, data, index))
+                if is_ruled:
+                    kinds |= kind_of(PyUnicode_READ(width, data, index))
+            if is_ruled:
+                self.add_ruled(run, key, kinds, start, last)
+            else:
+                self.emit(run, key, start, last, CUT_OUT)
+            start = last
+        return 0
+
+    cdef int add_ruled(self, Run run, uint64_t key, uint8_t kinds, int start, int end) except -1:
         if kinds == SPACE or (self.outlines is not None and not kinds & ~(LETTER | CASELESS)):
             return self.emit(run, key, start, end, CUT_OUT)
         cdef int width = PyUnicode_KIND(run.text), context = 0, first = start, index
