@@ -57,7 +57,7 @@ vars:
   # The student's BiLSTM, and the most words that it knows. 0 keeps those of student.cfg.
   student_width: 0
   student_vocabulary: 0
-  # For `distill-pipeline`: any spaCy pipeline that parses, as a package or a folder.
+  # For `distill-pipeline`: any spaCy pipeline that parses, such as sv_ud_trf, or its folder.
   teacher: "en_core_web_lg"
   # spacy names the student's components as en_core_web_sm does.
   names: "fog"
@@ -364,7 +364,9 @@ commands:
       - >-
         python -m spacy_distparse student "output/${vars.name}/labelled" --passes ${vars.passes}
         --config configs/student.cfg --word-list "${vars.word_list}"
-        --teacher "${vars.teacher}" --names ${vars.names} --overwrite --output "output/${vars.name}/model"
+        --teacher "${vars.teacher}" --names ${vars.names} --start-from "${vars.student_from}"
+        --width ${vars.student_width} --vocabulary ${vars.student_vocabulary} --device cpu
+        --overwrite --output "output/${vars.name}/model"
     deps:
       - "configs/student.cfg"
       - "output/${vars.name}/labelled"

@@ -20,7 +20,7 @@ vars:
   earlier: en_core
   wordnet: /usr/share/wordnet
   hard_words: 1300000
-  short_words: 200000
+  short_words: 150000
   varied_words: 150000
   passes: 5
   learn_rate: 0.002

@@ -22,7 +22,7 @@ vars:
   earlier: en_ud
   wordnet: /usr/share/wordnet
   hard_words: 1300000
-  short_words: 200000
+  short_words: 150000
   passes: 6
   learn_rate: 0.002
   gold_share: 0.25
