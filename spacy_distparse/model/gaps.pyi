@@ -58,6 +58,9 @@ class Gaps:
     def __init__(self, marks: np.ndarray, spaces: np.ndarray, paragraph_starts: np.ndarray) -> None:
         """`marks` is int16 [n], from `marks.mark_of`. The others are uint8 [n]."""
 
+    def transcripts(self) -> list[tuple[int, int]]:
+        """The first gap and the end of each paragraph of words with next to no punctuation."""
+
     def settle(self, scores: np.ndarray) -> np.ndarray:
         """Log-odds [n] from float32 `scores` [m]. Only the best gap of a junction keeps its own."""
 

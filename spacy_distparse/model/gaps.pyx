@@ -41,6 +41,10 @@ cdef enum:
     LONGEST_CITATION = 14  # in tokens
     LONGEST_NOTE = 5  # a citation with words, such as [citation needed]
     REACH = 50  # A quotation or bracket that stays open for more tokens is forgotten.
+    # A transcript has at least so many tokens. Headings begin with a capital, and are shorter.
+    SHORTEST_TRANSCRIPT = 6
+    SHORTEST_CAPITALISED = 16
+    TOKENS_A_STRAY_MARK = 80
 
 cdef enum:  # The strongest mark since the last word.
     NO_END, PAUSE_END, COLON_END, ELLIPSIS_END, DOTTED_END, STOP_END, QUESTION_END, ENDS
@@ -239,6 +243,32 @@ cdef class Gaps:
         if not mark & LABEL or mark & DOTTED:
             return mark & LABEL != 0
         return word + 1 < end and self._marks[word + 1] & KIND in (STOP, CLOSING_BRACKET)
+
+    def transcripts(self):
+        """See gaps.pyi."""
+        cdef const uint8_t[::1] starts = self.paragraph_starts
+        cdef Py_ssize_t first = 0, end, size = starts.shape[0]
+        found = []
+        for end in range(1, size + 1):
+            if end == size or starts[end]:
+                if self.is_transcript(first, end):
+                    found.append((first, end))
+                first = end
+        return found
+
+    cdef bint is_transcript(self, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
+        cdef Py_ssize_t token, size = end - first, words = 0, stops = 0
+        cdef bint is_lower = self._marks[first] & KIND == LOWER
+        if size < (SHORTEST_TRANSCRIPT if is_lower else SHORTEST_CAPITALISED):
+            return False
+        if self._marks[end - 1] & KIND == STOP:
+            return False
+        for token in range(first, end):
+            words += self._marks[token] & KIND <= CASELESS
+            stops += STOP <= self._marks[token] & KIND <= COLON
+            if stops * TOKENS_A_STRAY_MARK > size:
+                return False
+        return 4 * words >= 3 * size  # Code and tables have fewer.
 
     def settle(self, const float[::1] scores):
         """See gaps.pyi."""

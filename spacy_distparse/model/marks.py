@@ -101,6 +101,11 @@ def read_gaps(words: Words, stems: Container[str] = ()) -> Gaps:
     return Gaps(marks[type_of], words.spaces.view(np.uint8), words.paragraph_starts.view(np.uint8))
 
 
+def kind_of(token: str) -> int:
+    """Its `Kind`."""
+    return mark_of(token) % Trait.DOTTED
+
+
 def is_paired(token: str) -> bool:
     """Whether it is a bracket or a quotation mark."""
-    return mark_of(token) % Trait.DOTTED >= Kind.OPENING_BRACKET
+    return kind_of(token) >= Kind.OPENING_BRACKET

@@ -32,7 +32,13 @@ class TorchEmbedded:
 
     @torch.no_grad()
     def boundary_scores(self) -> np.ndarray:
-        return self.network.segmenter(self.words, self.embedded, self.context).cpu().numpy()
+        segmenter = self.network.segmenter
+        return segmenter(self.words, self.embedded, self.context, self._score_windows).cpu().numpy()
+
+    def _score_windows(self, windows: Batch) -> np.ndarray:
+        states, scorer = self.encode(windows).states, self.network.segmenter.transcripts
+        assert scorer is not None
+        return scorer(states[:, :-1], states[:, 1:]).cpu().numpy()
 
     @torch.no_grad()
     def encode(self, batch: Batch) -> "TorchEncoded":

@@ -62,10 +62,10 @@ class FogNetwork(nn.Module):
         self.embedding, self.extra_inputs = input_layers(
             inputs, counts, vocabulary.tags, self.description.vector_input
         )
-        self.segmenter = Segmenter(inputs["width"], counts, **architecture["segmenter"])
         input_width = inputs["width"] + self.extra_inputs.width
         self.encoder = _build(ENCODERS, input_width, architecture["encoder"])
         width = self.encoder.output_width
+        self.segmenter = Segmenter(inputs["width"], counts, width, **architecture["segmenter"])
         self.scorer = _build(SCORERS, width, architecture["scorer"])
         self.labeller = Labeller(width, len(vocabulary.labels), **architecture["labeller"])
         self.summary = nn.Linear(width, architecture["summary_width"])

@@ -1,6 +1,6 @@
 """Sentence boundaries from a local window, and from the punctuation around it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import torch
@@ -8,9 +8,32 @@ from torch import nn
 from torch.nn import functional
 
 from ..model.gaps import CUE_ROWS, Gaps
-from ..model.inputs import Words
+from ..model.inputs import UNKNOWN, Batch, Words
 from ..model.marks import abbreviations, read_gaps
 from ..model.pieces import mixed_scores
+from ..model.transcripts import rescore_transcripts
+
+
+class TranscriptScorer(nn.Module):
+    """Scores a gap from the encoder's states of the words on either side of it."""
+
+    def __init__(self, state_width: int, width: int) -> None:
+        super().__init__()
+        self.before = nn.Linear(state_width, width, bias=False)
+        self.after = nn.Linear(state_width, width)
+        self.output = nn.Linear(width, 1)
+
+    def forward(self, before: torch.Tensor, after: torch.Tensor) -> torch.Tensor:
+        """Log-odds [...] from two lots of states [..., state_width]."""
+        return self.output((self.before(before) + self.after(after)).relu())[..., 0]
+
+
+def boundary_loss(scores: torch.Tensor, boundaries: np.ndarray) -> torch.Tensor:
+    """Summed cross-entropy of `scores` [..., n] against `boundaries` [n], where -1 is unknown."""
+    targets = torch.as_tensor(boundaries, device=scores.device).expand_as(scores)
+    return functional.binary_cross_entropy_with_logits(
+        scores, targets.clamp(min=0), weight=(targets >= 0).float(), reduction="sum"
+    )
 
 
 class Segmenter(nn.Module):
@@ -18,18 +41,21 @@ class Segmenter(nn.Module):
 
     A window never reaches into another paragraph: a learned vector stands in there. With
     `punctuation`, it also reads the cues of `model.gaps` and keeps its rules. The vocabulary's
-    `counts` then say which words are abbreviations.
+    `counts` then say which words are abbreviations. With a `transcript_width`, it leaves passages
+    without punctuation to a `TranscriptScorer`, over the states of an encoder `state_width` wide.
     """
 
     def __init__(
         self,
         input_width: int,
         counts: Mapping[str, int] | None = None,
+        state_width: int = 0,
         *,
         window: int,
         width: int,
         hidden_width: int,
         punctuation: bool = False,
+        transcript_width: int = 0,
     ) -> None:
         super().__init__()
         self.window = window
@@ -40,20 +66,31 @@ class Segmenter(nn.Module):
         self.output = nn.Linear(hidden_width, 1)
         self.cues = nn.Parameter(torch.randn(CUE_ROWS, hidden_width) * 0.3) if punctuation else None
         self.stems = abbreviations(counts or {})
+        self.transcripts = (
+            TranscriptScorer(state_width, transcript_width) if transcript_width else None
+        )
 
     def forward(
-        self, words: Words, embedded: torch.Tensor, context: torch.Tensor | None = None
+        self,
+        words: Words,
+        embedded: torch.Tensor,
+        context: torch.Tensor | None = None,
+        score_windows: Callable[[Batch], np.ndarray] | None = None,
     ) -> torch.Tensor:
         """Log-odds [n] that a sentence starts at each word of `embedded` [n, input_width].
 
         `context` [n] are a transformer's log-odds of the same, which are mixed in.
+        `score_windows` is that of `rescore_transcripts`.
         """
         gaps = None if self.cues is None else read_gaps(words, self.stems)
         scores, *others = self._opinions(words, gaps, embedded, context, 0.0)
         scores = mixed_scores(scores, *others) if others else scores
         if gaps is None:
             return scores
-        return torch.as_tensor(gaps.settle(scores.detach().cpu().numpy()), device=scores.device)
+        found = scores.detach().cpu().numpy()
+        if self.transcripts and score_windows:
+            rescore_transcripts(found, gaps, score_windows)
+        return torch.as_tensor(gaps.settle(found), device=scores.device)
 
     def loss(
         self,
@@ -69,11 +106,11 @@ class Segmenter(nn.Module):
         """
         gaps = None if self.cues is None else read_gaps(words, self.stems)
         scores = torch.stack(self._opinions(words, gaps, embedded, context, dropout))
-        boundaries = boundaries if gaps is None else gaps.targets(boundaries)
-        targets = torch.as_tensor(boundaries, device=scores.device).expand_as(scores)
-        return functional.binary_cross_entropy_with_logits(
-            scores, targets.clamp(min=0), weight=(targets >= 0).float(), reduction="sum"
-        )
+        if gaps is not None:
+            boundaries = gaps.targets(boundaries)
+            for first, end in gaps.transcripts() if self.transcripts else ():
+                boundaries[first:end] = UNKNOWN
+        return boundary_loss(scores, boundaries)
 
     def _opinions(
         self,

@@ -117,7 +117,9 @@ class FastNetwork:
 
     def score_boundaries(self, words: Words, types: TypeRows, reading: Reading) -> np.ndarray:
         """Log-odds [n] that a sentence starts at each word."""
-        return self._types.segmenter.score(words, types, reading.boundary_scores)
+        return self._types.segmenter.score(
+            words, types, reading.boundary_scores, lambda windows: self.encode(reading, windows)
+        )
 
     def encode(self, reading: Reading, batch: Batch) -> np.ndarray:
         """The encoder's states as uint8 [B, N + 1, width], for the methods below."""

@@ -1,19 +1,42 @@
 """The segmenter on the int8 path."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from ..model.gaps import Gaps
-from ..model.inputs import Words
+from ..model.inputs import Batch, Words
 from ..model.marks import abbreviations, mark_of
 from ..model.pieces import mixed_scores
-from .kernels.matrices import FloatLayer
+from ..model.transcripts import rescore_transcripts
+from .bilstm.encoder import over_states
+from .kernels.matrices import FloatLayer, QuantisedLayer
 from .kernels.quantise import GATE_STEPS, pad, round_up
 from .word_types.cache import TypeRows
 from .word_types.loops import score_boundaries, store_products
 
 _LARGEST_STORED = 31.9
+
+
+class FastTranscriptScorer:
+    """`weights` are those of a `TranscriptScorer`, with "transcripts." before their names."""
+
+    def __init__(self, weights: Mapping[str, np.ndarray], instructions: str) -> None:
+        before, after, output = (
+            weights[f"transcripts.{layer}.weight"] for layer in ("before", "after", "output")
+        )
+        bias = weights["transcripts.after.bias"]
+        self._before = QuantisedLayer(over_states(before), 0 * bias, instructions)
+        self._after = QuantisedLayer(over_states(after), bias, instructions)
+        output = pad(output, 1, round_up(len(bias)))
+        self._output = FloatLayer(output, weights["transcripts.output.bias"], instructions)
+
+    def __call__(self, states: np.ndarray) -> np.ndarray:
+        """Log-odds [B, N] from the encoder's `states`, uint8 [B, N + 1, width]."""
+        rows = states.reshape(-1, states.shape[2])
+        hidden = self._after(rows)
+        hidden[1:] += self._before(rows[:-1])
+        return self._output(np.maximum(hidden, 0))[:, 0].reshape(len(states), -1)[:, 1:]
 
 
 class FastSegmenter:
@@ -56,6 +79,8 @@ class FastSegmenter:
         self._unspaced = self._stored(pad(-spaced, inputs))[:size]
         self._bias = pad(own["hidden.bias"] / shrink, units)
         self._output = FloatLayer(own["output.weight"] * shrink, own["output.bias"], instructions)
+        has_transcripts = "transcripts.after.bias" in own
+        self._transcripts = FastTranscriptScorer(own, instructions) if has_transcripts else None
 
     def _stored(self, vector: np.ndarray) -> np.ndarray:
         row = np.empty(self._terms.outputs, dtype=np.int16)
@@ -68,8 +93,17 @@ class FastSegmenter:
         if self._cue_terms is not None:
             rows[:, -1] = [mark_of(word, self._stems) for word in words]
 
-    def score(self, words: Words, types: TypeRows, context: np.ndarray | None = None) -> np.ndarray:
-        """Log-odds [n] that a sentence starts at each word, with an encoder's own mixed in."""
+    def score(
+        self,
+        words: Words,
+        types: TypeRows,
+        context: np.ndarray | None,
+        encode: Callable[[Batch], np.ndarray],
+    ) -> np.ndarray:
+        """Log-odds [n] that a sentence starts at each word, with an encoder's own mixed in.
+
+        `encode` gives the encoder's states, which only transcripts need.
+        """
         spaces, starts = words.spaces.view(np.uint8), words.paragraph_starts.view(np.uint8)
         layers = self._unspaced, self._bias, self._output
         if self._cue_terms is None:
@@ -78,4 +112,8 @@ class FastSegmenter:
         gaps = Gaps(types.windows[:, -1][types.slots], spaces, starts)
         shown = types.slots.take(gaps.shown), gaps.spaces, gaps.paragraph_starts
         scores = score_boundaries(types.windows, *shown, *layers, self._cue_terms, gaps.cues)
-        return gaps.settle(scores if context is None else mixed_scores(scores, context[gaps.shown]))
+        if context is not None:
+            scores = mixed_scores(scores, context[gaps.shown])
+        if scorer := self._transcripts:
+            rescore_transcripts(scores, gaps, lambda windows: scorer(encode(windows)))
+        return gaps.settle(scores)

@@ -5,6 +5,7 @@ from ..model.saved import SavedModel
 from .encoders import TWINS
 
 _DISTANCES = 50  # classes of an arc's signed length
+_TRANSCRIPT_BIAS = "segmenter.transcripts.after.bias"
 
 
 def check_shapes(model: SavedModel) -> None:
@@ -50,6 +51,10 @@ def _shapes(model: SavedModel) -> dict[str, tuple[int, ...]]:
         "summary": (summary, 2 * width),
         "upos": (max(len(vocabulary.upos), 1), summary),
     }
+    if (units := segmenter.get("transcript_width")) or _TRANSCRIPT_BIAS in model.weights:
+        shapes["segmenter.transcripts.before.weight"] = (units, 2 * width)
+        layers["segmenter.transcripts.after"] = (units, 2 * width)
+        layers["segmenter.transcripts.output"] = (1, units)
     for name, shape in layers.items():
         shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
     encoder = architecture["encoder"]

@@ -118,6 +118,15 @@ def punctuation_segmenter(window: int = 4, width: int = 32, hidden_width: int = 
     return segmenter(window, width, hidden_width) | {"punctuation": True}
 
 
+@registry.architectures("distparse.Segmenter.v3")
+def transcript_segmenter(
+    window: int = 4, width: int = 32, hidden_width: int = 64, transcript_width: int = 64
+) -> Part:
+    """Also finds the sentences of a passage without punctuation, from the encoder's states."""
+    part = punctuation_segmenter(window, width, hidden_width)
+    return part | {"transcript_width": transcript_width}
+
+
 _DEFAULT_PARTS = {
     "embedding": word_embedding(),
     "encoder": bilstm_encoder(),

@@ -59,6 +59,7 @@ class MixedCorpus:
     unit: Unit
     endless: bool
     rare_share: float = 0.0
+    transcripts: float = 0.0
     _place: _Place | None = field(default=None, init=False)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
@@ -111,12 +112,13 @@ class MixedCorpus:
     def _examples(
         self, nlp: Language, pieces: Iterable[Piece], generator: random.Random
     ) -> Iterator[Example]:
+        varied = self.noise + self.transcripts
         for piece in pieces:
             if self.unit == "sentence":
-                passage = add_noise(piece.passage(), self.noise, generator)
+                passage = add_noise(piece.passage(), self.noise, generator, self.transcripts)
                 yield from sentence_examples(nlp.vocab, passage)
-            elif generator.random() < self.noise:
-                passage = add_noise(piece.passage(), 1.0, generator)
+            elif generator.random() < varied:
+                passage = add_noise(piece.passage(), 1.0, generator, self.transcripts / varied)
                 yield make_example(nlp.vocab, passage, slice(0, len(passage)), ())
             else:
                 yield piece.example(nlp.vocab)
@@ -137,6 +139,7 @@ def mixed_corpus(
     unit: Unit = "sentence",
     endless: bool = True,
     rare_share: float = 0.0,
+    transcripts: float = 0.0,
 ) -> Reader:
     """A shuffled stream of sentences or, several times as fast, of paragraphs.
 
@@ -144,15 +147,14 @@ def mixed_corpus(
     `steps` batches of `batch_words`. `noise` is the share of paragraphs that `add_noise` changes.
     Unless it is `endless`, each reading is the next pass over the labelled text: an epoch for
     `spacy train`, and an end for `spacy debug data`. A verb's person, mood or tense that less than
-    `rare_share` of the labelled sentences have is sampled up.
+    `rare_share` of the labelled sentences have is sampled up. `transcripts` is the share of
+    paragraphs that lose all their punctuation.
     """
     if not (0 <= gold_share < 1 and 0 <= final_gold_share < 1):
         raise DistparseError("gold_share and final_gold_share must be at least 0 and below 1.")
     shares = gold_share, final_gold_share
-    words = steps * batch_words
-    return MixedCorpus(
-        labelled, treebank, dev, words, shares, noise, max_shards, seed, unit, endless, rare_share
-    )
+    reading = max_shards, seed, unit, endless, rare_share, transcripts
+    return MixedCorpus(labelled, treebank, dev, steps * batch_words, shares, noise, *reading)
 
 
 @registry.readers("distparse.WholeCorpus.v1")

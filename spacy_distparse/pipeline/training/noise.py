@@ -12,6 +12,7 @@ import numpy as np
 
 from ...treebank.sentence import Sentence, merge_misc
 from ...votes.format import SentenceVotes
+from .transcripts import is_spoken
 from .whole_tokens import Voted
 
 _COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "deprels", "misc")
@@ -19,9 +20,17 @@ _OPENING = frozenset("([„¿¡")
 _CLOSING = ".,;:!?…)]%”"
 
 
-def add_noise(passage: list[Voted], rate: float, generator: random.Random) -> list[Voted]:
-    """With probability `rate`, change the passage's case or drop its full stops."""
-    if generator.random() >= rate:
+def add_noise(
+    passage: list[Voted], rate: float, generator: random.Random, transcripts: float = 0.0
+) -> list[Voted]:
+    """With probability `rate`, change the passage's case or drop its full stops.
+
+    With probability `transcripts`, it becomes a transcript instead.
+    """
+    draw = generator.random()
+    if draw < transcripts:
+        return as_transcript(passage, generator)
+    if draw >= transcripts + rate:
         return passage
     (case,) = generator.choices([str.lower, str.upper, None], weights=[5, 2, 5])
     if case is None or generator.random() < 0.3:
@@ -34,11 +43,21 @@ def as_transcript(passage: list[Voted], generator: random.Random) -> list[Voted]
     case = str.lower if generator.random() < 0.85 else str
     stripped = []
     for sentence, votes in passage:
-        marks = [word for word, tag in enumerate(sentence.upos, 1) if tag == "PUNCT"]
+        tokens = zip(sentence.upos, sentence.forms, sentence.spaces, strict=True)
+        marks = [
+            word
+            for word, (tag, form, space) in enumerate(tokens, 1)
+            if tag == "PUNCT" or (tag == "_" and not is_spoken(form, space))
+        ]
         if len(marks) < len(sentence):
             shorter, votes = _without(sentence, votes, marks)
             stripped.append((_recase(shorter, case), votes))
     return stripped or passage
+
+
+def lacks_spaces(sentence: Sentence) -> bool:
+    """Whether it is written as Chinese and Japanese are."""
+    return sum(sentence.spaces[:-1]) < len(sentence) / 4
 
 
 def _recase(sentence: Sentence, case: Callable[[str], str]) -> Sentence:
@@ -51,9 +70,12 @@ def _drop_full_stop(sentence: Sentence, votes: SentenceVotes | None) -> Voted:
 
 
 def _without(sentence: Sentence, votes: SentenceVotes | None, words: Iterable[int]) -> Voted:
-    """With a space in place of these words, counted from 1. One that the tree needs stays."""
+    """Without these words, counted from 1. One that the tree needs stays.
+
+    A space takes their place, unless the script has none.
+    """
     stays = np.ones(len(sentence) + 1, dtype=bool)
-    stays[[word for word in words if sentence.heads[word - 1] > 0]] = False
+    stays[[word for word in words if sentence.heads[word - 1] != 0]] = False
     stays[np.maximum(sentence.heads, 0)] = True
     for token in sentence.multiwords:
         stays[token.first : token.last + 1] = True
@@ -61,8 +83,12 @@ def _without(sentence: Sentence, votes: SentenceVotes | None, words: Iterable[in
         return sentence, votes
     numbers, kept = (stays.cumsum() - 1).tolist(), np.flatnonzero(stays[1:]).tolist()
 
+    spaces, is_unspaced = sentence.spaces, lacks_spaces(sentence)
+
     def spaced(misc: str, word: int) -> str:
-        return misc if stays[word + 1 : word + 2].all() else merge_misc(misc, [], ["SpaceAfter"])
+        if stays[word + 1 : word + 2].all() or (is_unspaced and not spaces[word]):
+            return misc
+        return merge_misc(misc, [], ["SpaceAfter"])
 
     columns: dict[str, Any] = {
         name: [getattr(sentence, name)[i] for i in kept] for name in _COLUMNS

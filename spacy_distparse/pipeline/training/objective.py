@@ -12,16 +12,19 @@ from ...networks.fog import FogNetwork
 from ...networks.labeller import Labeller
 from ...networks.precision import narrow_products
 from ...networks.scorers import distance_classes
-from ...networks.segmenter import Segmenter
+from ...networks.segmenter import Segmenter, boundary_loss
 from ...networks.transformer import TransformerEncoder
 from ...parsing.sentences import length_batches
 from ...parsing.word_filter import WordFilter
 from ...trees.decoders import Decoder
 from .arc_training import batch_arc_loss
 from .targets import Targets
+from .transcripts import transcribe
 
 _WORDS_A_BATCH = 8000
 _TAG_WEIGHT = 0.5
+_TRANSCRIPT_SHARE = 1 / 7  # of a batch's words
+_TRANSCRIPT_WEIGHT = 2.0
 
 
 def class_loss(scores: torch.Tensor, classes: np.ndarray) -> torch.Tensor:
@@ -70,6 +73,24 @@ def _boundary_loss(
     context = None if context is None else context[part]
     loss = segmenter.loss(own, embedded[part], targets.boundaries[part], dropout, context)
     return targets.boundary_weight * loss
+
+
+def _transcript_loss(
+    network: FogNetwork, words: Words, targets: Targets, dropout: float, trains_encoder: bool
+) -> torch.Tensor | float:
+    """That of the boundaries in a transcript of some of the running words."""
+    if (scorer := network.segmenter.transcripts) is None:
+        return 0.0
+    places = np.arange(len(words))[targets.running][: round(_TRANSCRIPT_SHARE * len(words))]
+    generator = np.random.default_rng(int(torch.randint(1 << 31, ())))
+    if (found := transcribe(words, targets.boundaries, places, generator)) is None:
+        return 0.0
+    heard, passages, boundaries = found
+    inputs, _ = network.read(heard, network.embedding(heard))
+    states, (rows,) = _encode(network.encoder, heard, inputs, [passages], dropout)
+    states, is_word = states if trains_encoder else states.detach(), passages.is_word[:, 1:]
+    sides = _padded(states, [rows[:, :-1][is_word], rows[:, 1:][is_word]])
+    return _TRANSCRIPT_WEIGHT * boundary_loss(scorer(*sides), boundaries)
 
 
 def _label_loss(
@@ -135,6 +156,7 @@ def parser_loss(
     with narrow_products(device, mixed_precision, is_lstm=hasattr(encoder, "run_packed")):
         states, rows = _encode(encoder, words, inputs, batches, dropout)
     loss = _boundary_loss(network.segmenter, words, shared, context, targets, dropout)
+    loss = loss + _transcript_loss(network, words, targets, dropout, side_losses)
     for batch, block in zip(batches, _padded(states, rows), strict=True):
         heads = np.where(batch.is_word, targets.heads[batch.positions], UNKNOWN)
         padded = targets.padded_votes(batch)

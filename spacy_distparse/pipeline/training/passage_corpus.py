@@ -15,7 +15,7 @@ from .corpus import Reader, make_example, read_passages
 from .free_boundaries import FreeExample, boundary_example, free_examples, read_paragraphs
 from .labelled_text import dev_sentences, shard_passages
 from .mixed_corpus import training_shards
-from .noise import add_noise, as_transcript
+from .noise import add_noise
 from .whole_tokens import WHOLE_EVERY, Voted, is_left_whole, with_whole_tokens
 
 _MEAN_WORDS = 50
@@ -54,7 +54,7 @@ def passage_corpus(
     """Each reading is a new pass over a treebank and labelled text, in Examples of a few sentences.
 
     `transcripts` is the share of the Examples with several sentences that lose their punctuation,
-    and `noise` the share of the others that `add_noise` changes. A few more Examples teach only a
+    and `noise` the share that `add_noise` changes otherwise. A few more Examples teach only a
     boundary, which the plain `text` gives away, or else the corpus's own paragraphs. If `dev` is
     null, the tenth of the treebank that `DevCorpus` then takes is left out.
     """
@@ -76,10 +76,7 @@ def passage_corpus(
     def annotated(nlp: Language, run: list[Voted]) -> Example:
         if generator.randrange(WHOLE_EVERY) == 1:
             run = [with_whole_tokens(item, is_left_whole(nlp.lang)) for item in run]
-        if len(run) > 1 and generator.random() < transcripts:
-            run = as_transcript(run, generator)
-        else:
-            run = add_noise(run, noise, generator)
+        run = add_noise(run, noise, generator, transcripts if len(run) > 1 else 0)
         return make_example(nlp.vocab, run, slice(0, len(run)), ())
 
     def read(nlp: Language) -> Iterator[Example]:

@@ -76,7 +76,8 @@ def renew_segmenter(nlp: Language, earlier: str) -> None:
             description = parser.description
             description.architecture = description.architecture | {"segmenter": part}
             counts = description.vocabulary.word_counts()
-            segmenter = Segmenter(network.embedding.width, counts, **part)
+            states = network.encoder.output_width
+            segmenter = Segmenter(network.embedding.width, counts, states, **part)
             network.segmenter = segmenter.to(network.summary.weight.device)
 
 

@@ -23,7 +23,7 @@ from ...pipeline.training.free_boundaries import (
     free_examples,
     speech_tags,
 )
-from ...pipeline.training.noise import add_noise, as_transcript, with_usual_spaces
+from ...pipeline.training.noise import add_noise, lacks_spaces, with_usual_spaces
 from ...pipeline.training.passage_corpus import cut_passage
 from ...pipeline.training.whole_tokens import Voted, with_whole_tokens
 from ...treebank.sentence import Sentence, merge_misc
@@ -92,14 +92,13 @@ class Source:
     def _varied(self, run: list[Voted], generator: random.Random) -> list[Voted]:
         if self.spaced and generator.random() < 0.7:
             run = [(with_usual_spaces(sentence), None) for sentence, _ in run]
-        if _lacks_spaces(run[0][0]):  # Such text has one between its sentences, or none.
+        # Such text has a space between its sentences, or none.
+        if len(run[0][0]) > 5 and lacks_spaces(run[0][0]):
             entries = generator.choice([[], ["SpaceAfter=No"]])
             run = [(_with_last_space(sentence, entries), None) for sentence, _ in run]
         if generator.random() < _WHOLE_TOKENS:
             run = [with_whole_tokens(item, lambda token: True) for item in run]
-        if len(run) > 1 and generator.random() < _TRANSCRIPTS:
-            return as_transcript(run, generator)
-        return add_noise(run, _NOISE, generator)
+        return add_noise(run, _NOISE, generator, _TRANSCRIPTS if len(run) > 1 else 0)
 
 
 @dataclass
@@ -225,10 +224,6 @@ def _free_boundaries(language: LanguageData) -> list[FreeExample]:
     tags = speech_tags(paragraphs)
     tags = generator.sample(tags, min(len(tags), _FREE_EXAMPLES // 5))
     return free_examples(paragraphs, _FREE_EXAMPLES) + tags
-
-
-def _lacks_spaces(sentence: Sentence) -> bool:
-    return len(sentence) > 5 and sum(sentence.spaces) < len(sentence) / 4
 
 
 def _with_last_space(sentence: Sentence, entries: list[str]) -> Sentence:
