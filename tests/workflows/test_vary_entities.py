@@ -63,7 +63,9 @@ def test_the_command_writes_the_same_trees_and_entities_again(vary):
     sentences = list(read_conllu(Path("text/new/b.conllu"), check_trees=True))
     assert sum(map(len, sentences)) == pytest.approx(1500, abs=50)
     assert all(sentence.heads.count(0) == 1 for sentence in sentences)
-    found = {("".join(s.forms[a : b + 1]), kind) for s in sentences for kind, a, b in entity_spans(s)}
+    found = {
+        ("".join(s.forms[a : b + 1]), kind) for s in sentences for kind, a, b in entity_spans(s)
+    }
     assert {kind for text, kind in found if re.fullmatch(r"\d{4}-\d\d-\d\d", text)} == {"DATE"}
     assert {kind for text, kind in found if text in ("Prozac", "Fluoxetine")} == {"PRODUCT"}
     assert ("Dijon", "GPE") in found

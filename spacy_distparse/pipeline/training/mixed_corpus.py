@@ -60,6 +60,7 @@ class MixedCorpus:
     endless: bool
     rare_share: float = 0.0
     transcripts: float = 0.0
+    entities: str | None = None
     _place: _Place | None = field(default=None, init=False)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
@@ -86,6 +87,7 @@ class MixedCorpus:
 
     def _labelled_pass(self, nlp: Language, generator: random.Random) -> Iterator[Piece]:
         shards = training_shards(self.labelled, self.dev, self.max_shards)
+        shards += [Path(self.entities)] if self.entities else []
         order = generator.sample(shards, len(shards))
         pieces = (piece for shard in order for piece in read_pieces(nlp, shard, self.dev))
         pool = None
@@ -140,11 +142,13 @@ def mixed_corpus(
     endless: bool = True,
     rare_share: float = 0.0,
     transcripts: float = 0.0,
+    entities: str | None = None,
 ) -> Reader:
     """A shuffled stream of sentences or, several times as fast, of paragraphs.
 
     The treebank supplies `gold_share` of the words, and `final_gold_share` in the last fifth of
     `steps` batches of `batch_words`. `noise` is the share of paragraphs that `add_noise` changes.
+    `entities` is a CoNLL-U file without trees, which is read with the labelled text.
     Unless it is `endless`, each reading is the next pass over the labelled text: an epoch for
     `spacy train`, and an end for `spacy debug data`. A verb's person, mood or tense that less than
     `rare_share` of the labelled sentences have is sampled up. `transcripts` is the share of
@@ -153,13 +157,17 @@ def mixed_corpus(
     if not (0 <= gold_share < 1 and 0 <= final_gold_share < 1):
         raise DistparseError("gold_share and final_gold_share must be at least 0 and below 1.")
     shares = gold_share, final_gold_share
-    reading = max_shards, seed, unit, endless, rare_share, transcripts
+    reading = max_shards, seed, unit, endless, rare_share, transcripts, entities
     return MixedCorpus(labelled, treebank, dev, steps * batch_words, shares, noise, *reading)
 
 
 @registry.readers("distparse.WholeCorpus.v1")
 def whole_corpus(
-    labelled: str | None, treebank: str | None, dev: str | None, max_shards: int = 0
+    labelled: str | None,
+    treebank: str | None,
+    dev: str | None,
+    max_shards: int = 0,
+    entities: str | None = None,
 ) -> Reader:
     """One pass over the same data, from which `initialize` takes words and labels.
 
@@ -168,6 +176,8 @@ def whole_corpus(
 
     def read(nlp: Language) -> Iterator[Example]:
         yield from (piece.example(nlp.vocab) for piece in treebank_pieces(nlp, treebank, dev))
+        if entities:
+            yield from (piece.example(nlp.vocab) for piece in read_pieces(nlp, Path(entities), dev))
         if max_shards >= 0 or not treebank:
             for shard in training_shards(labelled, dev, max(max_shards, 0)):
                 yield from (piece.example(nlp.vocab) for piece in read_pieces(nlp, shard, dev))
