@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from ..errors import DistparseError
-from ..treebank.conllu import read_conllu
 from ..treebank.tagsets import UPOS_TAGS
 from ..treebank.textfiles import check_text, read_lines
 
@@ -19,6 +19,7 @@ _WORDNET_PARTS = {"noun": "NOUN", "verb": "VERB", "adj": "ADJ", "adv": "ADV"}
 _WORDNET_DIGITS = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
 _WORDNET_COUNT = re.compile(r"(?P<lemma>[^%_]+)%(?P<part>[1-5])\S* \d+ (?P<count>\d+)")
 _MOST_TEXT_WORDS = 20_000_000
+_WORDS_AT_ONCE = 10_000
 # `\w` would cut words at combining marks, such as the vowels of Indian scripts.
 _WORD = re.compile(r"[^\s\d!-@\[-`{-~¡-¿\u2010-\u206f\u3000-\u303f।॥،؛؟]+")
 
@@ -31,6 +32,7 @@ class WordList:
 
     def __init__(self, overrule: bool = False) -> None:
         self.lemmas: set[tuple[str, str]] = set()  # (lemma, tag)
+        self.tags: set[str] = set()  # those of `lemmas`
         self.forms: dict[tuple[str, str], str] = {}  # (form, tag): its lemma
         self.readings: list[Row] = []  # full paradigms, which teach rules as a treebank does
         self.counts: Counter[str] = Counter()  # the words of a text, inflected or not
@@ -40,6 +42,7 @@ class WordList:
         """Of several lemmas for one form, the first counts."""
         form, lemma = (unicodedata.normalize("NFC", word) for word in (form.lower(), lemma))
         self.lemmas.add((lemma.lower(), tag))
+        self.tags.add(tag)
         if form != lemma.lower():
             self.forms.setdefault((form, tag), lemma)
 
@@ -126,4 +129,6 @@ def _text_lines(path: Path) -> Iterable[str]:
     files = [file for file in files if file.name.endswith((".conllu", ".conllu.gz"))]
     if not files:
         raise DistparseError(f"{path} holds no CoNLL-U file to take words from.")
-    return (" ".join(sentence.forms) for file in files for sentence in read_conllu(file))
+    rows = (line.split("\t", 2) for file in files for line in read_lines(file))
+    forms = (row[1] for row in rows if len(row) > 1 and row[0].isdigit())
+    return iter(lambda: " ".join(islice(forms, _WORDS_AT_ONCE)), "")

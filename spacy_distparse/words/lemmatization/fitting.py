@@ -24,6 +24,7 @@ _MOST_REPEATS = 12  # of an ambiguous word in an epoch
 _WRONG_FEATURES = 0.1  # the share of steps with those of a similar word, as a tagger may give them
 _NO_FEATURES = 0.05
 _UNLISTED = 0.1  # of the words. Spelling has to decide alone where a long word list is silent.
+_UNLISTED_WITH_FORMS = 0.25  # ... and gets less practice if the list has the irregular forms too.
 
 
 class Witnesses:
@@ -89,13 +90,14 @@ def _questions(
         confusable[word[-1:], upos].append(feats)
     questions, generator = [], random.Random(1)
     share = _MOST_ROWS / len(rows)
+    unlisted = _UNLISTED_WITH_FORMS if lemmas.description["irregular"] else _UNLISTED
     for (word, upos, feats, lemma), count in sorted(rows.items()):
         repeats = int(generator.random() < share)
         if lexicon_key(word, upos) in ambiguous:
             repeats = max(min(count, round(_MOST_REPEATS * count / totals[word, upos])), 1)
         if repeats:
             hidden = witnesses.hidden(word, upos)
-            if generator.random() < _UNLISTED:
+            if generator.random() < unlisted:
                 hidden[plain_key(lemma)] = 0
             offered = lemmas.offers(word, upos, hidden)
             if judge and is_overruled((word, upos, lemma), offered.lemmas, judge):

@@ -6,10 +6,11 @@ from os.path import commonprefix
 from typing import Any
 
 from ..lemma_lists import Row, WordList
+from .closed_classes import CLOSED_TAGS
 from .fitting import Witnesses, fit_ratings
 from .known_words import TEXT_LEVELS, KnownWords, slot
 from .lemmatizer import Lemmas
-from .lexicon import ambiguous_words, believed_entries, listed_exceptions
+from .lexicon import ambiguous_words, believed_entries, listed_exceptions, uninflected_nouns
 from .ratings import Ratings
 from .rows import (
     Triple,
@@ -63,7 +64,7 @@ def learn_lemmas(
         return old
     judge = word_list if word_list and word_list.overrule else None
     counts = corrected(counts, judge) if judge else counts
-    counts = without_strays(without_invented(counts, word_list.readings) if word_list else counts)
+    counts = without_strays(without_invented(counts, word_list) if word_list else counts)
     ratings = read_ratings(old)
     description: dict[str, Any]
     if word_list is None and ratings is None:
@@ -90,6 +91,7 @@ def learn_lemmas(
     description |= {
         "ambiguous": old.get("ambiguous", {}) | ambiguous_words(without_features(counts)),
         "irregular": old.get("irregular", {}) | {lexicon_key(*k): v for k, v in irregular.items()},
+        "closed": CLOSED_TAGS,
         "known": outside.pack_with(witnesses.forms),
         "ratings": pack_ratings(Ratings(*ratings.arrays()) if ratings else Ratings()),
         **_rules_in_use(description, triples),
@@ -99,7 +101,9 @@ def learn_lemmas(
     counts = with_implied_rows(counts)
     entries = believed_entries(counts, Lemmas(description), witnesses, judge)
     description["lexicon"] = old["lexicon"] | entries
-    exceptions = listed_exceptions(word_list, Lemmas(description | {"width": 0}), counts)
+    rated = Lemmas(description | {"width": 0})
+    exceptions = uninflected_nouns(word_list, rated, counts)
+    exceptions |= listed_exceptions(word_list, rated, counts)
     return description | {"lexicon": exceptions | description["lexicon"]}
 
 

@@ -8,7 +8,7 @@ from .fitting import Witnesses
 from .known_words import LISTED, STANDINGS, plain_key
 from .lemmatizer import Lemmas
 from .offers import CASE_MATTERS
-from .rows import Triple, is_overruled, without_features
+from .rows import Triple, is_overruled, is_uninflected, without_features
 from .rules import build_lexicon, lexicon_key
 
 _MOST_ENTRIES = 16_000
@@ -94,6 +94,18 @@ def _is_a_slip(triple: Triple, lead: float | None, lemmas: Lemmas, witnesses: Wi
 
     grown = len(lemma) >= len(word) + _ODD_GROWTH and not standing(plain_lemma)
     return plain != plain_lemma and (grown or LISTED in standing(plain))
+
+
+def uninflected_nouns(word_list: WordList, lemmas: Lemmas, counts: Counter[Row]) -> dict[str, str]:
+    """Entries for the listed nouns, such as "rabies", that a tagger and the rules would shorten."""
+    bundles = Counter(feats for _, upos, feats, _ in counts if upos == "NOUN").most_common(2)
+    nouns = sorted(word for word, upos in word_list.lemmas if upos == "NOUN")
+    return {
+        lexicon_key(word, "NOUN"): word
+        for word in nouns
+        for feats, _ in bundles
+        if is_uninflected(word, "NOUN", lemmas.look_up(word, "NOUN", feats).lower(), word_list)
+    }
 
 
 def listed_exceptions(word_list: WordList, lemmas: Lemmas, counts: Counter[Row]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from collections import namedtuple
 from unicodedata import is_normalized, normalize
 
 from ..lemma_lists import ANY_TAG
+from .closed_classes import TWIN_TAGS
 from .rules import IRREGULAR, MORPHEMES, LemmaRules, lexicon_key, with_one_dot, without_capital_i
 from .weights import read_ratings, rules_by_tag
 
@@ -124,7 +125,10 @@ cdef class Offering:
         cdef str plain = plain_key(word)
         listed = self.description.get("ambiguous", _NONE).get(lexicon_key(word, upos))
         hidden = _NONE if listed else hidden
-        return self._offers(word, upos, hidden, plain, self.irregular(plain, upos), listed)
+        irregular = self.irregular(plain, upos)
+        if irregular and hidden.get(plain_key(irregular)) == 0:
+            irregular = None  # A list that lacks the lemma lacks its forms too.
+        return self._offers(word, upos, hidden, plain, irregular, listed)
 
     def lead(self, Offered found not None, str feats not None, str lemma not None):
         self.ratings.rate(found, feats)
@@ -143,12 +147,22 @@ cdef class Offering:
         cdef list others = [irregular] if irregular else []
         if listed:
             fitting, others = [offer for offer in fitting if offer[1] in listed], listed
+        elif upos in self.description.get("closed", ()):
+            fitting = [offer for offer in fitting if self._is_real(offer[1], word, upos, hidden)]
         elif cuts := self.description.get("cuts", _NONE).get(upos):
             others += self._cut(word, upos, hidden, cuts)
         if "İ" in word and self.reads_features:
             fitting = [(place, with_one_dot(lemma)) for place, lemma in fitting]
         cdef set taken = {lemma for _, lemma in fitting} if others else None
         return fitting + [(self.places[IRREGULAR], each) for each in others if each not in taken]
+
+    cdef bint _is_real(self, str lemma, str word, str upos, dict hidden) except -1:
+        """Whether it is the word itself, or a known lemma of this tag or its twin."""
+        cdef str key = plain_key(lemma)
+        if key == plain_key(word) or MORPHEMES in key:
+            return True
+        twin = self.known.standing_number(key, TWIN_TAGS[upos]) if upos in TWIN_TAGS else 0
+        return (self._standing(hidden, key, upos) | twin) & IS_LISTED != 0
 
     cdef dict _cut(self, str word, str upos, dict hidden, dict cuts):
         """The lemmas that replace all from some letters on, whatever follows them.

@@ -6,13 +6,14 @@ import numpy as np
 
 from ...treebank.sentence import Sentence
 from ..lemma_lists import Row, WordList
+from .closed_classes import TWIN_TAGS
 from .known_words import plain_key
 from .offers import CASE_MATTERS
 from .rules import without_capital_i
 
 Triple = tuple[str, str, str]  # form, UPOS, lemma
 
-_TWIN_TAGS = {"AUX": "VERB", "VERB": "AUX", "DET": "PRON", "PRON": "DET"}
+_RARER = 10  # A lemma that is so many times rarer than another is hardly in use.
 
 
 def misspelt(typos: np.ndarray, goeswith: np.ndarray, heads: np.ndarray) -> np.ndarray:
@@ -48,7 +49,7 @@ def without_features(counts: Counter[Row]) -> Counter[Triple]:
 def corrected(counts: Counter[Row], judge: WordList) -> Counter[Row]:
     """Where the list and a row both take a word as inflected, the list has the lemma.
 
-    A word that is a listed lemma itself, as "diabetes" is, is not given an unlisted one.
+    A word that `is_uninflected` is its own lemma.
     """
     found: Counter[Row] = Counter()
     for (word, upos, feats, lemma), count in counts.items():
@@ -56,32 +57,55 @@ def corrected(counts: Counter[Row], judge: WordList) -> Counter[Row]:
         listed = judge.forms.get((plain, upos))
         if listed and given not in (plain, listed.lower()):
             lemma = listed
-        elif given != plain and (plain, upos) in judge.lemmas and (given, upos) not in judge.lemmas:
+        elif is_uninflected(plain, upos, given, judge):
             lemma = plain
         found[word, upos, feats, lemma] += count
     return found
 
 
-def is_overruled(triple: Triple, offered: list[str], judge: WordList) -> bool:
-    """Whether the list has an offered lemma, and speaks against the given one."""
-    word, upos, lemma = triple
-    if not any((plain_key(offer), upos) in judge.lemmas for offer in offered):
+def is_uninflected(word: str, upos: str, lemma: str, word_list: WordList) -> bool:
+    """Whether `word` is a listed lemma that only looks like a form of `lemma`.
+
+    That is so if the list lacks `lemma`, or if a noun is far commoner than its supposed singular,
+    as "species" is. Both are in lower case.
+    """
+    if word == lemma or (word, upos) not in word_list.lemmas:
         return False
-    is_plain = lemma == word.lower() and (lemma, upos) not in judge.forms
-    return not is_plain and (lemma not in offered or (plain_key(lemma), upos) not in judge.lemmas)
+    if (lemma, upos) not in word_list.lemmas:
+        return True
+    is_regular = upos == "NOUN" and (word, upos) not in word_list.forms
+    return is_regular and word_list.counts[word] > _RARER * word_list.counts[lemma] + 1
 
 
-def without_invented(counts: Counter[Row], readings: list[Row]) -> Counter[Row]:
-    """Drop a listed noun or verb whose lemma neither the `readings` nor any other form has."""
-    listed = {row[:2] for row in readings if row[1] in ("NOUN", "VERB")}
-    real = {(lemma, upos) for _, upos, _, lemma in readings}
+def is_overruled(triple: Triple, offered: list[str], judge: WordList) -> bool:
+    """Whether the list speaks against the given lemma, or for another offer."""
+    word, upos, lemma = triple
+    given, plain = plain_key(lemma), plain_key(word)
+    listed = {key for key in map(plain_key, offered) if (key, upos) in judge.lemmas}
+    if not listed:
+        # A model guesses at the words that the list lacks, and rules can learn from the others.
+        is_guess = upos in judge.tags and given != plain and (given, upos) not in judge.lemmas
+        return is_guess and word.isalpha()
+    if lemma == word.lower() and (lemma, upos) not in judge.forms:
+        return False
+    if lemma not in offered or given not in listed:
+        return True
+    rivals = (judge.counts[key] for key in listed - {plain})
+    return upos == "NOUN" and not judge.counts[given] and max(rivals, default=0) >= _RARER
+
+
+def without_invented(counts: Counter[Row], word_list: WordList) -> Counter[Row]:
+    """Drop a listed noun or verb whose lemma neither the list nor any other form has."""
+    listed = {row[:2] for row in word_list.readings} | word_list.forms.keys()
+    real = {(lemma, upos) for _, upos, _, lemma in word_list.readings} | word_list.lemmas
     forms = Counter(
         (lemma, upos) for _, upos, lemma in {(r[0].lower(), r[1], r[3]) for r in counts}
     )
 
     def is_invented(word: str, upos: str, _: str, lemma: str) -> bool:
         is_listed = (word, upos) in listed or (word.lower(), upos) in listed
-        return is_listed and forms[lemma, upos] == 1 and (lemma, upos) not in real
+        is_real = (lemma, upos) in real or (lemma.lower(), upos) in word_list.lemmas
+        return upos in ("NOUN", "VERB") and is_listed and forms[lemma, upos] == 1 and not is_real
 
     return Counter({row: count for row, count in counts.items() if not is_invented(*row)})
 
@@ -102,7 +126,7 @@ def with_implied_rows(counts: Counter[Row]) -> Counter[Row]:
     implied: Counter[Row] = Counter()
     for (word, upos, feats, lemma), count in counts.items():
         is_lower = upos not in CASE_MATTERS and word.istitle() and lemma.islower()
-        twin = _TWIN_TAGS.get(upos, upos)
+        twin = TWIN_TAGS.get(upos, upos)
         for tag in {upos, twin} if upos == "AUX" or (lemma, twin) in lemmas else {upos}:
             for form in {word, word.lower()} if is_lower else {word}:
                 if (form, tag) not in seen:

@@ -33,6 +33,7 @@ from ..train.treebank import check_language
 from .drop_in import as_drop_in, tag_jointly
 from .earlier_student import go_on_from, keep_labels, renew_segmenter, start_new_words
 from .samples import count_words, write_dev_sample, write_word_sample
+from .student_lemmas import add_lemmatizer, teachers_lemmas
 from .student_words import student_tokenizer
 from .teacher_features import learn_by_feature, take_table
 from .teacher_vectors import teacher_vectors
@@ -41,6 +42,7 @@ from .xpos import has_xpos, tagger_of, with_xpos
 
 Names = Literal["fog", "spacy"]
 _FEWEST_EVALUATIONS = 2
+_LEMMATIZER = "fog_lemmatizer"
 _RATE_TO_GO_ON = (
     0.5  # of the config's, which would undo much of what an earlier student has learned
 )
@@ -120,6 +122,11 @@ def train_student(
         if start_from:
             go_on_from(settings, start_from)
         source = load_pipeline(teacher) if teacher else None
+        lemmas = None
+        if source and names == "fog" and not word_list and _LEMMATIZER in settings["components"]:
+            lemmas = teachers_lemmas(source, shards)
+        if lemmas:
+            _remove(settings, _LEMMATIZER)
         if source:
             nlp = _start_with_teacher(settings, source, lang, start_from)
             nlp.tokenizer.from_bytes(student_tokenizer(source, shards, train, dev))
@@ -135,6 +142,8 @@ def train_student(
             renew_segmenter(nlp, start_from)
         run.train(nlp, device, _plan(nlp, in_memory))
         nlp = finished(run.best, names)
+        if lemmas:
+            add_lemmatizer(nlp, lemmas)
         if megabytes:
             fit_into(nlp, megabytes)
         run.finish(nlp)
