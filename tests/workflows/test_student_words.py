@@ -55,6 +55,7 @@ def test_it_keeps_what_the_teacher_knew_from_spelling(student):
     portuguese = student("pt", lines)
     assert word_forms(portuguese("não consigo dormir")) == ["não", "consigo", "dormir"]
     assert word_forms(portuguese("levou consigo tudo")) == ["levou", "com", "si", "tudo"]
+    assert word_forms(portuguese("gosto disso")) == ["gosto", "de", "isso"]  # which it never saw
     tokens = [token.text for token in portuguese("—«O Sr. Lima vende-se…» disse do carro.")]
     assert tokens == [
         "—",

@@ -96,7 +96,7 @@ class Contractions:
 
     def _class_features(self, key: str, before: list[str], right: str) -> list[str]:
         class_of, first = self.classes.get, self.doubtful[key]
-        left = class_of(before[-1], "?")
+        left, following = class_of(before[-1], "?"), class_of(right, "?")
         place = len(before) - 1
         while place > 1 and class_of(before[place]) in _PASSED_OVER:
             place -= 1
@@ -106,7 +106,8 @@ class Contractions:
         like = next((word for word in before[::-1] if word == first or word in self.doubtful), "")
         return [
             f"{key}|class {left}",
-            f"{key}|classes {left} {class_of(right, '?')}",
+            f"{key}|next {following}",
+            f"{key}|classes {left} {following}",
             f"{first}|head {kind} {head[:5]}",
             f"{first}|above {above} {kind} {left}",
             f"{first}|phrase {before[place - 1]} {kind}",

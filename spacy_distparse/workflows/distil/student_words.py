@@ -86,6 +86,8 @@ def _learn_readings(
         return
     splits = {token: tuple(each[0].split("+")) for token, each in topic.listed.items()}
     splitter.expansions.listed |= {token: Analysis(words, True) for token, words in splits.items()}
-    doubtful = {token: words[0] for token, words in splits.items()}
+    # One that the text never has as a single word is always split.
+    whole = {token.form.lower() for passage in passages for token in passage if not token.words}
+    doubtful = {token: words[0] for token, words in splits.items() if token in whole}
     splitter.contractions = Contractions(doubtful, topic.leanings, classes=classes)
     splitter.contractions.fit(passages)
