@@ -55,6 +55,8 @@ steps:
       --output $labelled/hard
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
+    --entities $data/entities/fr_winer-train.iob2.gz
+    --dev-entities $data/entities/fr_winer-dev.iob2.gz
     --start-from $earlier --passes $passes --learn-rate $learn_rate --gold-share $gold_share
     --vocabulary $vocabulary --megabytes $megabytes --device cpu --output $student --overwrite
 

@@ -31,6 +31,8 @@ steps:
   labelled: label $text --teacher $teacher --max-words $words --workers $workers --output $labelled
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
+    --entities $data/entities/ru_wikiner-train.iob2.gz
+    --dev-entities $data/entities/ru_wikiner-dev.iob2.gz
     --width 80 --passes $passes --learn-rate $learn_rate --gold-share $gold_share
     --vocabulary $vocabulary --megabytes $megabytes --device cpu --output $student --overwrite
 

@@ -166,6 +166,10 @@ def student(
     lang: Annotated[str | None, typer.Option(help="Its language, without --teacher.")] = None,
     train: Annotated[Path | None, typer.Option(help="A treebank to mix in.")] = None,
     dev: Annotated[Path | None, typer.Option(help="For choosing and calibrating.")] = None,
+    entities: Annotated[Path | None, typer.Option(help="An IOB file to learn from too.")] = None,
+    dev_entities: Annotated[
+        Path | None, typer.Option(help="An IOB file, for calibrating entities.")
+    ] = None,
     passes: Annotated[float, typer.Option(min=0.01, help="Over the labelled text.")] = 10,
     config: Annotated[Path | None, typer.Option(help="In place of configs/student.cfg.")] = None,
     word_list: Annotated[str, typer.Option(help="Real lemmas: a file, or WordNet's folder.")] = "",
@@ -204,6 +208,8 @@ def student(
         output,
         train=train,
         dev=dev,
+        entities=entities,
+        dev_entities=dev_entities,
         lang=lang,
         passes=passes,
         config=config,

@@ -33,6 +33,7 @@ from ..train.treebank import check_language
 from .drop_in import as_drop_in, tag_jointly
 from .earlier_student import go_on_from, keep_labels, renew_segmenter, start_new_words
 from .samples import count_words, write_dev_sample, write_word_sample
+from .student_entities import calibrate_entities, learn_entities, read_entities
 from .student_lemmas import add_lemmatizer, teachers_lemmas
 from .student_words import student_tokenizer
 from .teacher_features import learn_by_feature, take_table
@@ -55,6 +56,8 @@ def train_student(
     *,
     train: Path | None = None,
     dev: Path | None = None,
+    entities: Path | None = None,
+    dev_entities: Path | None = None,
     lang: str | None = None,
     passes: float = 10,
     config: Path | None = None,
@@ -75,7 +78,8 @@ def train_student(
 
     The student splits words as the `teacher` does. Without one, it learns that from the treebank or
     the labelled text. With no treebank at all, a sample of the text is the dev data, so its
-    scores are agreement with the teacher. It learns entities if the labelled text has them.
+    scores are agreement with the teacher. It learns entities if the labelled text has them,
+    and from the IOB file `entities`. Their confidence is fitted to `dev_entities`, if given.
     With `names="spacy"`, its components are named and ordered as in spaCy's own pipelines.
     `start_from` is an earlier student, whose weights and shape it starts with.
     Unless they are 0, `width` is that of its BiLSTM, and `vocabulary` the most words that it knows.
@@ -92,6 +96,7 @@ def train_student(
     _set_size(settings, width, vocabulary)
     _set_learning(settings, learn_rate, gold_share, goes_on=bool(start_from))
     data = {"labelled": labelled, "train": train, "dev": dev, "word_list": word_list}
+    data |= {"entities": entities, "dev_entities": dev_entities}
     options = {"teacher": teacher, "start_from": start_from, "lang": lang, "passes": passes}
     origin = origin_of(settings, **data, **options, names=names, in_memory=in_memory)
     with (
@@ -113,8 +118,8 @@ def train_student(
         paths |= {"word_list": word_list} if word_list else {}
         settings["paths"] |= {name: path and str(path) for name, path in paths.items()}
         _set_budget(settings, passes * max(words, 1))
-        if any(map(_has_entities, shards)):
-            _learn_entities(settings)
+        learn_entities(settings, shards, entities, scratch)
+        held_out_entities = read_entities(dev_entities, shards)
         if word_list and train is None:
             _distrust_lemmas(settings)
         if names == "spacy":
@@ -142,6 +147,7 @@ def train_student(
             renew_segmenter(nlp, start_from)
         run.train(nlp, device, _plan(nlp, in_memory))
         nlp = finished(run.best, names)
+        calibrate_entities(nlp, held_out_entities, source, settings["paths"])
         if lemmas:
             add_lemmatizer(nlp, lemmas)
         if megabytes:
@@ -193,22 +199,6 @@ def _labels(teacher: Language, train: Path | None) -> set[str]:
 def _word_vectors(settings: Config, teacher: Language, words: list[str]) -> np.ndarray | None:
     name = settings["paths"]["transformer"]
     return word_piece_means(name, words).numpy() if name else teacher_vectors(teacher, words)
-
-
-def _has_entities(shard: Path) -> bool:
-    """A pipeline that finds entities marks every word, so the first sentence tells."""
-    first = next(read_conllu(shard), None)
-    return first is not None and any(
-        part.startswith("NE=") for misc in first.misc for part in misc.split("|")
-    )
-
-
-def _learn_entities(settings: Config) -> None:
-    if "fog_ner" not in (block.get("factory") for block in settings["components"].values()):
-        settings["nlp"]["pipeline"].append("fog_ner")
-        settings["components"]["fog_ner"] = {"factory": "fog_ner"}
-        starts = settings["initialize"]["components"]
-        starts["fog_ner"] = {"corpus": dict(starts["fog_parser"]["corpus"])}
 
 
 def _distrust_lemmas(settings: Config) -> None:
