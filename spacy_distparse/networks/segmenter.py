@@ -22,6 +22,8 @@ class TranscriptScorer(nn.Module):
         self.before = nn.Linear(state_width, width, bias=False)
         self.after = nn.Linear(state_width, width)
         self.output = nn.Linear(width, 1)
+        # Few gaps are boundaries. From a bias of 0, every unit would learn only to say so.
+        nn.init.constant_(self.output.bias, -3.0)
 
     def forward(self, before: torch.Tensor, after: torch.Tensor) -> torch.Tensor:
         """Log-odds [...] from two lots of states [..., state_width]."""

@@ -1,7 +1,6 @@
 """Starting a student from an earlier one, which saves most of its passes.
 
-The segmenter and the lemmatizer start afresh. They learn quickly, and they depend on how the new
-teacher splits words and on the word list.
+The lemmatizer starts afresh. It learns quickly, and it depends on the word list.
 """
 
 from collections.abc import Callable, Container
@@ -68,16 +67,22 @@ def keep_labels(parser: FogParser, wanted: Container[str]) -> None:
 
 
 def renew_segmenter(nlp: Language, earlier: str) -> None:
-    """Put an untrained segmenter, of the configured kind, into the initialized pipeline."""
+    """Put a segmenter of the configured kind into the initialized pipeline.
+
+    It keeps the earlier one's weights, if it only adds to that.
+    """
     for _, parser in nlp.pipeline:
         if isinstance(parser, FogParser):
             _forget_counts(parser, earlier)
             part, network = parser.model.attrs["architecture"]["segmenter"], parser.network
             description = parser.description
+            fits = description.architecture["segmenter"].items() <= part.items()
             description.architecture = description.architecture | {"segmenter": part}
             counts = description.vocabulary.word_counts()
             states = network.encoder.output_width
             segmenter = Segmenter(network.embedding.width, counts, states, **part)
+            if fits:
+                segmenter.load_state_dict(network.segmenter.state_dict(), strict=False)
             network.segmenter = segmenter.to(network.summary.weight.device)
 
 
