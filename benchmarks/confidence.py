@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from calibration import binned, calibration_error
 from sklearn.metrics import roc_auc_score
 from spacy.language import Language
 from spacy.util import minibatch
@@ -30,7 +31,6 @@ from spacy_distparse.treebank.textfiles import read_lines
 from spacy_distparse.trees.structure import dominance
 from spacy_distparse.workflows.corpus.parse_job import load_pipeline
 
-BINS = 10
 PLANTED_SHARE = 0.05
 Place = tuple[int, int]
 Outcomes = dict[str, tuple[np.ndarray, np.ndarray]]
@@ -38,19 +38,6 @@ Outcomes = dict[str, tuple[np.ndarray, np.ndarray]]
 
 def row(measure: str, value: str) -> None:
     print(f"| {measure} | {value} |", flush=True)
-
-
-def binned(confidence: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each occupied bin's share of the words, mean confidence and accuracy."""
-    bins = np.minimum((confidence * BINS).astype(int), BINS - 1)
-    counts, sums, hits = (np.bincount(bins, weights, BINS) for weights in (None, confidence, right))
-    used = counts > 0
-    return counts[used] / len(bins), sums[used] / counts[used], hits[used] / counts[used]
-
-
-def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
-    shares, claimed, accuracy = binned(confidence, right)
-    return float(shares @ np.abs(claimed - accuracy))
 
 
 def parse(nlp: Language, sentences: list[Sentence]) -> list:

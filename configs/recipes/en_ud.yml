@@ -30,8 +30,19 @@ vars:
   megabytes: 13.9
 
 steps:
+  # Confidence is calibrated on edited text too. Eleven of GUM's training documents (papers, lives,
+  # interviews and news) are held out for that, so that its dev file stays a fair test.
   train:
-    lines: [$data/treebanks/en_ewt/train.conllu.gz, $data/treebanks/en_gum/train.conllu.gz]
+    lines:
+      - $data/treebanks/en_ewt/train.conllu.gz
+      - $data/treebanks/en_gum/train.conllu.gz[:12629]
+      - $data/treebanks/en_gum/train.conllu.gz[17779:75872]
+      - $data/treebanks/en_gum/train.conllu.gz[81182:]
+  dev:
+    lines:
+      - $data/treebanks/en_ewt/dev.conllu.gz
+      - $data/treebanks/en_gum/train.conllu.gz[12629:17779]
+      - $data/treebanks/en_gum/train.conllu.gz[75872:81182]
   # The last lines of each file are kept for timing and scoring, and en_core_trf learned the first.
   text:
     lines: ["$data/raw/en.txt.gz[9000:-5000]", "$data/raw/en-more.txt.gz[36000:-10000]"]
@@ -49,7 +60,7 @@ steps:
     - label $hard_text --teacher $teacher --workers $workers --output $labelled/hard
     - label $short_text --teacher $teacher --workers $workers --output $labelled/short
   student: >-
-    student $labelled --teacher $teacher --train $train --dev $data/treebanks/en_ewt/dev.conllu.gz
+    student $labelled --teacher $teacher --train $train --dev $dev
     --word-list $wordnet --start-from $earlier --passes $passes --learn-rate $learn_rate
     --gold-share $gold_share --vocabulary $vocabulary --megabytes $megabytes --device cpu
     --output $student --overwrite
