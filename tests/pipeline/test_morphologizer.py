@@ -3,6 +3,7 @@
 import gzip
 import io
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -142,6 +143,19 @@ def test_the_table_survives_disk_and_pickle(nlp, tmp_path):
     nlp.to_disk(tmp_path)
     for copy in spacy.load(tmp_path), pickle.loads(pickle.dumps(nlp)):
         assert features(copy, "tú hablas")[1] == FINITE.format(2)
+
+
+def test_threads_and_memory_zones_share_a_cache_that_keeps_being_emptied(nlp, monkeypatch):
+    texts = [f"tú hablas cosa{number}s canta a menudo" for number in "abcdefghij" * 4]
+    alone = pickle.loads(pickle.dumps(nlp))
+    wanted = [features(alone, text) for text in texts]
+    monkeypatch.setattr("spacy_distparse.words.readings.choice._CACHE_BYTES", 500)
+    for _ in range(2):
+        with nlp.memory_zone():
+            assert [features(nlp, text) for text in texts] == wanted
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda text: features(nlp, text), texts)) == wanted
+    assert 0 < nlp.get_pipe("fog_morphologizer").readings.offsets.size < 1000
 
 
 def test_further_training_overrules_the_table(nlp, tmp_path):

@@ -5,13 +5,14 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from spacy.strings import StringStore
 
 from spacy_distparse.treebank.conllu import Sentence
 from spacy_distparse.words.lexicons.entries import Entry, finite
 from spacy_distparse.words.readings.choice import Readings
 from spacy_distparse.words.readings.clauses import clause_clues
 from spacy_distparse.words.readings.combinations import recombined
-from spacy_distparse.words.readings.endings import EndingTable
+from spacy_distparse.words.readings.endings import EndingTable, endings, spelling
 from spacy_distparse.words.readings.learning import learn_readings
 from spacy_distparse.words.readings.pronouns import with_certain_values
 
@@ -43,10 +44,28 @@ def allowed(table, tag):
     return {table["classes"][place] for place in table["tags"][tag]["classes"]}
 
 
+def choose(table, scores, tags, forms, clauses=None, readings=None, **options):
+    """The summaries are the scores themselves."""
+    strings = StringStore([*forms])
+    upos, ids = (np.array([strings[text] for text in own], np.uint64) for own in (tags, forms))
+    readings, scores = readings or readings_of(table), np.array(scores, np.float32)
+    return readings.choose(scores, upos, ids, strings, clauses or {}, **options)
+
+
+def readings_of(table, lang="xx"):
+    return Readings(table, lambda classes: lambda rows: rows.take(classes, 1), lang)
+
+
 def choice(table, tag, form, **preferred):
     """`preferred` has the network's score for some bundles, and the others score 0."""
-    scores = np.array([[preferred.get(bundle, 0.0) for bundle in table["classes"]]])
-    return table["classes"][Readings(table).best(lambda rows: rows, scores, [tag], [form], {})[0]]
+    scores = [[preferred.get(bundle, 0.0) for bundle in table["classes"]]]
+    return table["classes"][choose(table, scores, [tag], [form]).classes[0]]
+
+
+def offsets_of(readings, tag, forms):
+    strings, scores = StringStore(forms), np.zeros((len(forms), len(readings.tags[tag][0])), "f")
+    readings.offsets.add(tag, np.array([strings[own] for own in forms], np.uint64), strings, scores)
+    return scores
 
 
 def test_a_word_gets_only_the_bundles_of_its_tag():
@@ -85,10 +104,44 @@ def test_every_listed_form_has_exactly_its_own_readings():
     own = {form: set(generator.sample(bundles, generator.choice([1, 1, 2]))) for form in forms}
     entries = [Entry(form, form, "VERB", feats) for form in own for feats in own[form]]
     table = learned(Counter({("VERB", "x", bundle): 1 for bundle in bundles}), entries=entries)
-    listed = Readings(table).listed
-    for form in forms:
-        *_, (classes, _) = listed.find("VERB", form)
-        assert {table["classes"][place] for place in classes} == own[form]
+    classes = np.array(table["classes"])[table["tags"]["VERB"]["classes"]]
+    for form, offsets in zip(own, offsets_of(readings_of(table), "VERB", [*own]), strict=True):
+        assert set(classes[offsets > -10]) == own[form]
+
+
+@pytest.mark.parametrize("weight", [1, 0.5])
+def test_the_compiled_offsets_follow_their_definition(weight, monkeypatch):
+    """Also for a class that was added later, and while the cache is emptied again and again."""
+    monkeypatch.setattr("spacy_distparse.words.readings.choice._CACHE_BYTES", 2000)
+    generator = random.Random(0)
+    forms = ["".join(generator.choices("aÉя😀1", k=generator.randint(1, 16))) for _ in range(400)]
+    known = sorted({ending for form in forms[:200] for ending in endings(spelling(form))})
+
+    def rows(share):
+        chosen = generator.sample(known, int(share * len(known)))
+        cells = [sorted(generator.sample(range(5), generator.randint(1, 3))) for _ in chosen]
+        return {
+            ("VERB", ending): tuple((place, generator.randint(1, 900)) for place in own)
+            for ending, own in zip(chosen, cells, strict=True)
+        }
+
+    counts, listed, classes, biases = rows(0.5), rows(0.2), [4, 1, 5, 2], [0.3, -1.0, 0.0, 2.1]
+    table = {"classes": ["_", *(f"Case={name}" for name in "ABCDE")], "table_classes": 5}
+    table |= {"tags": {"VERB": {"classes": classes, "biases": biases}}, "distilled": weight < 1}
+    table |= {"counts": EndingTable.of(counts).to_text()}
+    readings = readings_of(table | {"listed": EndingTable.of(listed).to_text()})
+    for form, found in zip(forms * 2, offsets_of(readings, "VERB", forms * 2), strict=True):
+        shares, costs = np.full(6, 1 / 6), np.zeros(6)
+        for ending in endings(spelling(form)):
+            if row := dict(counts.get(("VERB", ending), ())):
+                own = np.array([row.get(place, 0) for place in range(6)])
+                shares = (own + len(row) * shares) / (own.sum() + len(row))
+            if row := dict(listed.get(("VERB", ending), ())):
+                costs = (50 if ending == spelling(form) else 20) * ~np.isin(range(6), [*row])
+        ratios = np.maximum(shares[classes] / shares[classes].max(), 1e-4)
+        evidence = (weight * 0.6 * np.log(ratios) - costs[classes]) * [1, 1, 0, 1]
+        assert found.tolist() == np.float16(weight * np.array(biases) + evidence).tolist()
+    assert 0 < readings.offsets.size < 3000
 
 
 @pytest.mark.parametrize("subject, wanted", [("Je", FIRST), ("tu", SECOND)])
@@ -103,7 +156,7 @@ def test_an_auxiliary_agrees_with_its_clauses_subject(subject, wanted):
     table, forms = learn_readings(treebank, [], [], lambda *_: True), [subject, "serais", "ici"]
     scores = np.array([[2.0 * (bundle != wanted) for bundle in table["classes"]]] * 3)
     clues = clause_clues(forms, tags, [2, 2, 2], labels)
-    best = Readings(table).best(lambda rows: rows, scores, tags, forms, clues)
+    best = choose(table, scores, tags, forms, clues).classes
     assert table["classes"][best[1]] == wanted
 
 
@@ -113,7 +166,7 @@ def test_a_verb_agrees_with_a_pronoun_that_the_treebank_has_as_no_subject(pronou
     table, tags, forms = learned(treebank, entries=[]), ["VERB", "PRON"], ["wohnt", "ihr"]
     scores = np.array([[6.0 * (bundle == THIRD) for bundle in table["classes"]]] * 2)
     clues = clause_clues(forms, tags, [0, 0], ["ROOT", "nsubj"])
-    best = Readings(table).best(lambda rows: rows, scores, tags, forms, clues)
+    best = choose(table, scores, tags, forms, clues).classes
     assert table["classes"][best[0]] == wanted
 
 
@@ -158,9 +211,17 @@ def test_a_pronoun_gets_the_person_that_its_form_settles(lang, tag, form, chosen
     assert with_certain_values(lang, tag, form, chosen) == right
 
 
+def test_a_pronoun_that_the_treebank_lacks_is_mended_in_running_text():
+    mir, ihm = "Number=Sing|Person=1", "Number=Sing|Person=3"
+    table = learned({("PRON", "mir", mir): 5, ("PRON", "ihm", ihm): 5}, entries=[])
+    scores, forms = np.zeros((600, len(table["classes"]))), ["mir", "Dir", "ihm"] * 200
+    found = choose(table, scores, ["PRON"] * 600, forms, readings=readings_of(table, "de"))
+    assert found.mended == dict.fromkeys(range(1, 600, 3), "Number=Sing|Person=2")
+
+
 def test_the_other_values_of_a_word_in_doubt_are_noted_with_their_probabilities():
     bundles = ["_", "Case=Acc|Number=Sing", "Case=Nom|Number=Sing", "Case=Nom"]
     table = {"classes": bundles, "tags": {"NOUN": {"classes": [1, 2, 3], "biases": [0, 0, 0]}}}
-    scores, rivals = np.log([[0.9, 0.6, 0.3, 0.1], [0.9, 0.999, 0.0005, 0.0005]]), {}
-    Readings(table).best(lambda rows: rows, scores, ["NOUN"] * 2, ["a", "b"], {}, rivals)
+    scores = np.log([[0.9, 0.6, 0.3, 0.1], [0.9, 0.999, 0.0005, 0.0005]])
+    rivals = choose(table, scores, ["NOUN"] * 2, ["a", "b"], with_rivals=True).rivals
     assert rivals == {0: "Case:Nom:0.4;Number::0.1"}

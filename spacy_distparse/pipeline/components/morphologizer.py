@@ -1,6 +1,7 @@
 """`fog_morphologizer`: FEATS."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,15 @@ from spacy.vocab import Vocab
 
 from ...model.saved import SavedModel
 from ...model.weights import Weights
-from ...parsing.driver import NO_LABEL
 from ...parsing.ud_rules import external_tag
 from ...pickles import stable_name
 from ...runtime.network import classifier
 from ...words.feature_values import FeatureValues, parsed, values_of, written
-from ...words.readings.choice import Readings, with_combinations
-from ...words.readings.clauses import clause_clues
+from ...words.readings.choice import Choices, Readings, with_combinations
+from ...words.readings.clauses import Clause, clause_clues
 from ...words.readings.rivals import OTHER_FEATS
 from ..backbone.backbone import Backbone
+from ..backbone.encoding import Encoding
 from ..training.feature_targets import feature_loss, feature_targets
 from ..training.targets import Annotated
 from .word_columns import WordColumn
@@ -60,16 +61,22 @@ class Morphologizer(WordColumn):
 
     @property
     def layer(self) -> Any:
-        if (values := self.feature_values) is None:
+        if "values" not in self.description:
             return super().layer
+        return self.shim.derived("layer", lambda: self._layer_maker()(slice(None)))
 
-        def of_bundles() -> Any:
-            saved = self.shim.saved
+    def _layer_maker(self) -> Callable[[Any], Any]:
+        """It makes a layer that scores some of the bundles."""
+
+        def of_bundles() -> dict[str, np.ndarray]:
+            saved, values = self.shim.saved, self.feature_values
             assert saved is not None  # It has a description.
-            weights = {name: values.summed(rows) for name, rows in saved.weights.items()}
-            return classifier(SavedModel(None, Weights(weights)))
+            return {name: values.summed(w) if values else w for name, w in saved.weights.items()}
 
-        return self.shim.derived("layer", of_bundles)
+        weights = self.shim.derived("bundles", of_bundles)
+        return lambda classes: classifier(
+            SavedModel(None, Weights({name: rows[classes] for name, rows in weights.items()}))
+        )
 
     @property
     def reads(self) -> tuple[int, ...]:  # type: ignore[override]
@@ -77,7 +84,9 @@ class Morphologizer(WordColumn):
 
     @property
     def readings(self) -> Readings:
-        return self.shim.derived("readings", lambda: Readings(self.description, self.vocab.lang))
+        return self.shim.derived(
+            "readings", lambda: Readings(self.description, self._layer_maker(), self.vocab.lang)
+        )
 
     def check_weights(self) -> None:
         super().check_weights()
@@ -91,45 +100,43 @@ class Morphologizer(WordColumn):
             return super().values(docs, summaries, tokens, columns)
         encoding, vocab = self.backbone.last.encoding, docs[0].vocab
         assert encoding is not None  # The summaries come from it.
-        tags = [vocab.strings[key] for key in columns[0][tokens].tolist()]
-        forms = [vocab.strings[key] for key in encoding.word_ids.tolist()]
-        names, heads = self.backbone.description.vocabulary.labels, encoding.parse.heads.tolist()
-        labels = [
-            "dep" if own == NO_LABEL else names[own] for own in encoding.parse.labels.tolist()
-        ]
-        clues = clause_clues(forms, tags, heads, labels)
-        readings, rivals = self.readings, dict[int, str]() if self.notes_rivals else None
-        classes = readings.best(self.layer, summaries, tags, forms, clues, rivals)
-        if rivals:
-            _note_rivals(docs, encoding.tokens, rivals)
-        ids = self.ids_of_classes(vocab)[classes]
-        bundles = list(map(readings.bundle, tags, forms, classes.tolist()))
-        for word, own in enumerate(classes.tolist()):
-            if bundles[word] != readings.bundles[own]:
-                ids[word] = vocab.morphology.add(bundles[word])
-        for word, bundle in self._external_tags(classes, bundles, tags, heads, labels):
+        readings, upos, strings = self.readings, columns[0].take(tokens), vocab.strings
+        clauses = {} if readings.is_distilled else self._clauses(encoding, upos, strings)
+        choices = readings.choose(
+            summaries, upos, encoding.word_ids, strings, clauses, with_rivals=self.notes_rivals
+        )
+        if choices.rivals:
+            _note_rivals(docs, encoding.tokens, choices.rivals)
+        ids = self.ids_of_classes(vocab).take(choices.classes)
+        choices.mended.update(self._external_tags(choices, encoding, upos, strings))
+        for word, bundle in choices.mended.items():
             ids[word] = vocab.morphology.add(bundle)
         return ids
 
+    def _label_names(self) -> list[str]:
+        """By class. The last is for `NO_LABEL`."""
+        return [*self.backbone.description.vocabulary.labels, "dep"]
+
+    def _clauses(self, encoding: Encoding, upos: np.ndarray, strings: Any) -> dict[int, Clause]:
+        forms, tags = ([strings[key] for key in own.tolist()] for own in (encoding.word_ids, upos))
+        names, parse = self._label_names(), encoding.parse
+        labels = [names[label] for label in parse.labels.tolist()]
+        return clause_clues(forms, tags, parse.heads.tolist(), labels)
+
     def _external_tags(
-        self,
-        classes: np.ndarray,
-        bundles: list[str],
-        tags: list[str],
-        heads: list[int],
-        labels: list[str],
-    ) -> Iterable[tuple[int, str]]:
+        self, choices: Choices, encoding: Encoding, upos: np.ndarray, strings: Any
+    ) -> Iterator[tuple[int, str]]:
         """The words whose `ExtPos` does not fit the tree, each with a bundle that does."""
-        fixed = {
-            head for head, label in zip(heads, labels, strict=True) if label.startswith("fixed")
-        }
-        for word in fixed.union(np.flatnonzero(self.readings.has_external_tag[classes]).tolist()):
-            features, tag = parsed(bundles[word]), tags[word]
-            old = features.get("ExtPos")
-            new = external_tag(labels[word], tag, old, is_fixed=word in fixed)
-            if new != old:
+        names, parse, bundles = self._label_names(), encoding.parse, self.classes
+        fixed = set(parse.heads[_is_fixed(*names).take(parse.labels)].tolist())
+        (marked,) = self.readings.has_external_tag.take(choices.classes).nonzero()
+        for word in fixed.union(marked.tolist()):
+            bundle = choices.mended.get(word) or bundles[choices.classes.item(word)]
+            label, tag = names[parse.labels.item(word)], strings[upos.item(word)]
+            old = parsed(bundle).get("ExtPos")
+            if (new := _external_tag(label, tag, old, is_fixed=word in fixed)) != old:
                 is_permitted = new in self.description["external_tags"].get(tag, ())
-                pairs = [pair for pair in features.items() if pair[0] != "ExtPos"]
+                pairs = [pair for pair in parsed(bundle).items() if pair[0] != "ExtPos"]
                 yield word, written(pairs + ([("ExtPos", new)] if new and is_permitted else []))
 
     def describe(self, groups: Iterable[Annotated], old: dict[str, Any]) -> dict[str, Any]:
@@ -179,6 +186,14 @@ class Morphologizer(WordColumn):
     def default_scores(self, examples: list[Example]) -> dict[str, Any]:
         scores = morphologizer_score(examples)
         return {name: score for name, score in scores.items() if name.startswith("morph")}
+
+
+_external_tag = lru_cache(4096)(external_tag)
+
+
+@lru_cache(16)
+def _is_fixed(*labels: str) -> np.ndarray:
+    return np.array([label.startswith("fixed") for label in labels])
 
 
 def _note_rivals(docs: Sequence[Doc], tokens: np.ndarray, rivals: dict[int, str]) -> None:

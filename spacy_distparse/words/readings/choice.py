@@ -1,41 +1,34 @@
 """Choosing each word's bundle of features, from the network's scores and the language's table."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..feature_values import parsed
 from .clauses import VERBS, Clause, clause_values
 from .endings import EndingTable
-from .pronouns import with_certain_values
-from .rivals import LEAST_SHARE as LEAST_RIVAL
-from .rivals import written_rivals
+from .offsets import Offsets
+from .pronouns import certain_values, with_certain_values
+from .rivals import LEAST_SHARE, written_rivals
 
 # Chosen on the development files of 27 languages. Scores are logarithms of probabilities.
-FORM_WEIGHT = 0.6  # of what a treebank's counts say, beside the network's score
-SMOOTHING = 1.0  # the weight of a shorter ending, in counts for each class of the longer one
-LEAST_SHARE = 1e-4  # of the commonest class's, so that the network can always overrule the counts
-# The cost of a reading that the word lists lack: for a verb that they have whole, for one that is
-# judged by its ending, and for any other word.
-UNLISTED_WHOLE, UNLISTED_VERB, UNLISTED_OTHER = 50.0, 20.0, 5.0
 DISAGREEMENT = 12.0  # the cost of a person that a subject in the first or second does not have
 CLAUSE_WEIGHT = 1.0  # of what a verb's clause says
-# A student has learned what the biases and counts told its teacher, but for the rarest words.
-DISTILLED_WEIGHT = 0.5
 
-_CACHED_WORDS = 8192
-_WORDS_AT_ONCE = 512
+_CACHE_BYTES = 16_000_000
+_CACHED_ANSWERS = 8192
+_WORDS_AT_ONCE = 256
 
-
-def listed_tag(tag: str) -> str:
-    return "VERB" if tag in VERBS else tag
+Layer = Callable[[np.ndarray], np.ndarray]
 
 
-def form_scores(shares: np.ndarray) -> np.ndarray:
-    return FORM_WEIGHT * np.log(np.maximum(shares / shares.max(), LEAST_SHARE))
+class Choices(NamedTuple):
+    classes: np.ndarray  # int [words]
+    mended: dict[int, str]  # the bundle of each word that does not have its class's
+    rivals: dict[int, str]  # of the words that are in doubt, as `written_rivals` has them
 
 
 def with_combinations(description: dict[str, Any], pairs: Iterable[tuple[str, str]]) -> dict:
@@ -61,78 +54,95 @@ class Readings:
     - `table_classes` is how many classes those two know. They cost a later one nothing;
     - `clauses`, if any, has what `learn_clauses` found;
     - `external_tags` has, for each UPOS, the values of `ExtPos` that a rule may give it;
-    - `distilled` says that the network has learned from a teacher with this table.
+    - `distilled` says that the network has learned from a teacher with this table. Then the
+      biases and counts weigh less, and no clause is read.
     """
 
-    def __init__(self, description: dict[str, Any], lang: str = "xx") -> None:
+    def __init__(
+        self, description: dict[str, Any], layer_for: Callable[[np.ndarray], Layer], lang: str
+    ) -> None:
+        """`layer_for(classes)` scores those from summaries, and gives any further column -inf."""
+        self.bundles, self.clauses = description["classes"], description.get("clauses", {})
         self.lang = lang if "table_classes" in description else "xx"
-        self.size = len(description["classes"])
-        self.empty = description["classes"].index("_")
-        self.has_external_tag = np.array(["ExtPos=" in name for name in description["classes"]])
-        self.weight = DISTILLED_WEIGHT if description.get("distilled") else 1.0
-        self.known = description.get("table_classes", 0)
+        self.is_distilled = description.get("distilled", False)
+        size, self.empty = len(self.bundles), self.bundles.index("_")
+        self.has_external_tag = np.array(["ExtPos=" in bundle for bundle in self.bundles])
+        self.persons = np.array([parsed(bundle).get("Person", "") for bundle in self.bundles])
         self.tags = {
             tag: (np.array(own["classes"], dtype=int), np.array(own["biases"], dtype=np.float32))
             for tag, own in description["tags"].items()
         }
         for classes, biases in self.tags.values():
-            if not (
-                0 < len(classes) == len(biases) and 0 <= min(classes) <= max(classes) < self.size
-            ):
+            if not (0 < len(classes) == len(biases) and 0 <= min(classes) <= max(classes) < size):
                 raise ValueError("its tags do not fit its classes")
-        self.counts, self.listed = (
-            EndingTable.from_text(description[name], self.size) if name in description else None
+        self.layers = {tag: layer_for(own) for tag, (own, _) in self.tags.items() if len(own) > 1}
+        counts, listed = (
+            EndingTable.from_text(description[name], size) if name in description else None
             for name in ("counts", "listed")
         )
-        self.bundles, self.clauses = description["classes"], description.get("clauses", {})
-        self.persons = np.array([parsed(bundle).get("Person", "") for bundle in self.bundles])
-        self.clue_offsets = lru_cache(_CACHED_WORDS)(self._clue_offsets)
-        self.offsets = lru_cache(_CACHED_WORDS)(self._offsets)
+        self.offsets = Offsets(
+            self.tags,
+            counts,
+            listed,
+            size=size,
+            known=description.get("table_classes", 0),
+            is_distilled=self.is_distilled,
+            noted=certain_values(self.lang),
+            limit=_CACHE_BYTES,
+        )
+        self.clue_offsets = lru_cache(_CACHED_ANSWERS)(self._clue_offsets)
+        self.of_pronoun = lru_cache(_CACHED_ANSWERS)(self._bundle)
 
-    def best(
+    def choose(
         self,
-        layer: Callable,
         summaries: np.ndarray,
-        tags: list[str],
-        forms: list[str],
+        upos: np.ndarray,
+        forms: np.ndarray,
+        strings: Any,
         clauses: Mapping[int, Clause],
-        rivals: dict[int, str] | None = None,
-    ) -> np.ndarray:
-        """int [words]: each word's class. `layer` scores all the classes from the `summaries`.
-
-        The words that are in doubt are entered in `rivals`, as `written_rivals` has them.
-        """
-        chosen, places = np.full(len(tags), self.empty), defaultdict(list)
-        for place, tag in enumerate(tags):
-            places[tag].append(place)
-        # Verbs come last, to agree with their subjects.
-        for tag in sorted(places.keys() & self.tags.keys(), key=VERBS.__contains__):
+        *,
+        with_rivals: bool = False,
+    ) -> Choices:
+        """`upos` and `forms` are uint64 [words], and keys in `strings`. A UPOS's is below 256."""
+        chosen, mended, rivals = choices = Choices(np.full(len(upos), self.empty), {}, {})
+        for tag, words in self._groups(upos, strings):
             classes = self.tags[tag][0]
             if len(classes) == 1:
-                chosen[places[tag]] = classes[0]
+                chosen[words] = classes[0]
                 continue
-            for start in range(0, len(places[tag]), _WORDS_AT_ONCE):
-                words = places[tag][start : start + _WORDS_AT_ONCE]
-                totals = layer(summaries[words])[:, classes]
-                for row, word in zip(totals, words, strict=True):
-                    row += self.offsets(tag, forms[word])
+            totals, own = self.layers[tag](summaries.take(words, 0)), forms.take(words)
+            pronouns = self.offsets.add(tag, own, strings, totals)
+            if clauses and tag in VERBS:
+                for row, word in zip(totals, words.tolist(), strict=True):
                     if word in clauses:
-                        row += self._clause_offsets(tag, clauses[word], chosen)
-                chosen[words] = classes[totals.argmax(1)]
-                if rivals is not None:
-                    shares = np.exp(totals - totals.max(1, keepdims=True))
-                    shares /= shares.sum(1, keepdims=True)
-                    for row in np.flatnonzero(shares.max(1) <= 1 - LEAST_RIVAL).tolist():
-                        rivals[words[row]] = self._rivals(tag, forms[words[row]], shares[row])
-        return chosen
+                        row[: len(classes)] += self._clause_offsets(tag, clauses[word], chosen)
+            chosen[words] = best = classes.take(totals.argmax(1))
+            for row in pronouns:
+                bundle = self.of_pronoun(tag, strings[own.item(row)], best.item(row))
+                if bundle != self.bundles[best.item(row)]:
+                    mended[words.item(row)] = bundle
+            for row, shares in _in_doubt(totals) if with_rivals else ():
+                rivals[words.item(row)] = self._rivals(tag, strings[own.item(row)], shares)
+        return choices
 
-    def bundle(self, tag: str, form: str, chosen: int) -> str:
-        """What a word of that class is given."""
+    def _groups(self, upos: np.ndarray, strings: Any) -> Iterator[tuple[str, np.ndarray]]:
+        """Some words at a time, with their UPOS. Verbs come last, to agree with their subjects."""
+        keys = upos.astype(np.uint8)
+        order, sizes = keys.argsort(kind="stable"), np.bincount(keys)
+        (present,) = sizes.nonzero()
+        edges = pairwise([0, *sizes.take(present).cumsum().tolist()])
+        runs = {strings[key]: run for key, run in zip(present.tolist(), edges, strict=True)}
+        for tag in sorted(runs.keys() & self.tags.keys(), key=VERBS.__contains__):
+            first, end = runs[tag]
+            for start in range(first, end, _WORDS_AT_ONCE):
+                yield tag, order[start : min(start + _WORDS_AT_ONCE, end)]
+
+    def _bundle(self, tag: str, form: str, chosen: int) -> str:
         return with_certain_values(self.lang, tag, form, self.bundles[chosen])
 
     def _rivals(self, tag: str, form: str, shares: np.ndarray) -> str:
         likely = np.flatnonzero(shares > shares.max() / 500)
-        bundles = [self.bundle(tag, form, own) for own in self.tags[tag][0][likely]]
+        bundles = [self._bundle(tag, form, own) for own in self.tags[tag][0][likely]]
         pairs = zip(bundles, shares[likely].tolist(), strict=True)
         return written_rivals(bundles[shares[likely].argmax()], pairs)
 
@@ -153,26 +163,9 @@ class Readings:
         sums = [sum(odds.get(value, 0) for value in clause_values(bundle)) for bundle in bundles]
         return CLAUSE_WEIGHT * np.array(sums, dtype=np.float32)
 
-    def _offsets(self, tag: str, form: str) -> np.ndarray:
-        """float16 [the tag's classes]: what the table adds to the network's scores."""
-        classes, biases = self.tags[tag]
-        evidence = np.zeros(len(classes))
-        if self.counts and (rows := list(self.counts.find(tag, form))):
-            evidence += self.weight * form_scores(self._shares(rows)[classes])
-        if self.listed and (rows := list(self.listed.find(listed_tag(tag), form))):
-            of_verb = UNLISTED_WHOLE if self.listed.has_whole("VERB", form) else UNLISTED_VERB
-            costs = np.full(self.size, of_verb if tag in VERBS else UNLISTED_OTHER)
-            costs[rows[-1][0]] = 0
-            evidence -= costs[classes]
-        evidence[classes >= self.known] = 0
-        return (self.weight * biases + evidence).astype(np.float16)
 
-    def _shares(self, rows: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-        """[classes]: Witten-Bell smoothing of each ending's counts by those of the shorter ones."""
-        shares = np.full(self.size, 1 / self.size)
-        for classes, counts in rows:
-            weight = SMOOTHING * len(classes)
-            shares *= weight
-            shares[classes] += counts
-            shares /= weight + counts.sum()
-        return shares
+def _in_doubt(totals: np.ndarray) -> Iterable[tuple[int, np.ndarray]]:
+    """The rows of scores that leave a doubt, each with its probabilities."""
+    shares = np.exp(totals - totals.max(1, keepdims=True))
+    shares /= shares.sum(1, keepdims=True)
+    return ((row, shares[row]) for row in np.flatnonzero(shares.max(1) <= 1 - LEAST_SHARE).tolist())

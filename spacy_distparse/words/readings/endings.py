@@ -4,7 +4,7 @@ import base64
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,8 +20,10 @@ Row = tuple[tuple[int, int], ...]  # (class, count)
 
 def spelling(form: str) -> str:
     """As the table knows a form. The space before it makes the whole form one of its endings."""
+    if form.isascii() and form.isalpha():
+        return " " + form.lower()
     plain = unicodedata.normalize("NFC", form).strip().lower().replace("’", "'")
-    return " " + _DIGIT.sub("0", plain)
+    return " " + (plain if plain.isalpha() else _DIGIT.sub("0", plain))
 
 
 def endings(spelled: str) -> list[str]:
@@ -31,6 +33,7 @@ def endings(spelled: str) -> list[str]:
 
 
 def _key(tag: str, ending: str) -> int:
+    """offsets.pyx, which reads the table, works out the same."""
     return zlib.crc32(f"{tag}\t{ending}".encode(errors="replace"))
 
 
@@ -58,19 +61,6 @@ class EndingTable:
         starts = np.cumsum([0, *map(len, places)])
         return cls(np.array(list(kept), np.uint32), *map(_narrow, (rows, starts, *cells.T)))
 
-    def find(self, tag: str, form: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The classes and counts of each of the form's endings that it has, shortest first."""
-        if len(self.keys):
-            keys = np.array([_key(tag, own) for own in endings(spelling(form))], dtype=np.uint32)
-            places = self.keys.searchsorted(keys)
-            for row in self.rows[places[self.keys.take(places, mode="clip") == keys]].tolist():
-                own = slice(self.starts[row], self.starts[row + 1])
-                yield self.classes[own], self.counts[own]
-
-    def has_whole(self, tag: str, form: str) -> bool:
-        key = np.uint32(_key(tag, spelling(form)))
-        return key in self.keys[self.keys.searchsorted(key) :][:1]
-
     def to_text(self) -> str:
         """For a model's description."""
         arrays = {name: np.ascontiguousarray(array) for name, array in vars(self).items()}
@@ -89,8 +79,10 @@ class EndingTable:
         if not (
             len(table.keys) == len(table.rows)
             and table.starts[-1] == len(table.classes) == len(table.counts)
-            and (table.rows.astype(int) + 1 < len(table.starts)).all()
-            and (table.classes.astype(int) < classes).all()
+            and all(own.dtype.kind == "u" for own in arrays.values())
+            and (table.starts[:-1] < table.starts[1:]).all()
+            and (table.rows < len(table.starts) - 1).all()
+            and (table.classes < classes).all()
         ):
             raise ValueError("its table of endings does not fit its classes")
         return table

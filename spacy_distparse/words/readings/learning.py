@@ -11,10 +11,10 @@ import numpy as np
 from ...treebank.sentence import Sentence
 from ..feature_values import parsed, written
 from ..lexicons.entries import Entry
-from .choice import form_scores, listed_tag
 from .clauses import VERBS, learn_clauses
 from .combinations import Seen, recombined, values_in, without_slips
 from .endings import LONGEST_ENDING, EndingTable, Row, endings, spelling
+from .offsets import FORM_WEIGHT, LEAST_SHARE
 
 Words = Mapping[tuple[str, str, str], int]  # how often each UPOS, form and bundle occur together
 
@@ -125,7 +125,8 @@ def _allowed(
 
 def _biases(bundles: list[str], seen: Seen, *, is_counted: bool) -> np.ndarray:
     counts = np.array([seen.get(bundle, 0) for bundle in bundles])
-    prior = form_scores(counts + 0.5) if is_counted else 0
+    shares = (counts + 0.5) / (counts.max() + 0.5)
+    prior = FORM_WEIGHT * np.log(np.maximum(shares, LEAST_SHARE)) if is_counted else 0
     return -_PRIOR_WEIGHT * prior - _UNSEEN_COST * (counts == 0)
 
 
@@ -201,7 +202,8 @@ def _listed_endings(
         totals[tag, form] += count
     for (tag, form, bundle), count in attested.items():
         is_slip = tag in VERBS and count < max(2, totals[tag, form] / 10)
-        if (table := tables.get(listed_tag(tag))) and not (is_slip and form in by_tag["VERB"]):
+        table = tables.get("VERB" if tag in VERBS else tag)
+        if table and not (is_slip and form in by_tag["VERB"]):
             bits = next((table[own] for own in reversed(endings(form)) if own in table), 0)
             lacks_values = "VerbForm=Fin" in bundle and bits & completions(bundle)
             if not (bits >> places[bundle] & 1 or lacks_values):

@@ -42,20 +42,21 @@ _OTHERS = {
 
 
 @cache
-def _certain(lang: str) -> dict[str, dict[str, str]]:
-    """For each form, the value of each feature. An empty one means that it lacks the feature."""
+def certain_values(lang: str) -> dict[str, dict[str, str]]:
+    """By a form's `spelling`, the value of each feature. An empty one means that it lacks it."""
     values = {}
     for forms, (person, number) in zip(_PERSONAL.get(lang, ()), _PERSONS, strict=False):
         values |= dict.fromkeys(forms.split(), f"Number={number}|Person={person}|Polite=")
     for forms, (person, number) in zip(_POSSESSIVE.get(lang, ()), _PERSONS, strict=False):
         own = f"Gender[psor]=|Number[psor]={number}|Person={person}|Person[psor]={person}"
         values |= dict.fromkeys(forms.split(), own)
-    return {form: parsed(own) for form, own in (values | _OTHERS.get(lang, {})).items()}
+    values |= _OTHERS.get(lang, {})
+    return {lead + form: parsed(own) for form, own in values.items() for lead in (" ", " -")}
 
 
 def with_certain_values(lang: str, tag: str, form: str, bundle: str) -> str:
     """Treebanks differ in the features that they give, so none is added but a person's number."""
-    certain = _certain(lang).get(spelling(form).lstrip(" -")) if tag in _TAGS else None
+    certain = certain_values(lang).get(spelling(form)) if tag in _TAGS else None
     if not certain:
         return bundle
     own = ({"Number": ""} if "Person=" in bundle else {}) | parsed(bundle)
