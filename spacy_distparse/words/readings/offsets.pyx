@@ -52,13 +52,14 @@ cdef class _Endings:
         index = table.keys.searchsorted(
             np.arange(1 << INDEXED_BITS, dtype=np.uint32) << np.uint32(32 - INDEXED_BITS)
         )
-        arrays = table.keys, table.rows, table.starts, table.classes, table.counts
+        index = np.append(index, len(table.keys))
+        arrays = table.keys, table.rows, table.starts, table.classes, table.counts, index
         self.keys, self.rows, self.starts, self.classes, self.counts, self.index = [
-            np.ascontiguousarray(own, np.uint32) for own in (*arrays, np.append(index, len(table.keys)))
+            np.ascontiguousarray(own, np.uint32) for own in arrays
         ]
 
-    cdef void look_up(self, uint32_t tag, const uint8_t *text, Py_ssize_t size, Rows *rows) noexcept:
-        """The rows of what `endings` gives for the UTF-8 `text`. `tag` is the start of their keys."""
+    cdef void find(self, uint32_t tag, const uint8_t *text, Py_ssize_t size, Rows *rows) noexcept:
+        """The rows of what `endings` gives for the UTF-8 `text`. `tag` starts their keys."""
         cdef Py_ssize_t start = size, letters = 0, place
         cdef uint32_t key, bucket
         while True:
@@ -147,8 +148,11 @@ cdef class Offsets:
         cdef const float *offsets
         for row in range(words.shape[0]):
             key = mix(mix(0, words[row]), tag.counted)
-            address = find(&self.of_types, key) or self.new_type(tag, key, spelling(strings[words[row]]))
-            totals, offsets = &scores[row, 0], <const float *><size_t>(address & ~<uint64_t>IS_NOTED)
+            address = find(&self.of_types, key)
+            if not address:
+                address = self.new_type(tag, key, spelling(strings[words[row]]))
+            offsets = <const float *><size_t>(address & ~<uint64_t>IS_NOTED)
+            totals = &scores[row, 0]
             for column in range(count):
                 totals[column] += offsets[column]
             if address & IS_NOTED:
@@ -162,9 +166,9 @@ cdef class Offsets:
         cdef int row
         counted.count = listed.count = listed.has_whole = 0
         if self.counts is not None:
-            self.counts.look_up(tag.counted, text, len(text), &counted)
+            self.counts.find(tag.counted, text, len(text), &counted)
         if self.listed is not None:
-            self.listed.look_up(tag.listed, text, len(text), &listed)
+            self.listed.find(tag.listed, text, len(text), &listed)
         for row in range(counted.count):
             rows = mix(rows, counted.found[row])
         rows = mix(mix(rows, counted.count), listed.has_whole)
@@ -186,7 +190,7 @@ cdef class Offsets:
         self.size += KEY_BYTES
         return address | is_noted
 
-    cdef void work_out(self, _Tag tag, const Rows *counted, const Rows *listed, float *out) noexcept:
+    cdef void work_out(self, _Tag tag, Rows *counted, Rows *listed, float *out) noexcept:
         cdef Py_ssize_t column, cell, count = tag.classes.shape[0]
         cdef double *evidence = &tag.evidence[0]
         cdef double cost = 0
@@ -209,7 +213,8 @@ cdef class Offsets:
         for column in range(count + 1):
             shares[column] = 1.0 / tag.columns.shape[0]
         for place in range(rows.count):
-            first, end = self.counts.starts[rows.found[place]], self.counts.starts[rows.found[place] + 1]
+            first = self.counts.starts[rows.found[place]]
+            end = self.counts.starts[rows.found[place] + 1]
             total = end - first
             for cell in range(first, end):
                 total += self.counts.counts[cell]
