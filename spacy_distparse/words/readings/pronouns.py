@@ -44,7 +44,7 @@ _OTHERS = {
 @cache
 def certain_values(lang: str) -> dict[str, dict[str, str]]:
     """By a form's `spelling`, the value of each feature. An empty one means that it lacks it."""
-    values = {}
+    values: dict[str, str] = {}
     for forms, (person, number) in zip(_PERSONAL.get(lang, ()), _PERSONS, strict=False):
         values |= dict.fromkeys(forms.split(), f"Number={number}|Person={person}|Polite=")
     for forms, (person, number) in zip(_POSSESSIVE.get(lang, ()), _PERSONS, strict=False):
