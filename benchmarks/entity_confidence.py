@@ -16,7 +16,8 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from confidence import calibration_error, row
+from calibration import calibration_error
+from confidence import row
 from sklearn.metrics import roc_auc_score
 from spacy.language import Language
 from spacy.util import minibatch

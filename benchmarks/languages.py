@@ -9,7 +9,8 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from confidence import calibration_error, outcomes, parse
+from calibration import calibration_error
+from confidence import outcomes, parse
 from speed_rounds import table
 from udtools import udeval
 

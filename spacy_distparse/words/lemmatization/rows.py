@@ -95,8 +95,12 @@ def is_overruled(triple: Triple, offered: list[str], judge: WordList) -> bool:
 
 
 def without_invented(counts: Counter[Row], word_list: WordList) -> Counter[Row]:
-    """Drop a listed noun or verb whose lemma neither the list nor any other form has."""
-    listed = {row[:2] for row in word_list.readings} | word_list.forms.keys()
+    """Drop a listed noun or verb whose lemma neither the list nor any other form has.
+
+    A list of irregular forms alone is no match for a word that has three rows or more.
+    """
+    listed = {row[:2] for row in word_list.readings}
+    listed |= word_list.forms.keys() - {row[:2] for row, count in counts.items() if count >= 3}
     real = {(lemma, upos) for _, upos, _, lemma in word_list.readings} | word_list.lemmas
     forms = Counter(
         (lemma, upos) for _, upos, lemma in {(r[0].lower(), r[1], r[3]) for r in counts}
