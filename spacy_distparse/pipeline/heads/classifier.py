@@ -30,7 +30,7 @@ class ClassifierHead(HeadPipe):
     Its description holds the `classes`, the summaries' `width`, and whatever `describe` adds.
     """
 
-    loss_weight: ClassVar[float] = 0.4  # beside the parser's own loss
+    loss_weight: float = 0.4  # beside the parser's own loss
     grows_in_updates: ClassVar[bool] = True  # False if `describe` needs a whole corpus
     _loss: float | None = None  # since its last update
     unseen: Set[int] = frozenset()  # the classes that were added, until an example has them

@@ -33,7 +33,7 @@ from ..train.treebank import check_language
 from .drop_in import as_drop_in, tag_jointly
 from .earlier_student import go_on_from, keep_labels, renew_segmenter, start_new_words
 from .samples import count_words, write_dev_sample, write_word_sample
-from .student_entities import calibrate_entities, learn_entities, read_entities
+from .student_entities import calibrate_entities, favour_new_entities, learn_entities, read_entities
 from .student_lemmas import add_lemmatizer, teachers_lemmas
 from .student_words import student_tokenizer
 from .teacher_features import learn_by_feature, take_table
@@ -145,6 +145,7 @@ def train_student(
                 keep_labels(parser, _labels(source, train))
                 start_new_words(parser, start_from, partial(_word_vectors, settings, source))
             renew_segmenter(nlp, start_from)
+        favour_new_entities(nlp, start_from)
         run.train(nlp, device, _plan(nlp, in_memory))
         nlp = finished(run.best, names)
         calibrate_entities(nlp, held_out_entities, source, settings["paths"])

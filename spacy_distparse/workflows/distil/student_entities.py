@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.training import Example
 from thinc.api import Config
 
+from ...catalogue.pipelines import saved_component
 from ...errors import DistparseError
 from ...pipeline.components.entities import EntityRecognizer
 from ...pipeline.training.corpus import dev_corpus, make_example
@@ -19,6 +20,7 @@ from ...treebank.sentence import Sentence, merge_misc
 from ..multilingual.entity_sets import contractions, entity_sentence, read_iob
 from ..train.annotation import entity_spans, entity_tags
 
+_NEW_LOSS_WEIGHT = 3.0
 _SAMPLE = 5000  # sentences that show how the student's text is written
 _TEACHER_WORDS = 12_000  # have a few hundred entities, and take a teacher seconds
 _UNKNOWN_FEATURES = "?"  # "_" would teach that a word has none.
@@ -44,6 +46,18 @@ def learn_entities(
         readers = [starts[name]["corpus"] for name in ("fog_parser", "fog_ner")]
         for reader in settings["corpora"]["train"], *readers:
             reader["entities"] = "${paths.entities}"
+
+
+def favour_new_entities(student: Language, start_from: str | None) -> None:
+    """Few words are in an entity, so a recogniser that starts afresh needs a larger share."""
+    if (recognizer := _recognizer(student)) and not (
+        start_from and saved_component(start_from, recognizer.factory)
+    ):
+        recognizer.loss_weight = _NEW_LOSS_WEIGHT
+
+
+def _recognizer(nlp: Language) -> EntityRecognizer | None:
+    return next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, EntityRecognizer)), None)
 
 
 def _has_entities(shard: Path) -> bool:
@@ -88,8 +102,7 @@ def calibrate_entities(
 
     Training has done so already if that data has entities. `paths` are the config's in training.
     """
-    found = (pipe for _, pipe in student.pipeline if isinstance(pipe, EntityRecognizer))
-    if (recognizer := next(found, None)) is None:
+    if (recognizer := _recognizer(student)) is None:
         return
     if held_out:
         passage = [(sentence, None) for sentence in held_out]
