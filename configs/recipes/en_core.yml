@@ -23,6 +23,7 @@ vars:
   short_words: 150000
   varied_words: 150000
   passes: 5
+  batch_words: 3000
   learn_rate: 0.002
   vocabulary: 60000
   megabytes: 13.9
@@ -64,8 +65,8 @@ steps:
   student: >-
     student $labelled --teacher $teacher --dev $labelled/first/plain/shard-000015.conllu.gz
     --names spacy --word-list $wordnet --start-from $earlier --passes $passes
-    --learn-rate $learn_rate --vocabulary $vocabulary --megabytes $megabytes --device cpu
-    --output $student --overwrite
+    --batch-words $batch_words --learn-rate $learn_rate --vocabulary $vocabulary
+    --megabytes $megabytes --device cpu --output $student --overwrite
   test_text: # about 50,000 tokens
     lines: ["$data/raw/en-more.txt.gz[-950:]"]
   test_trees: label $test_text --teacher $first_teacher --output $test_trees

@@ -24,6 +24,7 @@ vars:
   hard_words: 1300000
   short_words: 150000
   passes: 6
+  batch_words: 3000
   learn_rate: 0.002
   gold_share: 0.25
   vocabulary: 56000
@@ -60,8 +61,8 @@ steps:
     - label $hard_text --teacher $teacher --workers $workers --output $labelled/hard
     - label $short_text --teacher $teacher --workers $workers --output $labelled/short
   student: >-
-    student $labelled --teacher $teacher --train $train --dev $dev
-    --word-list $wordnet --start-from $earlier --passes $passes --learn-rate $learn_rate
+    student $labelled --teacher $teacher --train $train --dev $dev --word-list $wordnet
+    --start-from $earlier --passes $passes --batch-words $batch_words --learn-rate $learn_rate
     --gold-share $gold_share --vocabulary $vocabulary --megabytes $megabytes --device cpu
     --output $student --overwrite
 

@@ -26,6 +26,7 @@ vars:
   plain_words: 150000
   hard_words: 400000
   passes: 6
+  batch_words: 3000
   learn_rate: 0.003
   gold_share: 0.08
   vocabulary: 26000
@@ -54,8 +55,8 @@ steps:
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
     --entities $data/entities/es_ancora-train.iob2.gz
-    --dev-entities $data/entities/es_ancora-dev.iob2.gz
-    --start-from $earlier --passes $passes --learn-rate $learn_rate --gold-share $gold_share
+    --dev-entities $data/entities/es_ancora-dev.iob2.gz --start-from $earlier --passes $passes
+    --batch-words $batch_words --learn-rate $learn_rate --gold-share $gold_share
     --vocabulary $vocabulary --megabytes $megabytes --device cpu --output $student --overwrite
 
 model: $student

@@ -19,6 +19,7 @@ vars:
   teacher: ja_ud_trf
   words: 1100000
   passes: 6
+  batch_words: 3000
   learn_rate: 0.006
   gold_share: 0.25
   vocabulary: 26000
@@ -31,8 +32,9 @@ steps:
   labelled: label $text --teacher $teacher --max-words $words --workers $workers --output $labelled
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
-    --width 80 --passes $passes --learn-rate $learn_rate --gold-share $gold_share
-    --vocabulary $vocabulary --megabytes $megabytes --device cpu --output $student --overwrite
+    --width 80 --passes $passes --batch-words $batch_words --learn-rate $learn_rate
+    --gold-share $gold_share --vocabulary $vocabulary --megabytes $megabytes --device cpu
+    --output $student --overwrite
 
 model: $student
 distilled:

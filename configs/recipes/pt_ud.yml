@@ -28,6 +28,7 @@ vars:
   plain_words: 150000
   hard_words: 400000
   passes: 6
+  batch_words: 3000
   learn_rate: 0.003
   gold_share: 0.3
   vocabulary: 26000
@@ -55,8 +56,9 @@ steps:
       --output $labelled/hard
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
-    --start-from $earlier --passes $passes --learn-rate $learn_rate --gold-share $gold_share
-    --vocabulary $vocabulary --megabytes $megabytes --device cpu --output $student --overwrite
+    --start-from $earlier --passes $passes --batch-words $batch_words --learn-rate $learn_rate
+    --gold-share $gold_share --vocabulary $vocabulary --megabytes $megabytes --device cpu
+    --output $student --overwrite
 
 model: $student
 distilled:

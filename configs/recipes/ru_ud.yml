@@ -19,6 +19,7 @@ vars:
   teacher: ru_ud_trf
   words: 1100000
   passes: 6
+  batch_words: 3000
   learn_rate: 0.006
   gold_share: 0.1
   vocabulary: 26000
@@ -32,8 +33,8 @@ steps:
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
     --entities $data/entities/ru_wikiner-train.iob2.gz
-    --dev-entities $data/entities/ru_wikiner-dev.iob2.gz
-    --width 80 --passes $passes --learn-rate $learn_rate --gold-share $gold_share
+    --dev-entities $data/entities/ru_wikiner-dev.iob2.gz --width 80 --passes $passes
+    --batch-words $batch_words --learn-rate $learn_rate --gold-share $gold_share
     --vocabulary $vocabulary --megabytes $megabytes --device cpu --output $student --overwrite
 
 model: $student
