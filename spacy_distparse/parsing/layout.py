@@ -17,14 +17,16 @@ _MARKER = re.compile(
     )(?=\s)""",
     re.VERBOSE,
 )
-_FIELD = re.compile(r"[^\W\d_][\w-]*(?: [\w-]+)?:\s(?!.*: ).*[^,]")
+FIELD = re.compile(r"[^\W\d_][\w-]*(?: [\w-]+)?:\s(?!.*: ).*[^,]")
 _ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
 # Some programs even out their lines, and a page in a proportional font has ragged ones.
 _FULL = 0.9
-_NARROWEST = 40  # a margin that people choose
+NARROWEST = 40  # a margin that people choose
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
+    """One that is not blank."""
+
     start: int  # of its first visible character
     text: str  # without whitespace at either end
     width: int  # with its indentation
@@ -54,8 +56,8 @@ def layout_starts(text: str) -> list[int]:
     return [start for lines in _paragraphs(text) if len(lines) > 1 for start in _starts(lines)]
 
 
-def _paragraphs(text: str) -> Iterator[list[_Line]]:
-    lines: list[_Line] = []
+def _paragraphs(text: str) -> Iterator[list[Line]]:
+    lines: list[Line] = []
     ends = 0
     for found in _LINE.finditer(text):
         if visible := found[0].strip():
@@ -63,18 +65,18 @@ def _paragraphs(text: str) -> Iterator[list[_Line]]:
                 yield lines
                 lines = []
             width = len(found[0].rstrip())
-            lines.append(_Line(found.start() + width - len(visible), visible, width))
+            lines.append(Line(found.start() + width - len(visible), visible, width))
             ends = 0
         else:
             ends += 2 * (found[0] == "\u2029") + (found[0][0] in "\r\n\u2028")
     yield lines
 
 
-def _starts(lines: list[_Line]) -> Iterator[int]:
+def _starts(lines: list[Line]) -> Iterator[int]:
     early = _early_ends(lines)
     lists = _lists(lines, wrapped=not any(early))
     # Where every line is "Name: value", the names do for markers.
-    is_form = all(_FIELD.fullmatch(line.text) and not line.runs_on for line in lines)
+    is_form = all(FIELD.fullmatch(line.text) and not line.runs_on for line in lines)
     opener, has_words = lines[0], False
     for previous, line, ends_early in zip(lines, lines[1:], early, strict=False):
         has_words |= bool(previous.initial)
@@ -87,27 +89,27 @@ def _starts(lines: list[_Line]) -> Iterator[int]:
             yield line.start
 
 
-def _early_ends(lines: list[_Line]) -> list[bool]:
+def _early_ends(lines: list[Line]) -> list[bool]:
     """For each line but the last, whether the next word would have fitted on it."""
     # A line of one long word may pass the margin. Lines that run on show best where that lies.
-    breakable = [" " in line.text or _is_unspaced(line.text[0]) for line in lines]
+    breakable = [" " in line.text or is_unspaced(line.text[0]) for line in lines]
     widths = [line.width * fits for line, fits in zip(lines, breakable, strict=True)]
     wrapped = [
         width
         for width, line in zip(widths, lines[1:], strict=False)
         if line.runs_on and not line.marker
     ]
-    margin = max(wrapped) if len(wrapped) > 1 and max(wrapped) >= _NARROWEST else max(widths)
+    margin = max(wrapped) if len(wrapped) > 1 and max(wrapped) >= NARROWEST else max(widths)
     needed = [
-        previous.width + 2 + _first_word(line.text)
+        previous.width + 2 + first_word(line.text)
         for previous, line in zip(lines, lines[1:], strict=False)
     ]
     if not wrapped and min(needed) <= _FULL * margin:
-        margin = max(margin, _NARROWEST)  # The lines are typed, so even the longest may be short.
+        margin = max(margin, NARROWEST)  # The lines are typed, so even the longest may be short.
     return [width <= _FULL * margin for width in needed]
 
 
-def _lists(lines: list[_Line], *, wrapped: bool) -> set[str]:
+def _lists(lines: list[Line], *, wrapped: bool) -> set[str]:
     """The families of markers that begin items here.
 
     Wrapping can bring any dash or number to the start of a line. So if it may explain all the
@@ -144,11 +146,11 @@ def _family(marker: re.Match[str] | None) -> str | None:
     return marker and (marker["bullet"] or f"{marker.lastgroup}{marker[0][-1].strip('0123456789')}")
 
 
-def _first_word(text: str) -> int:
+def first_word(text: str) -> int:
     """The length of what cannot be wrapped. Scripts without spaces wrap anywhere."""
     chunk = _FIRST_CHUNK.match(text)
-    return len(chunk[0]) if chunk and not _is_unspaced(text[0]) else 1
+    return len(chunk[0]) if chunk and not is_unspaced(text[0]) else 1
 
 
-def _is_unspaced(character: str) -> bool:
+def is_unspaced(character: str) -> bool:
     return unicodedata.name(character, "").startswith(("CJK", "HIRAGANA", "KATAKANA"))

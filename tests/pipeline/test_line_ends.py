@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import spacy
 
@@ -60,3 +62,29 @@ def test_the_command_passes_line_ends_on(nlp, tmp_path, options, count):
     files = [tmp_path / "in.txt", "--model", tmp_path / "model", "--output", tmp_path / "out"]
     assert run(["parse", *map(str, files), *options]) == 0
     assert (tmp_path / "out").read_text("utf-8").count("# text = ") == count
+
+
+DOUBLE_SPACED = (
+    "Tide tables\n\n  The harbour dries out when the tide is at its \n \nlowest in the spring.\n\n"
+    "Boats lie on the sand."
+)
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [(None, ["Tide", "The", "Boats"]), ("boundary", ["Tide", "The", "lowest", "Boats"])],
+)
+def test_a_sentence_goes_on_over_a_blank_line(nlp, monkeypatch, setting, expected):
+    monkeypatch.setattr(nlp.get_pipe("fog_parser"), "line_ends", setting)
+    assert [*map(first_words, nlp.pipe([DOUBLE_SPACED] * 2))] == [expected] * 2
+
+
+def test_the_command_goes_on_over_a_blank_line(nlp, tmp_path):
+    nlp.to_disk(tmp_path / "model")
+    (tmp_path / "in.txt").write_text(DOUBLE_SPACED, "utf-8")
+    files = [tmp_path / "in.txt", "--model", tmp_path / "model", "--output", tmp_path / "out.jsonl"]
+    assert run(["parse", *map(str, files)]) == 0
+    records = [*map(json.loads, (tmp_path / "out.jsonl").read_text("utf-8").splitlines())]
+    assert [len(record["sentences"]) for record in records] == [1, 1, 1]
+    assert records[1]["text"].startswith("The") and records[1]["text"].endswith("spring.")
+    assert all(DOUBLE_SPACED[each["offset"] :].startswith(each["text"]) for each in records)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
+from ...parsing.blank_lines import mark_blank_lines
 from ...treebank.sentence import Sentence
 
 MAX_PIECE = 100_000
@@ -117,13 +119,17 @@ class Piece(NamedTuple):
     offset: int
 
 
-def split_paragraphs(lines: Iterable[str]) -> Iterator[Piece]:
-    """The runs of non-blank lines, without whitespace at either end."""
+def split_paragraphs(lines: Iterable[str], *, by_layout: bool = False) -> Iterator[Piece]:
+    """The runs of non-blank lines, without whitespace at either end.
+
+    `by_layout` goes on over a blank line that plainly lies inside a sentence.
+    """
+    marked = mark_blank_lines(lines) if by_layout else zip(lines, repeat(False))
     held: list[str] = []
     size = position = 0
     start = Piece("", 0, 0, 0, 0, 0)
-    for number, line in enumerate(lines, 1):
-        if line and not line.isspace():
+    for number, (line, is_inside) in enumerate(marked, 1):
+        if is_inside or (line and not line.isspace()):
             if not held:
                 start = Piece("", start.paragraph + 1, 0, number, 0, position)
             held.append(line)

@@ -78,9 +78,9 @@ def _checked(passage: Passage, settings: ParseSettings, column: int | None = 0) 
     return passage
 
 
-def _paragraphs(lines: Iterable[str], source: Source) -> Iterator[Passage]:
+def _paragraphs(lines: Iterable[str], source: Source, *, by_layout: bool) -> Iterator[Passage]:
     name, file = source.name, source_name(source.path)
-    for part in split_paragraphs(lines):
+    for part in split_paragraphs(lines, by_layout=by_layout):
         number = f"{part.paragraph}.{part.piece}" if part.piece else part.paragraph
         passage = Passage(source.kind, f"{name}-{number}", part.text, file, part.line, part.column)
         passage.offset, passage.starts_paragraph = part.offset, not part.piece
@@ -90,7 +90,8 @@ def _paragraphs(lines: Iterable[str], source: Source) -> Iterator[Passage]:
 
 
 def _read_text(source: Source, settings: ParseSettings, report: Report) -> Iterator[Passage]:
-    for passage in _paragraphs(read_lines(source.path, settings.encoding), source):
+    lines = read_lines(source.path, settings.encoding)
+    for passage in _paragraphs(lines, source, by_layout=settings.line_ends in (None, "layout")):
         yield _checked(passage, settings, passage.column)
 
 
@@ -106,7 +107,7 @@ def _read_prose(source: Source, settings: ParseSettings, report: Report) -> Iter
             yield from last.lines
             yield ""
 
-    for passage in _paragraphs(lines(), source):
+    for passage in _paragraphs(lines(), source, by_layout=False):
         passage.line, passage.fields = last.line, last.fields or None
         yield _checked(passage, settings, None)
     if not last.lines:

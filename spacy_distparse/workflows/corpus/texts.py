@@ -27,7 +27,8 @@ def read_texts(path: Path, encoding: str = "utf-8", *, wrapped: bool = True) -> 
             if passage.kind == "conllu":
                 yield parse_block(passage.text, passage.file, passage.line).text
             elif passage.kind in RECORD_KINDS:
-                yield from (piece.text for piece in split_paragraphs(passage.text.splitlines()))
+                pieces = split_paragraphs(passage.text.splitlines(), by_layout=True)
+                yield from (piece.text for piece in pieces)
             else:
                 yield passage.text
 

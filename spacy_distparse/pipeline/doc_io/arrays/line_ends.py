@@ -5,6 +5,7 @@ from spacy.attrs import IDX
 
 from ....errors import DistparseError
 from ....model.description import Description
+from ....parsing.blank_lines import continuations
 from ....parsing.layout import layout_starts, line_starts
 from .packing import PackedDocs
 
@@ -17,15 +18,23 @@ def usual_line_ends(description: Description) -> str:
 
 
 def break_at_lines(packed: PackedDocs, line_ends: str) -> None:
-    """Make each line end that counts start a paragraph of `packed.words`."""
+    """Make each line end that counts start a paragraph of `packed.words`, and no other."""
     if line_ends != "space" and line_ends not in _FINDERS:
         raise DistparseError(f'line_ends is "layout", "space" or "boundary", not {line_ends!r}.')
     if line_ends == "space" or len(packed.rows) == packed.row_offsets[-1]:
         return
-    bounds = packed.word_offsets
+    bounds, starts = packed.word_offsets, packed.words.paragraph_starts
     for index in np.flatnonzero(np.diff(bounds) < np.diff(packed.row_offsets)).tolist():
-        doc = packed.docs[index]
-        if offsets := _FINDERS[line_ends](doc.text):
-            tokens = doc.to_array(IDX).astype(np.int64).searchsorted(offsets)
-            words = packed.tokens.searchsorted(packed.offsets[index] + tokens)
-            packed.words.paragraph_starts[words[words < bounds[index + 1]]] = True
+        text, end = packed.docs[index].text, bounds[index + 1]
+        has_blank_line = line_ends == "layout" and starts[bounds[index] + 1 : end].any()
+        if has_blank_line and (offsets := continuations(text)):
+            starts[_words_at(packed, index, offsets, end)] = False
+        if offsets := _FINDERS[line_ends](text):
+            starts[_words_at(packed, index, offsets, end)] = True
+
+
+def _words_at(packed: PackedDocs, index: int, offsets: list[int], end: int) -> np.ndarray:
+    """The first word from each of these characters of a Doc on. `end` is that of its words."""
+    tokens = packed.docs[index].to_array(IDX).astype(np.int64).searchsorted(offsets)
+    words = packed.tokens.searchsorted(packed.offsets[index] + tokens)
+    return words[words < end]
