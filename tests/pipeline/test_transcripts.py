@@ -61,7 +61,7 @@ def test_a_stripped_copy_keeps_the_boundaries():
     words = words_of('It rained . " Row ! "', "We paid $ 5 .")
     boundaries = np.array([-1, 0, 0, 1, 0, 0, 0, -1, 0, 0, 0, 0], dtype=np.float32)
     sizes = set()
-    for seed in range(20):
+    for seed in range(200):
         generator = np.random.default_rng(seed)
         heard, passages, known = transcribe(words, boundaries, np.arange(12), generator)
         assert (
