@@ -14,8 +14,10 @@ from spacy.vocab import Vocab
 
 from spacy_distparse.pipeline.doc_io.structs import text_to_doc
 from spacy_distparse.pipeline.tokenizers.treebank_tokenizer import Tokenizer
+from spacy_distparse.treebank.sentence import Sentence
 from spacy_distparse.words.splitting.gold import Written
 from spacy_distparse.words.splitting.splitter import WordSplitter
+from spacy_distparse.workflows.train.words import teach_tokenizer
 
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "distparse.Tokenizer.v1"}}}
 WORDS = [
@@ -125,6 +127,22 @@ def test_more_sentences_correct_it_and_the_rest_is_kept(tokenizer):
     splitter.learn([[Written(word, False) for word in line.split()] for line in lines * 3])
     expected = ["東京", "大学", "図書", "館", "が", "アイウ", "第3"]
     assert splitter.split("".join(expected)) == [(expected, [])]
+
+
+def test_fine_tuning_teaches_it_a_word_without_a_special_case(tokenizer):
+    nlp = spacy.blank("xx", vocab=tokenizer.vocab)
+    nlp.tokenizer = tokenizer
+    lines = ["私 は 東京大学 で 勉強 する 。", "東京大学 が 図書館 。"], sentences(20, 3)
+    wanted, general = (
+        [Sentence(forms, misc=["SpaceAfter=No"] * len(forms)) for forms in group]
+        for group in (
+            map(str.split, lines[0]),
+            (s for s in lines[1] if "東京大学" not in "".join(s)),
+        )
+    )
+    assert teach_tokenizer(nlp, wanted, general) == []
+    assert not tokenizer.splitter.special_cases
+    assert words(tokenizer, "学生は東京大学で") == ["学生", "は", "東京大学", "で"]
 
 
 @pytest.mark.parametrize("stored", ["unspaced1/tokenizer.gz", "unspaced2/tokenizer"])
