@@ -15,6 +15,7 @@ from ..runtime.kernels.instructions import best_instructions
 from ..trees.constraints import Constraints
 from ..trees.decoders import DECODERS, Decoder
 from .arc_search import best_trees
+from .boundary_doubts import boundary_factors
 from .confidence import CANDIDATES, Temperatures, likeliest
 from .crossing_marks import crossing_marks
 from .given import FREE, Allowed, Given
@@ -38,6 +39,7 @@ class Settings:
     marginals: bool = False
     boundary_bias: float = 0.0  # added to the log-odds of every sentence boundary
     rules: Rules | None = None  # that the labels and tags keep
+    doubts_boundaries: bool = False  # whether confidence allows for wrong sentences
 
     @property
     def uncrossed_label(self) -> int | None:
@@ -199,16 +201,38 @@ def parse(
     starts = split_sentences(boundary_scores, preset, words)
     sentences, longest = sentences_at(starts), settings.max_sentence_length
     if len(starts) <= longest or sentences.lengths.max() <= longest:
-        return _parse_sentences(embedded, starts, sentences, settings, given, arc_filter, tags)
-    parts = sentence_parts(starts, boundary_scores, longest, ~given.covered if given else None)
-    sentences = sentences_at(parts)
-    refuse_long_sentences(sentences, words, longest)
-    result = _parse_sentences(embedded, parts, sentences, settings, given, arc_filter, tags)
-    joined = join_parts(result.heads, starts, given.roots if given else None)
-    result.starts, result.labels[joined] = starts, NO_LABEL
-    for values in result.head_confidence, result.arc_confidence, result.candidate_shares:
-        values[joined] = 0
+        result = _parse_sentences(embedded, starts, sentences, settings, given, arc_filter, tags)
+    else:
+        parts = sentence_parts(starts, boundary_scores, longest, ~given.covered if given else None)
+        sentences = sentences_at(parts)
+        refuse_long_sentences(sentences, words, longest)
+        result = _parse_sentences(embedded, parts, sentences, settings, given, arc_filter, tags)
+        joined = join_parts(result.heads, starts, given.roots if given else None)
+        result.starts, result.labels[joined] = starts, NO_LABEL
+        for values in result.head_confidence, result.arc_confidence, result.candidate_shares:
+            values[joined] = 0
+    if settings.doubts_boundaries and settings.confidence and not settings.marginals:
+        _doubt_boundaries(result, boundary_scores, preset, words, given)
     return result
+
+
+def _doubt_boundaries(
+    result: Parse, scores: np.ndarray, preset: np.ndarray, words: Words, given: Given | None
+) -> None:
+    """Lower the confidence in the arcs that other boundaries would have ruled out."""
+    factors = boundary_factors(
+        np.asarray(scores, np.float32),
+        np.asarray(preset, np.int8),
+        np.asarray(words.paragraph_starts, bool),
+        result.starts,
+        np.asarray(result.heads, np.int64),
+    )
+    if factors is not None:
+        if given is not None:
+            factors[given.heads != FREE] = 1
+        result.head_confidence *= factors
+        result.arc_confidence *= factors
+        result.candidate_shares *= factors[:, None]
 
 
 def _parse_sentences(

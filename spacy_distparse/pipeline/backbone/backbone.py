@@ -98,6 +98,7 @@ class Backbone(ModelHolder):
             options.marginals,
             boundary_bias=description.calibration.boundary_bias,
             rules=ud_rules(vocabulary.labels, vocabulary.upos) if has_rules else None,
+            doubts_boundaries="transcript_width" in description.architecture["segmenter"],
         )
 
     @property

@@ -94,7 +94,7 @@ cdef class Offering:
 
     cdef _entry(self, str word, str upos):
         """The word's lemma, the list of its lemmas, or None."""
-        key = lexicon_key(word, upos)
+        cdef str key = f"{upos} {word}"  # `lexicon_key`, whose call would take half the time
         lemma = self.description["lexicon"].get(key)
         return lemma or self.description.get("ambiguous", _NONE).get(key)
 
