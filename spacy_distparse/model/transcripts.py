@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from .gaps import Gaps
+from .gaps import CERTAIN, Gaps
 from .inputs import Batch
 
 LONGEST_WINDOW = 80
@@ -39,7 +39,17 @@ def rescore_transcripts(
         for row, (start, first, end) in zip(rows, some, strict=True):
             found[first:end] = row[first - start : end - start]
     for first, end in transcripts:
-        scores[first:end] = found[gaps.shown[first:end]] + _READINESS
+        own = found[gaps.shown[first + 1 : end]] + _READINESS
+        scores[first + 1 : end] = _best_of_neighbours(own, gaps.spaces[first : end - 1] > 0)
+
+
+def _best_of_neighbours(scores: np.ndarray, is_spaced: np.ndarray) -> np.ndarray:
+    """Two likely gaps in a row are rivals for one boundary. None lies inside a written word."""
+    if is_spaced.mean() > 0.5:
+        scores = np.where(is_spaced, scores, -CERTAIN)
+    padded = np.pad(scores, 1, constant_values=-CERTAIN)
+    is_beaten = (scores <= padded[:-2]) | (scores < padded[2:])
+    return np.where(is_beaten, np.minimum(scores, 0) - 1, scores)
 
 
 def _windows(start: int, end: int) -> Iterator[tuple[int, int, int]]:
