@@ -51,6 +51,7 @@ class Plan:
     before_update: Callable[[Language, dict[str, Any]], None] | None = None
     before_to_disk: Callable[[Language], Language] | None = None
     seed: int = 0
+    evaluates_start: bool = True  # whether the model of the first step may be the best
 
     @classmethod
     def from_config(
@@ -71,11 +72,16 @@ class Plan:
         names = "optimizer", "eval_frequency", "dropout", "patience", "accumulate_gradient"
         callbacks = "before_update", "before_to_disk"
         roles = "frozen_components", "annotating_components"
+        # Without a pull, earlier weights are only a start. They score well before any new part
+        # has learned, and must not be kept as the best.
+        starts = config["initialize"]["components"].values()
+        goes_on = any(block.get("start_from") and block.get("pull") == 0 for block in starts)
         return cls(
             batches,
             max_steps=steps,
             evaluate=create_evaluation_callback(nlp, dev, training["score_weights"]),
             seed=seed,
+            evaluates_start=not goes_on,
             **{name: training[name] for name in (*names, *callbacks, *roles)},
         )
 
@@ -110,7 +116,8 @@ def train(
             _update(nlp, plan, batch, dropout, position)
             position.seconds = time.monotonic() - started
             position.is_finished = position.step == plan.max_steps or _is_stale(plan, position)
-            if position.is_finished or step % plan.eval_frequency == 0:
+            is_due = step % plan.eval_frequency == 0 if step else plan.evaluates_start
+            if position.is_finished or is_due:
                 report = _evaluate(nlp, plan, position, epoch, keep_best)
             if checkpoint and (report or time.monotonic() > next_save):
                 before = time.monotonic()
