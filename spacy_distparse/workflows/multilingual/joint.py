@@ -25,7 +25,8 @@ def train_joint(
     training = config["training"]
     training["max_steps"] = math.ceil(words / training["batcher"]["size"])
     training["eval_frequency"] = max(training["max_steps"] // _EVALUATIONS, _FEWEST_STEPS)
-    fix_random_seed(config["system"]["seed"])
+    corpus = replace(corpus, seed=config["system"]["seed"])
+    fix_random_seed(corpus.seed)
     nlp = load_model_from_config(config, auto_fill=True)
     examples = corpus.whole(nlp)
     nlp.initialize(lambda: examples)

@@ -2,19 +2,25 @@
 
 import gzip
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
+from unittest.mock import Mock
 
 import pytest
 import spacy
+from spacy.util import load_config
 
 from spacy_distparse.pipeline.training.corpus import TREEBANK
 from spacy_distparse.pipeline.training.free_boundaries import speech_tags
 from spacy_distparse.pipeline.training.noise import with_usual_spaces
-from spacy_distparse.treebank.conllu import write_conllu
+from spacy_distparse.treebank.conllu import read_conllu, write_conllu
 from spacy_distparse.treebank.sentence import Multiword, Sentence
 from spacy_distparse.workflows.multilingual.corpus import JointCorpus, Source, joint_corpus
 from spacy_distparse.workflows.multilingual.entity_sets import names_only
+from spacy_distparse.workflows.multilingual.gold import write_gold
+from spacy_distparse.workflows.multilingual.joint import train_joint
 from spacy_distparse.workflows.multilingual.sources import Entities, LanguageData, Treebank
+from spacy_distparse.workflows.project.configs import config_path
 
 
 def short(name="Ana", feats="Person=3"):
@@ -35,6 +41,38 @@ def test_a_treebank_of_25_times_the_size_gets_5_times_the_words():
     sources = [Source("small", [[short()] * 4]), Source("large", [[short("Eva")] * 100])]
     words = Counter(token.lower_ for doc in draw(JointCorpus(sources), 300) for token in doc)
     assert words["eva"] / words["ana"] == pytest.approx(5, abs=0.3)
+
+
+def test_the_configs_seed_orders_the_corpus():
+    def first_words(seed):
+        config = load_config(config_path("student"), overrides={"system.seed": seed})
+        config["initialize"] |= {"tokenizer": {}, "components": {}, "after_init": None}
+        config["nlp"]["tokenizer"] = {"@tokenizers": "spacy.Tokenizer.v1"}
+        config["nlp"]["pipeline"], config["components"] = [], {}
+        config["training"]["batcher"]["size"] = 30
+        corpus = JointCorpus([Source("es", [[short(f"Ana{n}")] for n in range(50)])])
+        train_joint(run := Mock(), config, corpus, 30)
+        _, batch = next(iter(run.train.call_args.args[2].batches))
+        return [example.reference[0].text for example in batch]
+
+    assert first_words(1) == first_words(1) != first_words(2)
+
+
+def test_gold_for_a_student_has_entities_and_lemmas_that_are_words(tmp_path):
+    words = ["Anna", "leest", "wetsontwerpen"]
+    marked = replace(short(), forms=words, lemmas=["Anna", "lezen", "wet_ontwerp"])
+    misspelt = replace(short(), deprels=["nsubj", "root", "goeswith"])
+    (tmp_path / "entities").mkdir()
+    for split in "train", "dev":
+        write_conllu(tmp_path / f"{split}.conllu.gz", [marked, misspelt, short()])
+        tags = b"Anna\tB-PER\nleest\tO\nwetsontwerpen\tO\n"
+        (tmp_path / f"entities/a-{split}.iob2.gz").write_bytes(gzip.compress(tags))
+    entities = Entities("a", tmp_path / "entities")
+    language = LanguageData("nl", [Treebank("a", tmp_path)], entities, compound_mark="_")
+    write_gold(language, tmp_path / "gold")
+    first, second = read_conllu(tmp_path / "gold/dev.conllu")
+    assert first.lemmas[2] == "wetsontwerp"
+    assert (first.misc, second.misc) == (["NE=B-PER", "NE=O", "NE=O"], ["_"] * 3)
 
 
 def test_an_example_has_subtypes_only_under_its_treebanks_name():
