@@ -39,7 +39,38 @@ CASES = {
         "o criança chegar a o escola de o bairro .",
         "det nsubj root case det obl case det nmod punct",
     ),
+    "it": (
+        "Maria è arrivata ieri. I bambini giocano nel giardino della scuola.",
+        "I bambini giocano in il giardino di la scuola .",
+        "il bambino giocare in il giardino di il scuola .",
+        "det nsubj root case det obl case det nmod punct",
+    ),
+    "nl": (
+        "Anna kwam gisteren. De kinderen lezen een nieuw boek.",
+        "De kinderen lezen een nieuw boek .",
+        "de kind lezen een nieuw boek .",
+        "det nsubj root det amod obj punct",
+    ),
+    "ru": (
+        "Анна приехала вчера. Дети читают новые книги.",
+        "Дети читают новые книги .",
+        "ребенок читать новый книга .",
+        "nsubj root amod obj punct",
+    ),
+    "ja": (
+        "雨が降った。子供が本を読む。",
+        "子供 が 本 を 読む 。",
+        "子供 が 本 を 読む 。",
+        "nsubj case obj case root punct",
+    ),
+    "zh": (
+        "他昨天来了。孩子喜欢音乐。",
+        "孩子 喜欢 音乐 。",
+        "孩子 喜欢 音乐 。",
+        "nsubj root obj punct",
+    ),
 }
+CASES = {lang: case for lang, case in CASES.items() if models.is_ready(f"{lang}_ud")}
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +109,7 @@ def test_a_model_is_small_and_parses_its_language(installed, lang):
     assert [label.partition(":")[0] for label in sentence.deprels] == relations.split()
 
 
-@pytest.mark.parametrize("lang", CASES)
+@pytest.mark.parametrize("lang", [lang for lang in CASES if lang not in ("ja", "zh")])
 def test_the_parser_works_behind_spacys_tokenizer(installed, lang):
     text, words, _, _ = CASES[lang]
     nlp = spacy.blank(lang)

@@ -19,6 +19,7 @@ from spacy_distparse.pipeline.training.labelled_text import find_shards, read_pi
 from spacy_distparse.pipeline.training.mixed_corpus import mixed_corpus, whole_corpus
 from spacy_distparse.pipeline.training.noise import add_noise
 from spacy_distparse.treebank.conllu import raw_paragraphs, read_conllu
+from spacy_distparse.workflows.distil import earlier_student
 from spacy_distparse.workflows.distil.label_text import label_text
 from spacy_distparse.workflows.distil.samples import count_words, write_dev_sample
 from spacy_distparse.workflows.project.configs import config_path
@@ -213,7 +214,9 @@ def test_an_accurate_student_starts_from_a_teachers_encoder_and_not_its_labels(
         assert not weight.requires_grad or torch.allclose(weights[name], weight, atol=0.002)
 
 
-def test_a_student_goes_on_from_an_earlier_one(sample, labelled, teacher, tmp_path):
+def test_a_student_goes_on_from_an_earlier_one(sample, labelled, teacher, tmp_path, monkeypatch):
+    monkeypatch.setattr(earlier_student, "_WORDS_FOR_COUNTS", 1000)
+
     def train(start):
         options = ["--teacher", teacher, "--passes", 0.01, "--start-from", start]
         options += ["--vocabulary", 20_000]

@@ -36,6 +36,8 @@ def test_xpos_survives_a_teacher_that_gives_none(sample, tmp_path):
     nlp = student(sample, tmp_path, "--start-from", "en_ud", "--vocabulary", 5000)
     assert [token.tag_ for token in parse(nlp)] == ["DT", "NN", "VBD", "PRP"]
     assert nlp.config["training"]["optimizer"]["learn_rate"] == 0.003
+    counts = nlp.get_pipe("fog_parser").description.vocabulary.word_counts()
+    assert counts["government"] > 100  # So little text does not replace what was counted.
 
 
 def test_a_student_without_any_xpos_has_no_tagger(sample, tmp_path):

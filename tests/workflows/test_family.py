@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 from spacy_distparse.cli.main import run
 from spacy_distparse.treebank.conllu import read_conllu
 from spacy_distparse.treebank.sentence import Multiword, Sentence
+from spacy_distparse.workflows.multilingual import sources
 from spacy_distparse.workflows.multilingual.entity_sets import with_entities
 from spacy_distparse.workflows.multilingual.sources import read_languages
 from spacy_distparse.workflows.project.family import publishing
@@ -70,7 +71,7 @@ def clone(repository, tmp_path, monkeypatch):
         meta = config.with_name("meta.json")
         srsly.write_json(meta, srsly.read_json(meta) | {"lang": lang})
 
-    def publish(languages, sources=SOURCES):
+    def publish(languages, credited=SOURCES):
         tests = {"xx": {"ja_a": "$data/treebanks/ja_a/test.conllu.gz"}}
         recipe = {
             "folder": str(PACKAGE),
@@ -78,7 +79,7 @@ def clone(repository, tmp_path, monkeypatch):
             "data": {name: hashlib.md5(text.encode()).hexdigest() for name, text in files.items()},
             "steps": {},
             "model": "made",
-            "family": {"languages": languages, "sources": sources, "tests": tests},
+            "family": {"languages": languages, "sources": credited, "tests": tests},
         }
         Path("xx_ud_trf.yml").write_text(json.dumps(recipe))
         return run(["publish", "xx_ud_trf.yml", "--data", "data", "--model", "made"])
@@ -119,6 +120,34 @@ def test_publishing_stores_scores_and_lists_every_model(clone, repository, capsy
     assert list(srsly.read_json(INDEX)) == ["sv_ud_trf", "xx_ud_trf"]
     assert not (PACKAGE / "ja_ud_trf").exists()
     assert "ja_ud_trf" not in Path("packages/trf/pyproject.toml").read_text()
+
+
+def test_publishing_a_student_makes_its_package(clone, monkeypatch):
+    assert clone({"xx": None, "sv": None}) == 0
+    monkeypatch.setattr(sources, "_rows", lambda listing: LISTING)
+    with Path("manual.md").open("a") as manual:
+        manual.write("<!-- fast -->\n<!-- /fast -->\n")
+    recipe = {
+        "folder": "packages/sv/sv_ud/model",
+        "card": "packages/sv/README.md",
+        "meta": {"version": "1.2.3", "license": "CC BY-SA 4.0"},
+        "data": srsly.read_json("xx_ud_trf.yml")["data"],
+        "steps": {},
+        "model": "made/sv_ud_trf",
+        "distilled": {"family": "xx_ud_trf.yml", "weaknesses": "Odd verbs."},
+    }
+    Path("configs/recipes").mkdir(parents=True)
+    srsly.write_json("configs/recipes/sv_ud.yml", recipe)
+    assert run(["publish", "sv_ud", "--data", "data", "--model", "made/sv_ud_trf"]) == 0
+
+    # It has its teacher's weights here, so it has its scores.
+    scores = srsly.read_json(PACKAGE / "sv_ud_trf/meta.json")["scores"]
+    assert spacy.load("packages/sv/sv_ud/model").meta["scores"] == scores
+    assert srsly.read_json("packages/sv/sv_ud/meta.json")["name"] == "ud"
+    assert srsly.read_json(INDEX)["sv_ud"]["source"] == "./packages/sv"
+    card = Path("packages/sv/README.md").read_text("utf-8")
+    assert "fast model for Swedish" in card and "Odd verbs." in card and "Swedish names" in card
+    assert "[`sv_ud`](packages/sv/README.md)" in Path("manual.md").read_text("utf-8")
 
 
 def test_a_source_without_credit_is_refused(clone, capsys):

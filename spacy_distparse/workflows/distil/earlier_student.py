@@ -22,6 +22,8 @@ from ...pipeline.backbone.backbone import Backbone
 from ...pipeline.components.fog_parser import FogParser
 from ...pipeline.training.piece_vectors import predict_rows
 
+_WORDS_FOR_COUNTS = 500_000
+
 
 def go_on_from(settings: Config, earlier: str) -> None:
     """Give the student's config the shape and the weights of `earlier`."""
@@ -44,10 +46,8 @@ def start_new_words(
     """Give a meaning to the words that `earlier` lacks, from the teacher's vectors for them."""
     import torch
 
-    known, words = (
-        _vocabulary_of(parser, earlier).word_counts(),
-        parser.description.vocabulary.words,
-    )
+    known = _vocabulary_of(parser, earlier).word_counts()
+    words = parser.description.vocabulary.words
     is_new = torch.tensor([word not in known for word in words])
     if is_new.any() and not is_new.all() and (vectors := vectors_of(words)) is not None:
         predict_rows(parser.network.embedding, torch.from_numpy(vectors), is_new)
@@ -87,9 +87,14 @@ def renew_segmenter(nlp: Language, earlier: str) -> None:
 
 
 def _forget_counts(parser: FogParser, earlier: str) -> None:
-    """Word counts show the segmenter the abbreviations, so only the new tokenizer's are kept."""
+    """Word counts show the segmenter the abbreviations, so only the new tokenizer's are kept.
+
+    A short text shows too few of them, so after one the earlier counts stay.
+    """
     old, own = _vocabulary_of(parser, earlier).word_counts(), parser.description.vocabulary
-    own.counts[:] = [max(total - old.get(word, 0), 1) for word, total in own.word_counts().items()]
+    new = [total - old.get(word, 0) for word, total in own.word_counts().items()]
+    if sum(new) >= _WORDS_FOR_COUNTS:
+        own.counts[:] = [max(count, 1) for count in new]
 
 
 def _vocabulary_of(parser: FogParser, earlier: str) -> Vocabulary:

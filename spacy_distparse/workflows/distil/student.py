@@ -1,52 +1,38 @@
 """Training a student on labelled text, and finishing it as a small pipeline."""
 
 import gc
-import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-import numpy as np
 import spacy
 from spacy.language import Language
-from spacy.training.initialize import init_nlp
 from spacy.util import load_config
-from thinc.api import Config
 
 from ...errors import DistparseError
-from ...networks.pretrained import word_piece_means
 from ...pipeline.base.torch_pipe import TorchPipe
-from ...pipeline.components.fog_parser import FogParser
 from ...pipeline.training.in_memory import in_memory_batches
 from ...pipeline.training.mixed_corpus import training_shards
-from ...pipeline.training.piece_vectors import start_from_vectors
-from ...treebank.conllu import read_conllu
 from ..corpus.parse_job import load_pipeline
 from ..project.configs import config_path
 from ..train.loop import Plan
 from ..train.run import origin_of, training_run
-from ..train.treebank import check_language
 from .drop_in import as_drop_in, tag_jointly
-from .earlier_student import go_on_from, keep_labels, renew_segmenter, start_new_words
+from .earlier_student import go_on_from
 from .samples import count_words, write_dev_sample, write_word_sample
+from .student_config import distrust_lemmas, remove_component, set_budget, set_learning, set_size
 from .student_entities import calibrate_entities, favour_new_entities, learn_entities, read_entities
 from .student_lemmas import add_lemmatizer, teachers_lemmas
+from .student_start import fit_earlier_weights, start_alone, start_with_teacher
 from .student_words import student_tokenizer
-from .teacher_features import learn_by_feature, take_table
-from .teacher_vectors import teacher_vectors
-from .vocabulary import fit_into, parser_of, trim_vocabulary
+from .vocabulary import fit_into
 from .xpos import has_xpos, tagger_of, with_xpos
 
 Names = Literal["fog", "spacy"]
-_FEWEST_EVALUATIONS = 2
 _LEMMATIZER = "fog_lemmatizer"
-_RATE_TO_GO_ON = (
-    0.5  # of the config's, which would undo much of what an earlier student has learned
-)
 
 
 def train_student(
@@ -93,8 +79,8 @@ def train_student(
         raise DistparseError("--start-from brings its own --width.")
     if gold_share is not None and train is None:
         raise DistparseError("--gold-share is the share of a treebank. Give one with --train.")
-    _set_size(settings, width, vocabulary)
-    _set_learning(settings, learn_rate, gold_share, goes_on=bool(start_from))
+    set_size(settings, width, vocabulary)
+    set_learning(settings, learn_rate, gold_share, goes_on=bool(start_from))
     data = {"labelled": labelled, "train": train, "dev": dev, "word_list": word_list}
     data |= {"entities": entities, "dev_entities": dev_entities}
     options = {"teacher": teacher, "start_from": start_from, "lang": lang, "passes": passes}
@@ -110,18 +96,18 @@ def train_student(
             if start_from and (tagger := tagger_of(start_from)):
                 shards = with_xpos(shards, tagger, labelled := scratch / "tagged")
             elif names != "spacy" and not (train and has_xpos([train])):
-                _remove(settings, "fog_tagger")
+                remove_component(settings, "fog_tagger")
         words = count_words(shards)
         if train is None and dev is None:
             words -= write_dev_sample(shards, words, dev := scratch / "dev.conllu")
         paths = {"labelled": labelled, "train": train, "dev": dev}
         paths |= {"word_list": word_list} if word_list else {}
         settings["paths"] |= {name: path and str(path) for name, path in paths.items()}
-        _set_budget(settings, passes * max(words, 1))
+        set_budget(settings, passes * max(words, 1))
         learn_entities(settings, shards, entities, scratch)
         held_out_entities = read_entities(dev_entities, shards)
         if word_list and train is None:
-            _distrust_lemmas(settings)
+            distrust_lemmas(settings)
         if names == "spacy":
             tag_jointly(settings)
         if start_from:
@@ -131,20 +117,15 @@ def train_student(
         if source and names == "fog" and not word_list and _LEMMATIZER in settings["components"]:
             lemmas = teachers_lemmas(source, shards)
         if lemmas:
-            _remove(settings, _LEMMATIZER)
+            remove_component(settings, _LEMMATIZER)
         if source:
-            nlp = _start_with_teacher(settings, source, lang, start_from)
+            nlp = start_with_teacher(settings, source, lang, start_from)
             nlp.tokenizer.from_bytes(student_tokenizer(source, shards, train, dev))
         else:
             treebank = train or write_word_sample(shards, scratch / "words.conllu")
-            nlp = _start_alone(settings, treebank, lang)
-        if start_from and (parser := parser_of(nlp)):
-            if vocabulary:
-                trim_vocabulary(parser, vocabulary)
-            if source:
-                keep_labels(parser, _labels(source, train))
-                start_new_words(parser, start_from, partial(_word_vectors, settings, source))
-            renew_segmenter(nlp, start_from)
+            nlp = start_alone(settings, treebank, lang)
+        if start_from:
+            fit_earlier_weights(nlp, start_from, source, vocabulary)
         favour_new_entities(nlp, start_from)
         run.train(nlp, device, _plan(nlp, in_memory))
         nlp = finished(run.best, names)
@@ -165,93 +146,6 @@ def _plan(nlp: Language, in_memory: bool) -> Plan:
     return plan
 
 
-def _set_size(settings: Config, width: int, vocabulary: int) -> None:
-    for part, key, size in ("encoder", "width", width), ("embedding", "max_words", vocabulary):
-        if size:
-            settings["components"]["fog_parser"]["model"][part][key] = size
-
-
-def _set_learning(
-    settings: Config, learn_rate: float, gold_share: float | None, *, goes_on: bool
-) -> None:
-    optimizer, corpus = settings["training"]["optimizer"], settings["corpora"]["train"]
-    if learn_rate or goes_on:
-        optimizer["learn_rate"] = learn_rate or optimizer["learn_rate"] * _RATE_TO_GO_ON
-    if gold_share is not None:
-        corpus["final_gold_share"] += gold_share - corpus["gold_share"]
-        corpus["gold_share"] = gold_share
-
-
-def _remove(settings: Config, name: str) -> None:
-    if name in settings["nlp"]["pipeline"]:
-        settings["nlp"]["pipeline"].remove(name)
-        del settings["components"][name]
-        settings["initialize"]["components"].pop(name, None)
-
-
-def _labels(teacher: Language, train: Path | None) -> set[str]:
-    """Of the teacher's components and of the treebank."""
-    gold = {
-        label for sentence in (read_conllu(train) if train else ()) for label in sentence.deprels
-    }
-    return gold.union(*teacher.pipe_labels.values())
-
-
-def _word_vectors(settings: Config, teacher: Language, words: list[str]) -> np.ndarray | None:
-    name = settings["paths"]["transformer"]
-    return word_piece_means(name, words).numpy() if name else teacher_vectors(teacher, words)
-
-
-def _distrust_lemmas(settings: Config) -> None:
-    """They are all a model's, so the word list corrects them."""
-    for block in settings["initialize"]["components"].values():
-        if "word_list" in block:
-            block["word_list"]["overrule"] = True
-
-
-def _start_with_teacher(
-    settings: Config, teacher: Language, lang: str | None, start_from: str | None
-) -> Language:
-    if lang not in (None, teacher.lang):
-        raise DistparseError(f"--lang is {lang}, and the teacher's language is {teacher.lang}.")
-    learn_by_feature(settings, teacher)
-    source = teacher.config.interpolate()
-    settings["nlp"] |= {"lang": teacher.lang, "tokenizer": source["nlp"]["tokenizer"]}
-    if not settings["paths"].get("transformer"):
-        settings["paths"]["transformer"] = _transformer_of(source)
-    settings["initialize"]["tokenizer"] = {}
-    nlp = init_nlp(settings)
-    if teacher.vocab.lookups.has_table("lexeme_norm"):
-        nlp.vocab.lookups.set_table("lexeme_norm", teacher.vocab.lookups.get_table("lexeme_norm"))
-    if not (settings["paths"]["transformer"] or start_from):
-        _start_embeddings(nlp, teacher)
-    take_table(nlp, teacher)
-    return nlp
-
-
-def _start_embeddings(nlp: Language, teacher: Language) -> None:
-    import torch
-
-    for _, parser in nlp.pipeline:
-        if isinstance(parser, FogParser):
-            embedding = parser.network.embedding
-            if (vectors := teacher_vectors(teacher, [*embedding.vocabulary])) is not None:
-                start_from_vectors(embedding, torch.from_numpy(vectors))
-
-
-def _start_alone(settings: Config, words: Path, lang: str | None) -> Language:
-    if lang is None:
-        raise DistparseError(
-            "Give --teacher, the pipeline that labelled the text, or --lang for text that another "
-            "parser labelled."
-        )
-    check_language(lang)
-    settings["nlp"]["lang"] = lang
-    if "train" in settings["initialize"].get("tokenizer", {}):
-        settings["initialize"]["tokenizer"]["train"] = str(words)
-    return init_nlp(settings)
-
-
 @contextmanager
 def _rare_garbage_collection() -> Iterator[None]:
     """The stream makes objects so fast that Python would scan the buffered Docs all the time."""
@@ -261,20 +155,6 @@ def _rare_garbage_collection() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
-
-
-def _transformer_of(config: Config) -> str | None:
-    models = (block.get("model") or {} for block in config["components"].values())
-    return next(filter(None, ((model.get("encoder") or {}).get("name") for model in models)), None)
-
-
-def _set_budget(settings: Config, words: float) -> None:
-    """Set the steps that train on about so many words, with evenly spaced evaluations."""
-    training = settings["training"]
-    steps = words / training["batcher"]["size"]
-    evaluations = max(math.ceil(steps / training["eval_frequency"]), _FEWEST_EVALUATIONS)
-    training["eval_frequency"] = math.ceil(steps / evaluations)
-    training["max_steps"] = training["eval_frequency"] * evaluations
 
 
 def finished(checkpoint: Path, names: Names = "fog") -> Language:

@@ -23,9 +23,9 @@ def parser_of(nlp: Language) -> FogParser | None:
 
 
 def trim_vocabulary(parser: FogParser, size: int) -> None:
-    """Keep the `size` commonest words, with the commonest first."""
+    """Keep the `size` commonest words, or all if it is 0, with the commonest first."""
     counts = Counter(parser.description.vocabulary.word_counts())
-    _keep_words(parser, [word for word, _ in counts.most_common(size)])
+    _keep_words(parser, [word for word, _ in counts.most_common(size or None)])
 
 
 def fit_into(nlp: Language, megabytes: float) -> None:
