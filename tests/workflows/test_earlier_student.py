@@ -1,6 +1,8 @@
 """A student that goes on from an earlier one, with a teacher that differs from that one's."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import count
 
 import pytest
 import spacy
@@ -15,6 +17,7 @@ from spacy_distparse.pipeline.training.piece_vectors import predict_rows
 from spacy_distparse.treebank.conllu import read_conllu, write_conllu
 from spacy_distparse.workflows.distil.earlier_student import keep_labels
 from spacy_distparse.workflows.distil.vocabulary import fit_into
+from spacy_distparse.workflows.train import loop
 
 WORDS = ["The", "dog", "ate", "it"]
 
@@ -32,10 +35,14 @@ def student(sample, folder, *options):
     return spacy.load(folder / "model")
 
 
-def test_xpos_survives_a_teacher_that_gives_none(sample, tmp_path):
-    nlp = student(sample, tmp_path, "--start-from", "en_ud", "--vocabulary", 5000)
+def test_xpos_and_the_last_weights_are_kept(sample, tmp_path, monkeypatch):
+    falling = ((1 / turn, {"dep_las": 1 / turn}) for turn in count(1))
+    monkeypatch.setattr(loop, "create_evaluation_callback", lambda *_: partial(next, falling))
+    options = ["--vocabulary", 5000, "--passes", 1, "--batch-words", 60]
+    nlp = student(sample, tmp_path, "--start-from", "en_ud", *options)
     assert [token.tag_ for token in parse(nlp)] == ["DT", "NN", "VBD", "PRP"]
     assert nlp.config["training"]["optimizer"]["learn_rate"] == 0.003
+    assert nlp.meta["performance"]["dep_las"] < 1
     counts = nlp.get_pipe("fog_parser").description.vocabulary.word_counts()
     assert counts["government"] > 100  # So little text does not replace what was counted.
 

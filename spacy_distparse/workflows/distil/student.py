@@ -127,7 +127,10 @@ def train_student(
         if start_from:
             fit_earlier_weights(nlp, start_from, source, vocabulary)
         favour_new_entities(nlp, start_from)
-        run.train(nlp, device, _plan(nlp, in_memory))
+        plan = _plan(nlp, in_memory)
+        # Earlier weights may have the best trees at once, long before any new head has learned.
+        plan.keeps_latest = bool(start_from)
+        run.train(nlp, device, plan)
         nlp = finished(run.best, names)
         calibrate_entities(nlp, held_out_entities, source, settings["paths"])
         if lemmas:

@@ -51,7 +51,7 @@ class Plan:
     before_update: Callable[[Language, dict[str, Any]], None] | None = None
     before_to_disk: Callable[[Language], Language] | None = None
     seed: int = 0
-    evaluates_start: bool = True  # whether the model of the first step may be the best
+    keeps_latest: bool = False  # and not the pipeline that scores best
 
     @classmethod
     def from_config(
@@ -72,16 +72,11 @@ class Plan:
         names = "optimizer", "eval_frequency", "dropout", "patience", "accumulate_gradient"
         callbacks = "before_update", "before_to_disk"
         roles = "frozen_components", "annotating_components"
-        # Without a pull, earlier weights are only a start. They score well before any new part
-        # has learned, and must not be kept as the best.
-        starts = config["initialize"]["components"].values()
-        goes_on = any(block.get("start_from") and block.get("pull") == 0 for block in starts)
         return cls(
             batches,
             max_steps=steps,
             evaluate=create_evaluation_callback(nlp, dev, training["score_weights"]),
             seed=seed,
-            evaluates_start=not goes_on,
             **{name: training[name] for name in (*names, *callbacks, *roles)},
         )
 
@@ -116,7 +111,7 @@ def train(
             _update(nlp, plan, batch, dropout, position)
             position.seconds = time.monotonic() - started
             position.is_finished = position.step == plan.max_steps or _is_stale(plan, position)
-            is_due = step % plan.eval_frequency == 0 if step else plan.evaluates_start
+            is_due = step % plan.eval_frequency == 0 if step else not plan.keeps_latest
             if position.is_finished or is_due:
                 report = _evaluate(nlp, plan, position, epoch, keep_best)
             if checkpoint and (report or time.monotonic() > next_save):
@@ -201,7 +196,7 @@ def _evaluate(
             "seconds": int(position.seconds),
             "words": position.words,
         }
-        if score >= max(position.scores)[0]:
+        if plan.keeps_latest or score >= max(position.scores)[0]:
             keep_best(finished, report)
     position.losses = {}
     return report
