@@ -10,7 +10,12 @@ TWIN_TAGS = {"AUX": "VERB", "VERB": "AUX", "DET": "PRON", "PRON": "DET"}
 # The forms of speech that treebanks of news lack, each under the lemma that the language's first
 # treebank gives to the rest of its paradigm.
 _PRONOUNS = {
-    "de": {"du": "dich dir", "euer": "eure eurem euren eurer eures"},
+    "de": {
+        "du": "dich dir",
+        "dein": "deine deinem deinen deiner deines",
+        "euer": "eure eurem euren eurer eures",
+        "jener": "jene jenem jenen jenes",
+    },
     "es": {
         "yo": "nosotras",
         "tú": "contigo vosotros vosotras",

@@ -157,12 +157,12 @@ cdef class Offering:
         return fitting + [(self.places[IRREGULAR], each) for each in others if each not in taken]
 
     cdef bint _is_real(self, str lemma, str word, str upos, dict hidden) except -1:
-        """Whether it is the word itself, or a known lemma of this tag or its twin."""
+        """Whether it is the word itself, a word in use, or a known lemma of this tag or its twin."""
         cdef str key = plain_key(lemma)
         if key == plain_key(word) or MORPHEMES in key:
             return True
         twin = self.known.standing_number(key, TWIN_TAGS[upos]) if upos in TWIN_TAGS else 0
-        return (self._standing(hidden, key, upos) | twin) & IS_LISTED != 0
+        return self._standing(hidden, key, upos) != 0 or twin != 0
 
     cdef dict _cut(self, str word, str upos, dict hidden, dict cuts):
         """The lemmas that replace all from some letters on, whatever follows them.
