@@ -1,6 +1,6 @@
 """Time the ready models beside spaCy's and a release, and print the tables of docs/benchmarks.md.
 
-    python benchmarks/speed.py TEXTS [--released OTHER_VENV/bin/python] [--quick]
+    python benchmarks/speed.py TEXTS [--released VENV/bin/python] [--released-clone FOLDER]
 
 TEXTS is a folder with LANG.txt or LANG.txt.gz for each model's language, a paragraph a line: 3.5
 million words of English, and 1.5 million of the others.
@@ -32,28 +32,26 @@ TABLES = {
     "command": ("`distparse parse`, from text to CoNLL-U", "Words a second", RELEASE),
 }
 _PEER_SHARE = 0.1
+_WITH_TAGGER = {"de", "en", "it", "nl", "zh"}
+_WITHOUT_CACHE = {"ja", "zh"}  # spaCy's tokenizers for these gain nothing from a warm-up.
 
 
-def peer_of(name: str) -> tuple[str, list[str]]:
-    """spaCy's model of that language, and the components of it that are timed."""
-    if name == "en_core":
-        return "en_core_web_sm", []
+def peer_of(name: str) -> tuple[str, list[str]] | None:
+    """spaCy's installed model of that language, and the components of it that are timed."""
     lang = name.partition("_")[0]
-    tagger = "tagger" if lang in ("en", "de") else "morphologizer"
-    return "en_core_web_sm" if lang == "en" else f"{lang}_core_news_md", [
-        "tok2vec",
-        tagger,
-        "parser",
-    ]
+    sizes = ["sm"] if lang == "en" else ["md", "lg"]
+    names = (f"{lang}_core_{genre}_{size}" for size in sizes for genre in ("news", "web"))
+    if not (peer := next(filter(find_spec, names), None)):
+        return None
+    tagger = "tagger" if lang in _WITH_TAGGER else "morphologizer"
+    return peer, [] if name == "en_core" else ["tok2vec", tagger, "parser"]
 
 
-def source(name: str) -> str | Path:
-    """Each installation has its own English models. Another is installed, or in this clone."""
-    return (
-        name
-        if name in ENGLISH
-        else installed_folder(name) or next(ROOT.glob(f"packages/*/{name}/model"))
-    )
+def source(name: str, clone: Path | None) -> str | Path | None:
+    """What loads a model, if anything. Each installation has its own English ones."""
+    if name in ENGLISH:
+        return name
+    return clone and next(clone.glob(f"packages/*/{name}/model"), None)
 
 
 class Benchmark:
@@ -77,12 +75,13 @@ class Benchmark:
 
     def model(self, name: str) -> None:
         text, scale, only = self.text(name), self.args.scale, self.args.only
-        workers = {"ours": self.ours} | ({"released": self.released} if self.released else {})
-        for worker in workers.values():
-            worker.load(source(name))
-        has_peer = find_spec(peer_of(name)[0]) and {"pipe", "single"} & set(only)
-        if has_peer:
-            self.peer.load(*peer_of(name))
+        workers = {"ours": self.ours}
+        self.ours.load(source(name, None) or installed_folder(name) or source(name, ROOT) or name)
+        if self.released and (earlier := source(name, self.args.released_clone)):
+            workers["released"] = self.released
+            self.released.load(earlier)
+        if peer := peer_of(name) if {"pipe", "single"} & set(only) else None:
+            self.peer.load(*peer)
             self.peer.wait()
 
         first = text.rounds(500_000 * scale)
@@ -90,10 +89,11 @@ class Benchmark:
         warm_up = text.take(500_000 * scale**3)
         for worker in workers.values():
             worker.start("pipe", warm_up)
-        if has_peer:
-            self.peer.run("tokenize", [*(each for texts in first for each in texts), *warm_up])
+        if peer:
+            if name.partition("_")[0] not in _WITHOUT_CACHE:
+                self.peer.run("tokenize", [*(each for texts in first for each in texts), *warm_up])
             self.peer.run("choose_blas", first[0][: len(first[0]) // 20 + 1])
-        everyone = workers | ({"peer": self.peer} if has_peer else {})
+        everyone = workers | ({"peer": self.peer} if peer else {})
 
         def compare(request: str, rounds: list[list[str]]) -> dict[str, Timing]:
             timers = {side: each.timer(request) for side, each in everyone.items()}
@@ -152,6 +152,7 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("texts", type=Path)
     options.add_argument("--released", type=Path, help="the Python of an earlier release")
+    options.add_argument("--released-clone", type=Path, help="its repository, for its other models")
     options.add_argument("--models", nargs="+", choices=fast, default=fast)
     options.add_argument("--only", nargs="+", choices=sections, default=sections)
     options.add_argument("--accurate", default="en_ud_trf", help="a model for the breakdown")

@@ -3,6 +3,7 @@
 import atexit
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,8 @@ import numpy as np
 from spacy_distparse.treebank.textfiles import read_lines
 
 ROUND_WORDS = 20_000
+_UNSPACED = re.compile(r"[\u3000-\u9fff]")  # Chinese and Japanese
+_CHARACTERS_A_WORD = 1.6
 _SETTINGS = dict.fromkeys(
     ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"], "1"
 )
@@ -36,6 +39,7 @@ class Text:
         for line in self._lines:
             paragraphs.append(line)
             words -= (line.count(" ") + 1) * 7 / 6
+            words -= len(_UNSPACED.findall(line)) / _CHARACTERS_A_WORD
             if words <= 0:
                 return paragraphs
         raise SystemExit(f"{self.path} is too short. Give a longer text, or lower --scale.")

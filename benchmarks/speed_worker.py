@@ -44,7 +44,9 @@ class Pipeline:
         import spacy_distparse
 
         self._memory_before = self._peak()
-        self.nlp = (spacy_distparse.load if model in ("en_ud", "en_core") else spacy.load)(model)
+        load = spacy_distparse.load if model in ("en_ud", "en_core") else spacy.load
+        # spaCy's Russian lemmatizer needs a library of its own even to load.
+        self.nlp = load(model, exclude=["lemmatizer"] if enable else [])
         if enable:
             self.nlp.select_pipes(enable=[name for name in enable if name in self.nlp.pipe_names])
         self.nlp("Start.")  # which quantises the weights
