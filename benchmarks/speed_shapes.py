@@ -1,8 +1,10 @@
-"""Time the parts of a fast model in several shapes, with random weights.
+"""Time the parts of a fast model in several shapes, or train the shapes briefly and score them.
 
 python benchmarks/speed_shapes.py
+python benchmarks/speed_shapes.py --labelled labelled --dev dev.conllu
 """
 
+import argparse
 import time
 from collections.abc import Callable
 
@@ -60,7 +62,7 @@ def microseconds(run: Callable[[], object]) -> str:
     return f"{np.median(seconds) / _WORDS * 1e6:.2f}"
 
 
-def main() -> None:
+def time_shapes() -> None:
     kernels = supported_instructions()[:0:-1] or ["portable"]
     rows = [
         [f"BiLSTM, {depth} × {width}", *(microseconds(bilstm(width, depth, k)) for k in kernels)]
@@ -71,6 +73,23 @@ def main() -> None:
         for width in (64, 48, 32)
     ]
     table("What a model's shape costs", ["Microseconds a word", *kernels], rows)
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("--labelled", help="text that `distparse label` wrote, to train on")
+    arguments.add_argument("--dev", help="a treebank to score the trained shapes on")
+    arguments.add_argument("--transformer", help="whose word pieces start the embeddings")
+    arguments.add_argument("--words", type=int, default=2_500_000, help="that each shape reads")
+    options = arguments.parse_args()
+    if bool(options.labelled) != bool(options.dev):
+        arguments.error("--labelled and --dev go together")
+    if options.labelled:
+        from speed_shapes_training import score_shapes  # It needs torch.
+
+        score_shapes(options.labelled, options.dev, options.transformer, options.words)
+    else:
+        time_shapes()
 
 
 if __name__ == "__main__":
