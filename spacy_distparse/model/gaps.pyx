@@ -41,9 +41,10 @@ cdef enum:
     LONGEST_CITATION = 14  # in tokens
     LONGEST_NOTE = 5  # a citation with words, such as [citation needed]
     REACH = 50  # A quotation or bracket that stays open for more tokens is forgotten.
-    # A transcript has at least so many tokens. Headings begin with a capital, and are shorter.
-    SHORTEST_TRANSCRIPT = 6
-    SHORTEST_CAPITALISED = 16
+    # The fewest tokens of a transcript, by how it begins. Headings and items of lists are shorter.
+    SHORTEST_IN_LOWER_CASE = 6
+    SHORTEST_CAPITALISED = 40
+    SHORTEST_OTHERWISE = 16  # without case, or with a word such as "I"
     TOKENS_A_STRAY_MARK = 80
 
 cdef enum:  # The strongest mark since the last word.
@@ -258,10 +259,12 @@ cdef class Gaps:
 
     cdef bint is_transcript(self, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
         cdef Py_ssize_t token, size = end - first, words = 0, stops = 0
-        cdef bint is_lower = self._marks[first] & KIND == LOWER
-        if size < (SHORTEST_TRANSCRIPT if is_lower else SHORTEST_CAPITALISED):
-            return False
-        if self._marks[end - 1] & KIND == STOP:
+        cdef int kind = self._marks[first] & KIND, shortest = SHORTEST_OTHERWISE
+        if kind == LOWER:
+            shortest = SHORTEST_IN_LOWER_CASE
+        elif kind in (TITLE, UPPER) and not self._marks[first] & LABEL:
+            shortest = SHORTEST_CAPITALISED
+        if size < shortest or self._marks[end - 1] & KIND == STOP:
             return False
         for token in range(first, end):
             words += self._marks[token] & KIND <= CASELESS

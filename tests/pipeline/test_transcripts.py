@@ -26,7 +26,9 @@ def words_of(*paragraphs):
     ("text", "is_transcript"),
     [
         ("we rowed out the tide had turned", True),
-        ("We rowed out " + "and the tide had turned " * 3, True),
+        ("I rowed out " + "and the tide had turned " * 3, True),
+        ("We rowed out " + "and the tide had turned " * 8, True),
+        ("We rowed out " + "and the tide had turned " * 3, False),
         ("we rowed out " * 30 + ", and back", True),
         ("我们 划 船 出海 " * 4, True),
         ("we rowed out", False),
@@ -49,12 +51,20 @@ def test_each_word_of_a_long_transcript_is_scored_with_context(size):
         starts, ends = batch.starts[:, None], (batch.starts + batch.lengths)[:, None]
         has_before = (places - starts >= 16) | (starts == 3)
         has_after = (ends - places >= 16) | (ends == 3 + size)
-        return np.where(has_before & has_after, places, np.nan)
+        return np.where(has_before & has_after & (places % 5 == 0), 9, -9)
 
     scores = np.full(3 + size, -7, dtype=np.float32)
     rescore_transcripts(scores, read_gaps(words_of("It rained .", "row " * size)), score_windows)
     assert scores[:3].tolist() == [-7] * 3
-    np.testing.assert_allclose(np.diff(scores[3:]), 1, atol=0.01)
+    assert (scores[4:] > 0).tolist() == [place % 5 == 0 for place in range(4, 3 + size)]
+
+
+def test_a_transcript_is_cut_once_for_two_rivals_and_never_inside_a_word():
+    words = words_of("we rowed out early the tide has n't turned")
+    words.spaces[6] = False
+    scores, rivals = np.zeros(9, dtype=np.float32), np.array([[-9, -9, -9, 2, 3, -9, -9, 5, -9]])
+    rescore_transcripts(scores, read_gaps(words), lambda batch: rivals)
+    assert np.flatnonzero(scores > 0).tolist() == [4]
 
 
 def test_a_stripped_copy_keeps_the_boundaries():
@@ -118,4 +128,5 @@ def test_the_engines_agree(nlp):
     found, expected = (
         kind(network).embed(words).boundary_scores() for kind in (FastEngine, TorchEngine)
     )
-    np.testing.assert_allclose(found, expected, atol=0.3)
+    assert np.array_equal(found > 0, expected > 0)
+    np.testing.assert_allclose(found[found > 0], expected[found > 0], atol=0.3)
