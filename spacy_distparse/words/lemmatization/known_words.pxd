@@ -8,6 +8,7 @@ cdef enum:  # A standing's number is a level in a text, from 0 to 3, plus this i
 @cython.final
 cdef class KnownWords:
     cdef const uint32_t[::1] keys
+    cdef const uint32_t[::1] buckets  # by the first bits of a key: where such keys begin
 
     cdef int standing_number(self, str word, str upos) except -1
     cdef bint has_other_tag(self, str word, str upos) except -1

@@ -2,7 +2,7 @@
 """The word list that lemmas are checked against."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t
 
 from ..crc cimport crc32
 
@@ -20,6 +20,7 @@ LISTED = "="
 
 cdef enum:
     TAG_BITS = 5
+    BUCKET_SHIFT = 17
     LONG_WORD = 48  # `plain_typography` may cut longer ones
 
 # Saved lists depend on this order.
@@ -41,6 +42,8 @@ cdef class KnownWords:
     def __init__(self, packed=""):
         planes = np.frombuffer(decompress(b64decode(packed)) if packed else b"", np.uint8)
         self.keys = planes.reshape(4, -1).T.flatten().view("<u4").cumsum(dtype=np.uint32)
+        sizes = np.bincount(np.asarray(self.keys) >> BUCKET_SHIFT, minlength=1 << 32 - BUCKET_SHIFT)
+        self.buckets = (sizes.cumsum() - sizes).astype(np.uint32)
 
     def pack_with(self, more):
         keys = [_first_key(word) + _CODES.get(tag, _ANY) for word, tag in more]
@@ -52,13 +55,9 @@ cdef class KnownWords:
 
     cdef Py_ssize_t _start(self, uint32_t first) noexcept:
         """The place of the first key that is not below this one."""
-        # Hashes spread evenly, so the search starts where this one should be.
-        cdef Py_ssize_t size = self.keys.shape[0], place = <uint64_t>first * size >> 32, step
-        for step in (64, 8, 1):
-            while place + step <= size and self.keys[place + step - 1] < first:
-                place += step
-            while place >= step and self.keys[place - step] >= first:
-                place -= step
+        cdef Py_ssize_t place = self.buckets[first >> BUCKET_SHIFT]
+        while place < self.keys.shape[0] and self.keys[place] < first:
+            place += 1
         return place
 
     cdef bint has_other_tag(self, str word, str upos) except -1:

@@ -242,7 +242,7 @@ cdef class Offering:
         return 0
 
     cdef int _standing(self, dict hidden, str key, str upos) except -1:
-        return hidden[key] if key in hidden else self.known.standing_number(key, upos)
+        return hidden[key] if hidden and key in hidden else self.known.standing_number(key, upos)
 
     cdef bint _is_taken(self, str key, str plain, str upos) except -1:
         return self.known.standing_number(slot(key, plain), upos) >= IS_LISTED

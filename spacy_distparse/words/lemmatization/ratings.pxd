@@ -36,7 +36,10 @@ cdef class Offered:
 @cython.final
 cdef class Ratings:
     cdef Table table
+    # A bit for the low bits of each key. Most keys have no weight, and this fits the CPU's cache.
+    cdef uint64_t[8192] present
     cdef readonly bint is_named
     cdef uint64_t mask, random
 
+    cdef int _store(self, uint64_t key, double weight) except -1
     cdef double rate(self, Offered found, str feats) except? 0

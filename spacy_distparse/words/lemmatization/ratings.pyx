@@ -212,7 +212,7 @@ cdef class Ratings:
         self.is_named, self.random = is_named, 1
         self.mask = <uint64_t>-1 if is_named else <uint64_t>0xFFFFFFFFULL
         for index in range(all_keys.shape[0]):
-            insert(&self.table, all_keys[index] & self.mask, _stored(all_weights[index]))
+            self._store(all_keys[index] & self.mask, all_weights[index])
 
     def __dealloc__(self):
         clear(&self.table)
@@ -225,16 +225,23 @@ cdef class Ratings:
         slots = slots[slots[:, 1] > 0]
         return slots[:, 0], (~slots[:, 1]).view(np.float64)
 
+    cdef int _store(self, uint64_t key, double weight) except -1:
+        self.present[key >> 6 & 8191] |= <uint64_t>1 << (key & 63)
+        return insert(&self.table, key, _stored(weight))
+
     cdef double rate(self, Offered found, str feats) except? 0:
         """Fill in the ratings, and return the best."""
         cdef Word word
         cdef uint64_t[MOST_KEYS] keys
-        cdef Py_ssize_t index, i
+        cdef Py_ssize_t index, i, count
         cdef double total, best = -INFINITY
         _read(&word, found, feats)
         for index in range(len(found.lemmas)):
-            total = 0
+            total, count = 0, 0
             for i in range(_keys(keys, &word, &found.offers[index], self.is_named)):
+                keys[count] = keys[i]
+                count += self.present[keys[i] >> 6 & 8191] >> (keys[i] & 63) & 1
+            for i in range(count):
                 total += _weight(find(&self.table, keys[i] & self.mask))
             found.offers[index].rating, best = total, max(best, total)
         return best
@@ -279,7 +286,7 @@ cdef class Ratings:
                 key = keys[i] & self.mask
                 stored = find(&self.table, key)
                 if stored or grows and fabs(gradient) > _SMALLEST_STEP:
-                    insert(&self.table, key, _stored(_weight(stored) - step_size * gradient))
+                    self._store(key, _weight(stored) - step_size * gradient)
             found.offers[kept], found.lemmas[kept] = offer[0], found.lemmas[index]
             kept += 1
         del found.lemmas[kept:]
