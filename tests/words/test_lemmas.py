@@ -124,6 +124,31 @@ def test_a_list_overrules_the_rows_only_if_asked():
     assert lemmas_of(learn_lemmas(rows, word_list(overrule=True)), words) == ["shake", "doubt"]
 
 
+def test_a_models_guess_at_an_unlisted_word_is_not_learned():
+    rows = ROWS + Counter({("zunted", "VERB", "", "zunte"): 9})
+    assert lemmas_of(learn_lemmas(rows, word_list(overrule=True)), ["zunted"]) == ["zunt"]
+
+
+@pytest.mark.parametrize("overrule", [False, True])
+def test_a_noun_that_only_looks_plural_stays_whole(overrule):
+    words = WordList(overrule=overrule)
+    for noun in [*PLAIN, "mumps", "optics", "optic", "arms", "arm"]:
+        words.add(noun, noun, "NOUN")
+    words.counts.update({"optics": 30, "optic": 1, "arms": 30, "arm": 30})
+    rows = Counter((noun + end, "NOUN", "", noun) for noun in PLAIN for end in ("", "s"))
+    if overrule:
+        rows["optics", "NOUN", "", "optic"] = 9
+    found = lemmas_of(learn_lemmas(rows, words), ["mumps", "optics", "arms"], "NOUN")
+    assert found == ["mumps", "optics", "arm"]
+
+
+def test_a_function_word_gets_no_invented_lemma():
+    pairs = [(stem + "en", stem) for stem in ("mein", "sein", "kein")] + [("ein", "ein")]
+    rows = Counter((form, "DET", "", lemma) for form, lemma in pairs)
+    lemmas = Lemmas(learn_lemmas(rows, WordList(), {"width": 0}))
+    assert [lemmas.look_up(word, "DET") for word in ("einen", "bisschen")] == ["ein", "bisschen"]
+
+
 def test_typos_and_both_parts_of_a_broken_word_are_misspelt():
     typos, goeswith = np.array([1, 0, 0, 0, 0], bool), np.array([0, 0, 1, 1, 0], bool)
     found = misspelt(typos, goeswith, np.array([4, 4, 1, -1, 4]))
