@@ -19,6 +19,7 @@ from ..backbone.encoding import Encoding
 from ..doc_io.arrays.references import classes_of
 from ..doc_io.extensions.entity_confidence import store_entities
 from ..doc_io.structs.token_columns import read_columns, write_columns
+from ..heads.own_encoder import OwnEncoderHead
 from ..training.entity_calibration import (
     SpanCalibration,
     Verdict,
@@ -48,7 +49,7 @@ def _classes(labels: Iterable[str]) -> list[str]:
 
 
 @stable_name
-class EntityRecognizer(WordColumn):
+class EntityRecognizer(OwnEncoderHead, WordColumn):
     """Its classes are "O", then B, I, L and U for each label. Entities that are set stay."""
 
     attribute, factory, score_name = ENT_TYPE, "fog_ner", "ents"

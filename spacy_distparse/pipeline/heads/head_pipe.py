@@ -78,6 +78,12 @@ class HeadPipe(TorchPipe):
         """The one that it reads: its pipeline's, unless it was saved with another."""
         return self.shared if self._own is None or self.fits(self.shared) else self._own
 
+    @property
+    def has_own_encoder(self) -> bool:
+        """Whether it has trained a copy of the backbone, which nothing else reads."""
+        description = self.shim.description
+        return description is not None and description.get("own_encoder") == description["parser"]
+
     def fits(self, backbone: Backbone) -> bool:
         theirs = backbone.shim.description
         return theirs is not None and theirs.identity == self.description["parser"]
@@ -148,7 +154,8 @@ class HeadPipe(TorchPipe):
             if folder := find_backbone(Path(path), identity, in_parsers=is_alone):
                 backbone.read_folder(folder)
 
-        if self.shim.description is not None and (is_alone or not self.follows_parser):
+        may_differ = is_alone or not self.follows_parser or self.has_own_encoder
+        if self.shim.description is not None and may_differ:
             self._bring_backbone(load)
         return self
 

@@ -75,7 +75,8 @@ def read_entities(path: Path | None, shards: Sequence[Path]) -> list[Sentence]:
     split = contractions(sample)
     has_spaces = sum(sum(s.spaces) for s in sample) > sum(map(len, sample)) / 4
     spaced = with_usual_spaces if has_spaces else _without_spaces
-    sentences = [spaced(entity_sentence(tagged, split)) for tagged in read_iob(path)]
+    rows = (tagged for tagged in read_iob(path) if tagged[0] != (".",))  # Noise would empty it.
+    sentences = [spaced(entity_sentence(tagged, split)) for tagged in rows]
     own, taught = _labels(sentences), _labels(sample)
     if not own:
         raise DistparseError(f"{path} holds no entities.")
