@@ -104,7 +104,8 @@ def uninflected_nouns(word_list: WordList, lemmas: Lemmas, counts: Counter[Row])
         lexicon_key(word, "NOUN"): word
         for word in nouns
         for feats, _ in bundles
-        if is_uninflected(word, "NOUN", lemmas.look_up(word, "NOUN", feats).lower(), word_list)
+        if isinstance(lemma := lemmas.look_up(word, "NOUN", feats), str)
+        and is_uninflected(word, "NOUN", lemma.lower(), word_list)
     }
 
 

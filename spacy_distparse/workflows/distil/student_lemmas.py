@@ -59,8 +59,8 @@ def _common_words(lemmas: Lemmas, shards: Iterable[Path]) -> dict[str, str]:
         forms = (word, word.capitalize()) if falls_back else (word,)
         usual = [feats for feats, count in readings.items() if count >= least]
         found = {lemmas.look_up(form, upos, feats) for form in forms for feats in usual}
-        if len(found) == 1:
-            entries[key] = found.pop()
+        if len(found) == 1 and isinstance(lemma := found.pop(), str):
+            entries[key] = lemma
     return entries
 
 
