@@ -148,6 +148,15 @@ def test_publishing_a_student_makes_its_package(clone, monkeypatch):
     card = Path("packages/sv/README.md").read_text("utf-8")
     assert "fast model for Swedish" in card and "Odd verbs." in card and "Swedish names" in card
     assert "[`sv_ud`](packages/sv/README.md)" in Path("manual.md").read_text("utf-8")
+    assert "Its teacher learned its entities" in card
+
+    name = "entities/sv_a-{}.iob2.gz".format
+    shutil.copy(Path("data", name("test")), Path("data", name("train")))
+    recipe["data"][name("train")] = recipe["data"][name("test")]
+    srsly.write_json("configs/recipes/sv_ud.yml", recipe)
+    assert run(["publish", "sv_ud", "--data", "data", "--model", "made/sv_ud_trf"]) == 0
+    card = Path("packages/sv/README.md").read_text("utf-8")
+    assert "directly from Swedish names (CC BY-SA 4.0)" in card
 
 
 def test_a_source_without_credit_is_refused(clone, capsys):

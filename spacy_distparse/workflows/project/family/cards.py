@@ -37,6 +37,7 @@ class Member:
     entity_set: str | None  # that it learned from
     results: list[tuple[Source, Result]]  # The first is its main test set.
     is_student: bool = False
+    reads_entity_set: bool = False  # A student may have it through its teacher alone.
 
     @property
     def rows(self) -> list[Row]:
@@ -89,8 +90,11 @@ def _entities(member: Member, family: Family) -> str:
             f"It has entities only by transfer: {learner} learned them in other languages, and "
             "they are not scored in this one."
         )
-    source = family.sources[member.entity_set].title
-    learned = f"{learner.capitalize()} learned its entities from {source}"
+    source = family.sources[member.entity_set]
+    learned = f"{learner.capitalize()} learned its entities from {source.title}"
+    if member.reads_entity_set:
+        credited = f"{source.title} ({source.licence})"
+        learned = f"It learned its entities from its teacher, and directly from {credited}"
     for _, result in member.results:
         if "entities" in result:
             return f"{learned}, whose test set has {result['entities']:,} of them."

@@ -137,13 +137,15 @@ def _finish(run: Run, teachers: Recipe, source: Path) -> str:
     drop_long_labels(finished)
     tests = tests_of(run, family, language, finished)
     results = score_tests(tests, run.folder / PARSED, 1)
+    entities, files = language.entities, [run.data / name for name in recipe.data]
     member = Member(
         recipe.name,
         language.lang,
         training_words(replace(language, treebanks=language.treebanks[:1])),
-        entity_key(language.entities) if language.entities else None,
+        entity_key(entities) if entities else None,
         [(family.sources[test.name], result) for test, result in zip(tests, results, strict=True)],
         is_student=True,
+        reads_entity_set=entities is not None and entities.path("train") in files,
     )
     write_meta(finished, {"scores": member.rows})
     prose = _prose(recipe, teachers, language.model_name, finished)
@@ -164,8 +166,9 @@ def _prose(recipe: Recipe, teachers: Recipe, teacher: str, model: Path) -> Famil
     )
     inherited = teachers.family.credits.replace(f"../{CREDITS}", Path(credits).as_posix())
     through = (
-        "It learned from those through its teacher, and its word embeddings started from the "
-        "teacher's encoder. The plain text, which was model-labelled, is credited there too."
+        "What it did not read itself, it learned through its teacher. Its word embeddings started "
+        "from the teacher's encoder. The plain text, which was model-labelled, is in those "
+        "credits too."
     )
     return replace(
         teachers.family,
