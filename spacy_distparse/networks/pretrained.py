@@ -1,6 +1,9 @@
 """Hugging Face encoders as torch modules: fetching one, and building it from a description."""
 
 import json
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -35,17 +38,40 @@ def _transformers() -> Any:
     return transformers
 
 
+@contextmanager
+def _quiet(logging: Any) -> Iterator[None]:
+    """Without transformers' bar for loading weights, and its report of a checkpoint's unused head.
+
+    Its own switch for bars would also hide the download's.
+    """
+    with ExitStack() as stack:
+        if logging.get_verbosity() == logging.WARNING:  # The user has not asked for more.
+            logging.set_verbosity_error()
+            stack.callback(logging.set_verbosity_warning)
+        if hasattr(logging, "set_tqdm_hook"):  # Version 4 has neither this nor the bar.
+            stack.callback(logging.set_tqdm_hook, logging.set_tqdm_hook(_hidden_bar))
+        yield
+
+
+def _hidden_bar(make: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    return make(*arguments, **options | {"disable": True})
+
+
 def _load(name: str) -> tuple[Any, Any]:
     library = _transformers()
     place = name if Path(name).is_dir() else stand_in_folder(name) or name
     try:
         tokenizer = library.AutoTokenizer.from_pretrained(place)
-        model = library.AutoModel.from_pretrained(place).float()  # Some are stored in 16 bits.
+        with _quiet(library.logging):
+            model, report = library.AutoModel.from_pretrained(place, output_loading_info=True)
     except (OSError, ValueError, ImportError) as error:
         raise DistparseError(f"Cannot load the transformer {name!r}: {error}") from error
     if lack := _obstacle(tokenizer, model):
         raise DistparseError(f"The transformer {name!r} {lack}. Choose an encoder of BERT's kind.")
-    return tokenizer, model
+    if missing := sorted(key for key in report["missing_keys"] if "pooler." not in key):
+        message = f"{name!r} lacks {len(missing)} of its weights, such as {missing[0]}."
+        warnings.warn(f"{message} They start at random.", stacklevel=1)
+    return tokenizer, model.float()  # Some are stored in 16 bits.
 
 
 def _obstacle(tokenizer: Any, model: Any) -> str | None:

@@ -64,3 +64,18 @@ def test_a_slow_tokenizer_is_refused(folder):
     transformers.CanineTokenizer().save_pretrained(folder)
     with pytest.raises(DistparseError, match="no fast tokenizer"):
         states(folder)
+
+
+@pytest.mark.filterwarnings("error:.*start at random")
+def test_loading_speaks_only_of_weights_that_are_missing(folder, capfd, caplog, monkeypatch):
+    config = transformers.AutoConfig.from_pretrained(folder)
+    transformers.BertForMaskedLM(config).save_pretrained(folder)  # with a head, and no pooler
+    monkeypatch.setattr(transformers.logging.get_logger(), "propagate", True)
+    capfd.readouterr()
+    word_piece_means(str(folder), ["ab"])
+    assert not caplog.records and not capfd.readouterr().err
+    assert transformers.logging.get_verbosity() == transformers.logging.WARNING
+    config.num_hidden_layers += 1
+    config.save_pretrained(folder)
+    with pytest.warns(UserWarning, match="16 of its weights, such as encoder.layer.2"):
+        word_piece_means(str(folder), ["ab"])
