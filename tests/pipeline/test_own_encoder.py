@@ -23,7 +23,7 @@ def entities(nlp):
     return [(span.text, span.label_) for span in nlp(TEXT).ents]
 
 
-@pytest.mark.filterwarnings("ignore:The optimizer's warm-up")
+@pytest.mark.filterwarnings("error:The optimizer's warm-up")
 def test_a_new_label_leaves_the_rest_alone_and_is_saved(tmp_path):
     nlp = spacy_distparse.load("en_core")
     before, optimizer = syntax(nlp(TEXT)), nlp.resume_training()

@@ -162,8 +162,9 @@ def test_no_optimizer_setting_is_ignored(tiny_model, few_examples, fit):
     fit(nlp, examples, steps=0)
     with pytest.raises(DistparseError, match="use_averages"):
         nlp.update(examples, sgd=Adam(use_averages=True))
+    nlp.update(examples, sgd=(optimizer := create_optimizer(linear_decay=True)))
     with pytest.warns(UserWarning, match="TrackProgress"):
-        nlp.update(examples, sgd=create_optimizer(linear_decay=True))
+        optimizer.step_schedules()  # as `spacy train` does
 
 
 def test_partial_annotation_invents_no_boundary_and_no_root():

@@ -27,6 +27,8 @@ class Progress(NamedTuple):
 class ScheduledOptimizer(Optimizer):
     """Thinc's Adam, with a schedule and with the settings that only torch modules use."""
 
+    _lacks_progress = False
+
     def __init__(
         self, rule: UpdateRule, *, warmup_steps: int, linear_decay: bool, epoch_decay: float
     ) -> None:
@@ -47,19 +49,24 @@ class ScheduledOptimizer(Optimizer):
 
     def advance(self, progress: Progress | None) -> None:
         """Set `scale`, the factor on every learning rate."""
+        self._lacks_progress = progress is None
         if progress is None:
-            if self.warmup_steps or self.linear_decay or self.epoch_decay:
-                warnings.warn(
-                    "The optimizer's warm-up and decay are off, as it is not told how far training "
-                    "has come. For `spacy train`, put distparse.TrackProgress.v1 in "
-                    "[training.before_update]. In your own loop, set optimizer.learn_rate.",
-                    stacklevel=1,
-                )
             return
         self.scale = min((progress.step + 1) / (self.warmup_steps + 1), 1)
         self.scale /= 1 + self.epoch_decay * progress.epoch
         if self.linear_decay and progress.last_step:
             self.scale *= max(1 - progress.step / progress.last_step, 0.01)
+
+    def step_schedules(self) -> None:
+        """A loop that never calls this expects a constant rate, as with Thinc's own schedules."""
+        super().step_schedules()
+        if self._lacks_progress and (self.warmup_steps or self.linear_decay or self.epoch_decay):
+            warnings.warn(
+                "The optimizer's warm-up and decay are off, as it is not told how far training "
+                "has come. For `spacy train`, put distparse.TrackProgress.v1 in "
+                "[training.before_update]. In your own loop, set optimizer.learn_rate.",
+                stacklevel=1,
+            )
 
     def __call__(self, key: Any, weights: Any, gradient: Any, *, lr_scale: float = 1.0) -> Any:
         return super().__call__(key, weights, gradient, lr_scale=lr_scale * self.scale)
