@@ -16,6 +16,7 @@ from spacy_distparse.networks.embedding import WordEmbedding
 from spacy_distparse.pipeline.training.piece_vectors import predict_rows
 from spacy_distparse.treebank.conllu import read_conllu, write_conllu
 from spacy_distparse.workflows.distil.earlier_student import keep_labels
+from spacy_distparse.workflows.distil.student_config import set_learning
 from spacy_distparse.workflows.distil.vocabulary import fit_into
 from spacy_distparse.workflows.train import loop
 
@@ -78,3 +79,12 @@ def test_a_new_word_starts_where_the_known_words_put_its_vector():
     embedding.table.data[4:][~is_new] = wanted[~is_new]
     predict_rows(embedding, vectors, is_new)
     assert torch.allclose(embedding.table.data[4:], wanted, atol=0.15)
+
+
+def test_a_config_may_have_a_schedule_and_no_gold_share():
+    schedule = {"@schedules": "constant.v1", "rate": 0.01}
+    settings = {"training": {"optimizer": {"learn_rate": schedule}}, "corpora": {"train": {}}}
+    set_learning(settings, 0, None, goes_on=True)
+    assert settings["training"]["optimizer"]["learn_rate"] == schedule
+    with pytest.raises(DistparseError, match="final_gold_share"):
+        set_learning(settings, 0, 0.1, goes_on=False)

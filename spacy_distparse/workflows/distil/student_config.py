@@ -4,6 +4,8 @@ import math
 
 from thinc.api import Config
 
+from ...errors import DistparseError
+
 _FEWEST_EVALUATIONS = 2
 # Of the config's rate, which would undo much of what an earlier student has learned
 _RATE_TO_GO_ON = 0.5
@@ -19,9 +21,16 @@ def set_learning(
     settings: Config, learn_rate: float, gold_share: float | None, *, goes_on: bool
 ) -> None:
     optimizer, corpus = settings["training"]["optimizer"], settings["corpora"]["train"]
-    if learn_rate or goes_on:
-        optimizer["learn_rate"] = learn_rate or optimizer["learn_rate"] * _RATE_TO_GO_ON
+    if learn_rate:
+        optimizer["learn_rate"] = learn_rate
+    elif goes_on and isinstance(optimizer.get("learn_rate"), float):  # and not a schedule
+        optimizer["learn_rate"] *= _RATE_TO_GO_ON
     if gold_share is not None:
+        if not {"gold_share", "final_gold_share"} <= corpus.keys():
+            raise DistparseError(
+                "--gold-share needs gold_share and final_gold_share in the config's "
+                "[corpora.train]."
+            )
         corpus["final_gold_share"] += gold_share - corpus["gold_share"]
         corpus["gold_share"] = gold_share
 
