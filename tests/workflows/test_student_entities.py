@@ -51,7 +51,7 @@ def test_a_file_that_cannot_teach_is_refused(text, cause, shard, tmp_path):
         read_entities(path, [shard])
 
 
-def test_a_student_learns_and_calibrates_entities_that_only_a_file_has(sample, tmp_path):
+def test_a_student_learns_and_calibrates_entities_that_only_a_file_has(sample, tmp_path, capsys):
     frames = ["We met {} today", "{} was late", "They thanked {} for it", "Ask {} again"]
     for name, people in ("train", "Anna Omar Li Sven"), ("dev", "Omar Sven"):
         texts = [frame.format(person) for frame in frames for person in people.split()] * 12
@@ -76,6 +76,17 @@ def test_a_student_learns_and_calibrates_entities_that_only_a_file_has(sample, t
     nlp = spacy.load(tmp_path / "model")
     assert [(span.text, span.label_) for span in nlp("We met Li today").ents] == [("Li", "PER")]
     assert list(nlp.get_pipe("fog_ner").calibration.label_offsets) == ["PER"]
+    # Its dev data has none to score.
+    header, *_, last = (row.split() for row in capsys.readouterr().err.splitlines() if "  " in row)
+    assert "ENTS_F" not in header
+    assert float(last[-1]) == pytest.approx(nlp.meta["performance"]["dep_las"], abs=0.005)
+    assert nlp.config["training"]["score_weights"]["ents_f"] == 0.5
+
+
+def test_dev_entities_are_refused_where_nothing_teaches_entities(sample, tmp_path):
+    (path := tmp_path / "a.iob2").write_text(IOB, "utf-8")
+    with pytest.raises(DistparseError, match="Give some with --entities"):
+        train_student(sample / "dev.conllu", None, tmp_path / "model", lang="en", dev_entities=path)
 
 
 def test_without_dev_entities_the_teacher_judges(sample, capsys):

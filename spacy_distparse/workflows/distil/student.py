@@ -24,7 +24,14 @@ from .drop_in import as_drop_in, tag_jointly
 from .earlier_student import go_on_from
 from .samples import count_words, write_dev_sample, write_word_sample
 from .student_config import distrust_lemmas, remove_component, set_budget, set_learning, set_size
-from .student_entities import calibrate_entities, favour_new_entities, learn_entities, read_entities
+from .student_entities import (
+    calibrate_entities,
+    favour_new_entities,
+    has_recognizer,
+    hide_entity_scores,
+    learn_entities,
+    read_entities,
+)
 from .student_lemmas import add_lemmatizer, teachers_lemmas
 from .student_start import fit_earlier_weights, start_alone, start_with_teacher
 from .student_words import student_tokenizer
@@ -67,7 +74,7 @@ def train_student(
     scores are agreement with the teacher. It learns entities if the labelled text has them,
     and from the IOB file `entities`. Their confidence is fitted to `dev_entities`, if given.
     With `names="spacy"`, its components are named and ordered as in spaCy's own pipelines.
-    `start_from` is an earlier student, whose weights and shape it starts with.
+    `start_from` is an earlier student to go on from. The last model is then saved, not the best.
     Unless they are 0, `width` is that of its BiLSTM, and `vocabulary` the most words that it knows.
     It keeps fewer of those in the end if it would take more than `megabytes`.
     With `in_memory`, the text is read once, which is faster than streaming it in every pass.
@@ -105,6 +112,11 @@ def train_student(
         settings["paths"] |= {name: path and str(path) for name, path in paths.items()}
         set_budget(settings, passes * max(words, 1))
         learn_entities(settings, shards, entities, scratch)
+        if dev_entities and not has_recognizer(settings):
+            raise DistparseError(
+                "--dev-entities is for a student that learns entities, and the labelled text has "
+                "none. Give some with --entities."
+            )
         held_out_entities = read_entities(dev_entities, shards)
         if word_list and train is None:
             distrust_lemmas(settings)
@@ -127,11 +139,14 @@ def train_student(
         if start_from:
             fit_earlier_weights(nlp, start_from, source, vocabulary)
         favour_new_entities(nlp, start_from)
+        score_weights = dict(nlp.config["training"]["score_weights"])
+        hide_entity_scores(nlp)
         plan = _plan(nlp, in_memory)
         # Earlier weights may have the best trees at once, long before any new head has learned.
         plan.keeps_latest = bool(start_from)
         run.train(nlp, device, plan)
         nlp = finished(run.best, names)
+        nlp.config["training"]["score_weights"] = score_weights  # Later dev data may have entities.
         calibrate_entities(nlp, held_out_entities, source, settings["paths"])
         if lemmas:
             add_lemmatizer(nlp, lemmas)

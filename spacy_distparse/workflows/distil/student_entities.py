@@ -36,7 +36,7 @@ def learn_entities(
     if not (entities or any(map(_has_entities, shards))):
         return
     starts = settings["initialize"]["components"]
-    if "fog_ner" not in (block.get("factory") for block in settings["components"].values()):
+    if not has_recognizer(settings):
         settings["nlp"]["pipeline"].append("fog_ner")
         settings["components"]["fog_ner"] = {"factory": "fog_ner"}
         starts["fog_ner"] = {"corpus": dict(starts["fog_parser"]["corpus"])}
@@ -48,12 +48,31 @@ def learn_entities(
             reader["entities"] = "${paths.entities}"
 
 
+def has_recognizer(settings: Config) -> bool:
+    return any(block.get("factory") == "fog_ner" for block in settings["components"].values())
+
+
 def favour_new_entities(student: Language, start_from: str | None) -> None:
     """Few words are in an entity, so a recogniser that starts afresh needs a larger share."""
     if (recognizer := _recognizer(student)) and not (
         start_from and saved_component(start_from, recognizer.factory)
     ):
         recognizer.loss_weight = _NEW_LOSS_WEIGHT
+
+
+def hide_entity_scores(student: Language) -> None:
+    """If the dev data has no entities, they would show as 0 and halve the overall score."""
+    if _recognizer(student) and not _has_gold_entities(_dev(student, student.config["paths"])):
+        hidden = dict.fromkeys(("ents_f", "ents_p", "ents_r"))
+        student.config["training"]["score_weights"] |= hidden
+
+
+def _dev(student: Language, paths: Config) -> list[Example]:
+    return list(dev_corpus(paths["dev"], paths["train"])(student))
+
+
+def _has_gold_entities(examples: Iterable[Example]) -> bool:
+    return any(example.reference.has_annotation("ENT_IOB") for example in examples)
 
 
 def _recognizer(nlp: Language) -> EntityRecognizer | None:
@@ -110,8 +129,7 @@ def calibrate_entities(
         parts = (slice(first, first + 1) for first in range(len(passage)))
         recognizer.calibrate(make_example(student.vocab, passage, part, ()) for part in parts)
         return
-    dev = list(dev_corpus(paths["dev"], paths["train"])(student))
-    if any(example.reference.has_annotation("ENT_IOB") for example in dev):
+    if _has_gold_entities(dev := _dev(student, paths)):
         return
     if teacher:
         recognizer.calibrate(_as_judged_by(teacher, dev))

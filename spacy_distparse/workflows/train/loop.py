@@ -91,8 +91,9 @@ def train(
 ) -> float:
     """Train an initialized pipeline, and return its best score. It ends with its last weights.
 
-    `keep_best` is called whenever the pipeline scores at least as well as ever before. If the
-    file `checkpoint` exists, the run goes on from it, and ends as it would have without a stop.
+    `keep_best` is called whenever the pipeline scores at least as well as ever before, or at each
+    evaluation if the plan `keeps_latest`. If the file `checkpoint` exists, the run goes on from it,
+    and ends as it would have without a stop.
     """
     position, steps = Position(), _steps(nlp, plan)
     first = next(steps)
