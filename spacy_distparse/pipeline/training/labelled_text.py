@@ -4,7 +4,7 @@ import glob
 import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Set
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import cycle, groupby, repeat
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -112,6 +112,13 @@ class Piece:
         return Example(Doc(vocab, words, spaces, user_data=multiwords), reference)
 
 
+@cache
+def _warn_of_long_sentences() -> None:
+    """Once. Python forgets the warnings that it has shown whenever an import adds a filter."""
+    message = f"A student leaves out sentences of more than {_LONGEST_SENTENCE} words."
+    warnings.warn(message, stacklevel=1)
+
+
 def cut_into_pieces(
     vocab: Vocab, whole: Iterable[list[Voted]], held_out: Set[tuple[str, ...]] = frozenset()
 ) -> Iterator[Piece]:
@@ -122,8 +129,7 @@ def cut_into_pieces(
 
     def is_wanted(item: Voted) -> bool:
         if is_long := len(item[0]) > _LONGEST_SENTENCE:
-            message = f"A student leaves out sentences of more than {_LONGEST_SENTENCE} words."
-            warnings.warn(message, stacklevel=1)
+            _warn_of_long_sentences()
         return not is_long and tuple(item[0].forms) not in held_out
 
     tests = cycle([None, is_left_whole(vocab.lang), *[None] * (WHOLE_EVERY - 2)])
