@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from .layout import FIELD, NARROWEST, Line, first_word, is_unspaced
+from .layout import FIELD, NARROWEST, Line, first_word
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _STOPS, _CLOSERS = ".!?…。！？।؟", "\"'”’»)]」』）"
@@ -17,6 +17,8 @@ _SENTENCE_END = re.compile(rf"[{_STOPS}:;][{re.escape(_CLOSERS)}]*(?:\s|$)|[。�
 _NEXT_SENTENCE = re.compile(r"[.!?][\"'”’»)]* +[\"'“‘«(]?(\w)")
 _CODE = re.compile(r"[{}=|\\\t]|\w\(\)|[^\W_]_[^\W_]|^(?:[#%]|//|\$ |>>>)")
 _SPEAKER = re.compile(r"\w+: |[<\[@]\w+[>\]:]")
+# The characters and marks of Chinese and Japanese, which take two columns
+_WIDE = re.compile(r"[\u2e80-\u9fff\uf900-\ufaff\uff01-\uff60\U00020000-\U0003ffff]")
 _SHORTEST, _LONGEST = 28, 130  # of a wrapped line, in columns
 _LINES_OF_A_COLUMN = 4  # So many lines show a margin that is narrower than people choose.
 _MOST_HELD = 400
@@ -63,7 +65,7 @@ def _may_be_wrapped(text: str) -> bool:
 
 
 def _columns(text: str) -> int:
-    return len(text) * (2 if not text.isascii() and is_unspaced(text[len(text) // 2]) else 1)
+    return len(text) if text.isascii() else len(text) + len(_WIDE.findall(text))
 
 
 def _marked(held: list[str]) -> Iterator[tuple[str, bool]]:

@@ -92,7 +92,7 @@ def _starts(lines: list[Line]) -> Iterator[int]:
 def _early_ends(lines: list[Line]) -> list[bool]:
     """For each line but the last, whether the next word would have fitted on it."""
     # A line of one long word may pass the margin. Lines that run on show best where that lies.
-    breakable = [" " in line.text or is_unspaced(line.text[0]) for line in lines]
+    breakable = [" " in line.text or _is_unspaced(line.text[0]) for line in lines]
     widths = [line.width * fits for line, fits in zip(lines, breakable, strict=True)]
     wrapped = [
         width
@@ -149,8 +149,8 @@ def _family(marker: re.Match[str] | None) -> str | None:
 def first_word(text: str) -> int:
     """The length of what cannot be wrapped. Scripts without spaces wrap anywhere."""
     chunk = _FIRST_CHUNK.match(text)
-    return len(chunk[0]) if chunk and not is_unspaced(text[0]) else 1
+    return len(chunk[0]) if chunk and not _is_unspaced(text[0]) else 1
 
 
-def is_unspaced(character: str) -> bool:
+def _is_unspaced(character: str) -> bool:
     return unicodedata.name(character, "").startswith(("CJK", "HIRAGANA", "KATAKANA"))

@@ -60,6 +60,17 @@ def test_double_spacing_at_any_width_cuts_no_sentence():
         assert len(continuations("\n\n".join(lines))) == len(lines) - 1, lines
 
 
+def test_marks_and_digits_do_not_make_a_chinese_line_look_short():
+    text = (
+        "渡轮每天早上六点从码头出发，途中停靠几个很小的岛屿，然后在中午以前回到原来的码头，"
+        "下午3点再出发一次，如果天气不好，就要等到第二天早上，"
+        "乘客可以在码头旁边的旅馆里休息一晚再走。"
+    )
+    for width in range(20, 40):
+        lines = textwrap.wrap(text, width)
+        assert len(continuations("\n\n".join(lines))) == len(lines) - 1, lines
+
+
 def test_lines_stream():
     def typed():
         yield from ["A heading", "", "The ferry leaves the pier at six in the morning.", ""]
