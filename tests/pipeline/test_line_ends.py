@@ -79,6 +79,13 @@ def test_a_sentence_goes_on_over_a_blank_line(nlp, monkeypatch, setting, expecte
     assert [*map(first_words, nlp.pipe([DOUBLE_SPACED] * 2))] == [expected] * 2
 
 
+def test_a_doc_never_goes_on_from_the_one_before(nlp):
+    text = "\u200b" * 50 + "\n\nlowest in the spring.\n\nBoats lie there."
+    docs = [nlp.make_doc("Tide tables"), nlp.make_doc(text)]
+    starts = nlp.get_pipe("fog_parser").backbone.pack(docs).words.paragraph_starts
+    assert starts.nonzero()[0].tolist() == [0, 2, 7]
+
+
 def test_the_command_goes_on_over_a_blank_line(nlp, tmp_path):
     nlp.to_disk(tmp_path / "model")
     (tmp_path / "in.txt").write_text(DOUBLE_SPACED, "utf-8")

@@ -29,6 +29,7 @@ def break_at_lines(packed: PackedDocs, line_ends: str) -> None:
         has_blank_line = line_ends == "layout" and starts[bounds[index] + 1 : end].any()
         if has_blank_line and (offsets := continuations(text)):
             starts[_words_at(packed, index, offsets, end)] = False
+            starts[bounds[index]] = True  # even if it follows a line of invisible characters
         if offsets := _FINDERS[line_ends](text):
             starts[_words_at(packed, index, offsets, end)] = True
 
