@@ -118,10 +118,62 @@ def test_one_odd_row_does_not_overrule(rows, word, lemma):
 
 
 def test_a_list_overrules_the_rows_only_if_asked():
-    rows = ROWS + Counter({("shook", "VERB", "", "shoo"): 9, ("doubted", "VERB", "", "doubte"): 9})
-    words = ["shook", "doubted"]
-    assert lemmas_of(learn_lemmas(rows, word_list()), words) == ["shoo", "doubte"]
-    assert lemmas_of(learn_lemmas(rows, word_list(overrule=True)), words) == ["shake", "doubt"]
+    rows = ROWS + Counter({("shook", "VERB", "", "skate"): 9})
+    assert lemmas_of(learn_lemmas(rows, word_list()), ["shook"]) == ["skate"]
+    assert lemmas_of(learn_lemmas(rows, word_list(overrule=True)), ["shook"]) == ["shake"]
+
+
+@pytest.mark.parametrize(
+    ("word", "upos", "given", "lemma"),
+    [
+        ("shook", "VERB", "shoo", "shake"),
+        ("doubted", "VERB", "doubte", "doubt"),
+        ("skated", "VERB", "skat", "skate"),
+        ("mumps", "NOUN", "mump", "mumps"),
+        ("Athens", "PROPN", "Athen", "Athens"),
+        ("zunted", "VERB", "zunte", "zunte"),  # The list has nothing better.
+        ("tv", "NOUN", "teevee", "teevee"),
+    ],
+)
+def test_a_list_mends_a_lemma_that_is_no_word_however_often_it_recurs(word, upos, given, lemma):
+    words = word_list()
+    for noun in ("mumps", "athens", "tv"):
+        words.add(noun, noun, "NOUN")
+    rows = ROWS + Counter({(word, upos, "", given): 9})
+    assert lemmas_of(learn_lemmas(rows, words), [word], upos) == [lemma]
+
+
+def test_a_models_rare_lemma_yields_to_a_common_one_that_has_no_other_such_form():
+    words = word_list(overrule=True)
+    words.add("swung", "swing", "VERB")
+    for verb in ("swinge", "sing", "singe", "bang", "hang"):
+        words.add(verb, verb, "VERB")
+    words.counts.update({"swing": 50, "sing": 50})
+    rows = [("swinging", "Part", "swinge"), ("singed", "Past", "singe"), ("sang", "Past", "sing")]
+    rows += [(verb + "ing", "Part", verb) for verb in ("bang", "hang", "sing")]
+    rows += [(verb + "ed", "Past", verb) for verb in ("bang", "hang", "swing")]
+    counts = Counter({(word, "VERB", feats, lemma): 9 for word, feats, lemma in rows})
+    assert lemmas_of(learn_lemmas(ROWS + counts, words), ["swinging", "singed"]) == [
+        "swing",
+        "singe",
+    ]
+
+
+def test_no_context_prefers_an_invented_lemma_to_a_word_of_any_tag():
+    words = word_list()
+    words.add("phenotype", "phenotype", "NOUN")
+    description = learn_lemmas(ROWS, words)
+    without_e = description["classes"][Lemmas(description).target("walked", "walk")]
+    assert lemmas_of(description, ["phenotyped"], favoured=without_e) == ["phenotype"]
+    del description["dictionary"]  # as in a model that was stored without it
+    assert lemmas_of(description, ["phenotyped"], favoured=without_e) == ["phenotyp"]
+
+
+def test_a_symbol_is_not_taken_for_a_lower_case_word():
+    words = word_list()
+    words.add("hour", "hour", "NOUN")
+    description = learn_lemmas(ROWS + Counter({("pm", "NOUN", "", "p.m."): 9}), words)
+    assert lemmas_of(description, ["pM", "PM", "pm"], "NOUN") == ["pM", "p.m.", "p.m."]
 
 
 def test_a_models_guess_at_an_unlisted_word_is_not_learned():

@@ -8,7 +8,7 @@ from typing import Any
 from ..lemma_lists import Row, WordList
 from .closed_classes import CLOSED_TAGS
 from .fitting import Witnesses, fit_ratings
-from .known_words import TEXT_LEVELS, KnownWords, slot
+from .known_words import TEXT_LEVELS, KnownWords
 from .lemmatizer import Lemmas
 from .lexicon import ambiguous_words, believed_entries, listed_exceptions, uninflected_nouns
 from .ratings import Ratings
@@ -23,6 +23,7 @@ from .rows import (
     without_strays,
 )
 from .rules import IRREGULAR, MORPHEMES, LemmaRules, build_lexicon, lexicon_key
+from .slips import taken_slots, without_slips
 from .weights import pack_ratings, read_ratings, rules_by_tag
 
 # With the lexicon's and the weights' limits, these keep a description below 2 MB.
@@ -64,7 +65,8 @@ def learn_lemmas(
         return old
     judge = word_list if word_list and word_list.overrule else None
     counts = corrected(counts, judge) if judge else counts
-    counts = without_strays(without_invented(counts, word_list) if word_list else counts)
+    counts = without_invented(without_slips(counts, word_list), word_list) if word_list else counts
+    counts = without_strays(counts)
     ratings = read_ratings(old)
     description: dict[str, Any]
     if word_list is None and ratings is None:
@@ -97,6 +99,8 @@ def learn_lemmas(
         **_rules_in_use(description, triples),
     }
     description.pop("weights", None)
+    if "NOUN" in word_list.tags:
+        description["dictionary"] = True
     description["ratings"] = pack_ratings(fit_ratings(Lemmas(description), rows, witnesses, judge))
     counts = with_implied_rows(counts)
     entries = believed_entries(counts, Lemmas(description), witnesses, judge)
@@ -132,12 +136,7 @@ def _listed(word_list: WordList, irregular: dict[tuple[str, str], str]) -> set[t
     for word, count in word_list.counts.most_common(_MOST_TEXT_WORDS):
         if level := next((name for name, least in TEXT_LEVELS.items() if count >= least), None):
             listed.add((word, level))
-    # "Swung" has no ending, and leaves "swinging" to "swing".
-    return listed | {
-        (slot(lemma.lower(), form), tag)
-        for (form, tag), lemma in irregular.items()
-        if len(form) > len(lemma)
-    }
+    return listed | taken_slots(irregular)
 
 
 def _irregular(word_list: WordList, classes: list[str]) -> dict[tuple[str, str], str]:

@@ -19,6 +19,7 @@ A lemmatizer's description is JSON, with these keys (`learning.py` makes it):
     longest_cuts  {UPOS: how many letters a cut may take off}
     capitalised   the tags whose words keep their capitals through a cut
     closed        the tags whose words get only themselves or a known word
+    dictionary    whether the list has nearly all lemmas, so that rules may invent fewer
     dotless_i     whether I and İ are the capitals of two letters, as in Turkish
     particles     whether a verb's lemma begins with its separated particle, as in Dutch
 

@@ -19,6 +19,7 @@ CASE_MATTERS = frozenset(["PROPN", "NUM", "X", "SYM"])
 cdef enum:
     SHORTEST_PART = 3  # of a compound
     LONGEST_PART = 10
+    SHORTEST_CONVERTED = 5  # A shorter offer is too often a word of another tag by chance.
 
 cdef frozenset _CASE_MATTERS = CASE_MATTERS
 cdef dict _NONE = {}
@@ -57,6 +58,9 @@ cdef class Offering:
             word = without_capital_i(word)
         cdef str plain = plain_key(word)
         listed = self._entry(word, upos)
+        if listed is None and upos == "NOUN" and word[-1:].isupper() and word[:1].islower():
+            if self.description.get("dictionary"):
+                return word  # a symbol, such as "pH", and no spelling of a lower-case word
         if listed is None and not case_matters and plain != word:
             listed = self._entry(plain, upos)
         if isinstance(listed, str):
@@ -81,6 +85,9 @@ cdef class Offering:
         if is_ordinary and self.description.get("irregular"):
             unheard = self._unheard_of([lemmas[i] for i in kept], plain, upos)
             kept = [i for i in kept if lemmas[i] not in unheard]
+        if is_ordinary and self.description.get("dictionary"):
+            invented = self._invented([lemmas[i] for i in kept], plain, upos)
+            kept = [i for i in kept if lemmas[i] not in invented]
         cdef dict odds = {}  # Several rules may give one lemma.
         for i in kept:
             odds[lemmas[i]] = odds.get(lemmas[i], 0.0) + exp(found.offers[i].rating - best)
@@ -111,6 +118,23 @@ cdef class Offering:
         common = [plain_key(lemma) for lemma in changed if found[lemma] in ("=++", "=+++")]
         has_rival = any([not self._is_taken(key, plain, upos) for key in common])
         return [lemma for lemma in changed if has_rival and "+" not in found[lemma]]
+
+    cdef list _invented(self, list lemmas, str plain, str upos):
+        """The offers that are no words, where another is a lemma of this tag or of any other."""
+        cdef list invented = []
+        cdef bint has_rival = False
+        cdef str key
+        for lemma in lemmas:
+            key = plain_key(lemma)
+            if key == plain:
+                continue
+            if self.known.standing_number(key, upos) & IS_LISTED:
+                has_rival = True
+            elif self.known.has_other_tag(key, upos):
+                has_rival |= len(key) >= SHORTEST_CONVERTED
+            else:
+                invented.append(lemma)
+        return invented if has_rival else []
 
     cpdef irregular(self, str plain, str upos):
         cdef dict forms = self.description.get("irregular")

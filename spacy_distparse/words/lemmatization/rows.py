@@ -13,7 +13,7 @@ from .rules import without_capital_i
 
 Triple = tuple[str, str, str]  # form, UPOS, lemma
 
-_RARER = 10  # A lemma that is so many times rarer than another is hardly in use.
+RARER = 10  # A lemma that is so many times rarer than another is hardly in use.
 
 
 def misspelt(typos: np.ndarray, goeswith: np.ndarray, heads: np.ndarray) -> np.ndarray:
@@ -74,7 +74,7 @@ def is_uninflected(word: str, upos: str, lemma: str, word_list: WordList) -> boo
     if (lemma, upos) not in word_list.lemmas:
         return True
     is_regular = upos == "NOUN" and (word, upos) not in word_list.forms
-    return is_regular and word_list.counts[word] > _RARER * word_list.counts[lemma] + 1
+    return is_regular and word_list.counts[word] > RARER * word_list.counts[lemma] + 1
 
 
 def is_overruled(triple: Triple, offered: list[str], judge: WordList) -> bool:
@@ -91,7 +91,7 @@ def is_overruled(triple: Triple, offered: list[str], judge: WordList) -> bool:
     if lemma not in offered or given not in listed:
         return True
     rivals = (judge.counts[key] for key in listed - {plain})
-    return upos == "NOUN" and not judge.counts[given] and max(rivals, default=0) >= _RARER
+    return upos == "NOUN" and not judge.counts[given] and max(rivals, default=0) >= RARER
 
 
 def without_invented(counts: Counter[Row], word_list: WordList) -> Counter[Row]:
