@@ -85,7 +85,7 @@ def jumbled(sample):
     """Text that no parser is sure of."""
     words = (sample / "text.txt").read_text("utf-8").split()
     random = np.random.default_rng(0)
-    return [" ".join(random.choice(words, 12)) for _ in range(150)]
+    return [" ".join(random.choice(words, 12)) for _ in range(400)]
 
 
 KINDS = ("too-many-", "rel-upos-", "upos-rel-", "right-to-left-", "leaf-punct", "leaf-cc")

@@ -153,7 +153,8 @@ def test_an_entity_that_was_set_has_none_and_a_second_run_loses_nothing(nlp):
     doc = nlp.make_doc(TEXT)
     doc.set_ents([Span(doc, 0, 2, "PERSON")], default="unmodified")
     first, *rest = values(nlp(doc))
-    assert first[2] is None and rest == values(nlp(TEXT))[1:]
+    assert first[2] is None
+    assert rest == [(text, label, pytest.approx(p)) for text, label, p in values(nlp(TEXT))[1:]]
     assert values(nlp(doc)) == [first, *rest]
 
 

@@ -96,7 +96,7 @@ def test_a_used_pipeline_can_be_pickled(nlp, texts):
 def test_lemmas_follow_the_lexicon_and_then_the_best_rule_that_fits(nlp, texts):
     parser, lemmatizer = nlp.get_pipe("fog_parser"), nlp.get_pipe("fog_lemmatizer")
     doc = nlp(" ".join(texts[15:30]))
-    scores = lemmatizer.network(torch.tensor(parser.predict([doc]).parse.summaries))
+    scores = torch.tensor(lemmatizer.layer(parser.predict([doc]).parse.summaries))
     lexicon, rules = lemmatizer.network.description["lexicon"], lemmatizer.memory.rules
     sources = set()
     for token, ranked in zip(doc, scores.argsort(descending=True).tolist(), strict=True):

@@ -5,6 +5,7 @@ import random
 import tracemalloc
 
 import pytest
+from spacy.tokens import Doc
 
 import spacy_distparse
 from spacy_distparse.words.splitting.usage import word_before
@@ -19,6 +20,8 @@ def test_long_tokens_are_not_kept_after_their_memory_zone(name):
         with nlp.memory_zone():
             assert len(nlp(" ".join(words))) == 100
 
+    # The engine keeps working memory for its longest sentence so far.
+    nlp(Doc(nlp.vocab, ["word"] * 100, sent_starts=[True] + [False] * 99))
     parse_new_words()
     tracemalloc.start()
     try:

@@ -53,6 +53,8 @@ def test_typos_teach_nothing_and_the_saved_pipeline_needs_no_list(tmp_path):
 )
 def test_a_damaged_word_list_or_rating_is_named(damage):
     lemmatizer = spacy_distparse.load().get_pipe("fog_lemmatizer")
+    if "weights" in damage:  # Version 0.1 has these in place of the ratings.
+        del lemmatizer.description["ratings"]
     lemmatizer.description.update(damage)
     with pytest.raises(DistparseError, match="not a complete fog_lemmatizer"):
         lemmatizer.from_bytes(lemmatizer.to_bytes())

@@ -36,6 +36,12 @@ def teach_tokenizer(
     wanted = _as_docs(nlp, sentences)
     if not (_mistakes(nlp, wanted) or _missed_contractions(nlp, wanted)):
         return []
+    # A word that was corrected inside brackets must come out right without them too.
+    alone = [
+        Doc(nlp.vocab, [text], [False])
+        for text, pieces in _mistakes(nlp, wanted).items()
+        if pieces == (text,) and not text.endswith(".")
+    ]
     tokenizer: Any = nlp.tokenizer
     if isinstance(tokenizer, Tokenizer):
         contractions, splitter = _missed_contractions(nlp, wanted), tokenizer.splitter
@@ -45,7 +51,7 @@ def teach_tokenizer(
     usual = _as_docs(nlp, general)
     # Twice, because spaCy's own special cases can undo a part of a new one.
     for _ in range(2 if hasattr(tokenizer, "add_special_case") else 0):
-        for text, pieces in _mistakes(nlp, wanted).items():
+        for text, pieces in _mistakes(nlp, wanted + alone).items():
             # Whether a full stop belongs to its word depends on the place, as in "No. 5".
             if _commonest_split(text, wanted + usual * text.endswith(".")) == pieces:
                 tokenizer.add_special_case(text, [{ORTH: piece} for piece in pieces])
