@@ -80,6 +80,12 @@ def test_turkish_capitals_get_their_own_small_letters(word, lemma):
     assert learned(rows).look_up(word, "NOUN") == lemma
 
 
+def test_a_quoted_turkish_word_leaves_the_capital_i_of_another_language_alone():
+    rows = [(stem.title(), "NOUN", "", stem) for stem in (*STEMS, "idea", "isla")]
+    lemmas = learned([*rows, ("İzmir", "PROPN", "", "izmir")])
+    assert lemmas.look_up("Intervalo", "NOUN") == "intervalo"
+
+
 def test_a_word_seen_only_at_a_sentences_start_or_as_a_verb_is_known_elsewhere():
     rows = [("My", "PRON", "", "já"), ("jsou", "VERB", "", "být"), ("je", "AUX", "", "být")]
     lemmas = learned([*DECLINED, *rows])

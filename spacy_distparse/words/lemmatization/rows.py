@@ -139,8 +139,9 @@ def with_implied_rows(counts: Counter[Row]) -> Counter[Row]:
 
 
 def has_dotless_i(counts: Counter[Row]) -> bool:
-    initials = {(word[0], lemma[0]) for word, _, _, lemma in counts}
-    return ("İ", "i") in initials or ("I", without_capital_i("I")) in initials
+    """By majority, as a treebank of any language may quote a Turkish word."""
+    initials = Counter((word[0], lemma[0]) for word, _, _, lemma in counts)
+    return initials["İ", "i"] + initials["I", without_capital_i("I")] > initials["I", "i"]
 
 
 def without_capital_is(counts: Counter[Row]) -> Counter[Row]:
