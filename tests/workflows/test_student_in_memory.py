@@ -77,6 +77,17 @@ def test_each_pass_has_all_the_labelled_text_and_its_share_of_gold(labelled, sam
         assert sizes[rows[is_gold]].sum() / sizes[rows].sum() == pytest.approx(share, abs=0.015)
 
 
+@pytest.mark.parametrize("share", [0.0, 0.7])
+def test_the_treebank_has_its_share_of_the_running_text(labelled, sample, monkeypatch, share):
+    nlp = spacy_distparse.load("en_core")
+    corpus = mixed_corpus(str(labelled), str(sample / "dev.conllu"), "", 1, 1, unit="paragraph")
+    text = InMemoryCorpus.read(nlp.get_pipe("parser").backbone, [], *corpus.apart(nlp))
+    monkeypatch.setattr(text, "batch", lambda rows, running: running)
+    runs = [running for _, running in islice(text.batches(100, lambda words: share, 0), 1000)]
+    gold_start = text.sentences.starts[text.gold_from]
+    assert np.mean([run.stop > gold_start for run in runs]) == pytest.approx(share, abs=0.05)
+
+
 def test_a_student_learns_every_column_from_memory(labelled, tmp_path):
     options = ["--device", "cpu", "--batch-words", 200, "--passes", 12, "--names", "spacy"]
     assert student(labelled, tmp_path, *options, **{"corpora.train.endless": True}) == 0

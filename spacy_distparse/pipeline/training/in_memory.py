@@ -68,24 +68,31 @@ class InMemoryCorpus:
     ) -> Iterator[tuple[int, TrainingBatch]]:
         """Endless batches of sentences of like length, each with its pass over the labelled text.
 
-        `gold_share` gives the treebank's share of the words, after so many of them.
+        `gold_share` gives the treebank's share of the words, after so many of them. It has the
+        same share of the running text.
         """
         generator = np.random.default_rng(seed)
         sizes = self.sentences.lengths + 1  # with the root
         gold = _shuffled_for_ever(range(self.gold_from, len(sizes)), generator)
         paragraphs = np.append(np.flatnonzero(self.words.paragraph_starts), len(self.words))
+        gold_start = self.sentences.starts[self.gold_from :].min(initial=len(self.words))
+        labelled_edges = paragraphs[paragraphs <= gold_start]
+        gold_edges = paragraphs[paragraphs >= gold_start]
         pools = 1 + sizes[: self.gold_from].sum() // (_BATCHES_A_POOL * batch_words)
         done = 0
         for epoch in count():
             for pool in np.array_split(generator.permutation(self.gold_from), pools):
                 chosen, words = pool.tolist(), int(sizes[pool].sum())
-                total = words / (1 - gold_share(done + words // 2))
+                share = gold_share(done + words // 2)
+                total = words / (1 - share)
                 while words < total and (sentence := next(gold, None)) is not None:
                     chosen.append(sentence)
                     words += int(sizes[sentence])
                 done += words
                 for rows in _of_like_length(np.array(chosen), sizes, batch_words, generator):
-                    running = _some_paragraphs(paragraphs, batch_words * _RUNNING_SHARE, generator)
+                    is_gold = len(gold_edges) > 1 and generator.random() < share
+                    edges = gold_edges if is_gold else labelled_edges
+                    running = _some_paragraphs(edges, batch_words * _RUNNING_SHARE, generator)
                     yield epoch, self.batch(rows, running)
 
     def batch(self, rows: np.ndarray, running: range) -> TrainingBatch:
