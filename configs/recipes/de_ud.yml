@@ -24,10 +24,10 @@ vars:
   talk_words: 400000
   plain_words: 150000
   hard_words: 400000
-  passes: 6
-  batch_words: 3000
+  passes: 8
+  batch_words: 4500
   learn_rate: 0.003
-  gold_share: 0.08
+  gold_share: 0.04
   vocabulary: 26000
   megabytes: 9.9
 
@@ -61,6 +61,10 @@ steps:
 model: $student
 distilled:
   family: xx_ud_trf
+  weaknesses: >-
+    A headline without a full stop is joined to a sentence that follows it on the same line. A weak
+    past tense (*lehnte*) can be read as a subjunctive, and a capitalised interjection or noun as a
+    name. *Gestanden* gets the lemma *gestehen* even where it is *stehen*.
   about: Its `token.tag_` has STTS tags.
   credits: >-
     It started from version 0.1.0 of `de_ud`. That learned from the same treebank and from parts of

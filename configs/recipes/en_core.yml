@@ -1,8 +1,10 @@
-# en_core: a student of en_core_trf and of en_core_web_trf 3.8.0, with no treebank. It needs those
-# two, the [transformers] extra and WordNet 3.0. It starts from version 0.1.0 of en_core, so set
-# `earlier` to that model's folder.
+# en_core: a student of en_core_trf and of en_core_web_trf 3.8.0, with no gold labels. It needs
+# those two, the [transformers] extra and WordNet 3.0. It starts from version 0.1.0 of en_core, so
+# set `earlier` to that model's folder. On one core of an AMD EPYC (Zen 5), labelling takes about
+# 22 minutes and the student 12.
 #
-# What en_core_web_trf labels here is the text of en_core_trf.yml, whose notes on it hold too.
+# Training differs between versions and between CPUs, so expect close scores. What en_core_web_trf
+# labels here is the text of en_core_trf.yml, whose notes on it hold too.
 folder: spacy_distparse/bundled_core
 card: spacy_distparse/bundled_core/README.md
 meta:
@@ -11,6 +13,7 @@ meta:
   version: 0.2.0
 
 data:
+  treebanks/en_ewt/train.conllu.gz: fa9865539033efcf99ea90f8b93d6646
   raw/en.txt.gz: 96fccd62fb025e7fb7610ce64af3447a
   raw/en-more.txt.gz: 2d560d78dfd03fea1251f634d4cfe21e
 
@@ -22,9 +25,9 @@ vars:
   hard_words: 1300000
   short_words: 150000
   varied_words: 150000
-  passes: 5
-  batch_words: 3000
-  learn_rate: 0.002
+  passes: 6
+  batch_words: 6000
+  learn_rate: 0.0015
   vocabulary: 60000
   megabytes: 13.9
 
@@ -52,6 +55,9 @@ steps:
     - label $plain_text --teacher $teacher --workers $workers --output $labelled/plain
     - label $hard_text --teacher $teacher --workers $workers --output $labelled/hard
     - label $short_text --teacher $teacher --workers $workers --output $labelled/short
+    - >- # Only its text is read, for the e-mail and reviews that the other files lack.
+      label $data/treebanks/en_ewt/train.conllu.gz --teacher $teacher --workers $workers
+      --output $labelled/ewt
     - >-
       label $first_plain_text --teacher $first_teacher --int8 --shard-words 25000
       --workers $workers --output $labelled/first/plain

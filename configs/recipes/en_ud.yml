@@ -1,6 +1,11 @@
 # en_ud: a student of en_ud_trf, and of UD English-EWT and -GUM. It needs packages/trf, the
 # [transformers] extra and WordNet 3.0. It starts from version 0.1.0 of en_ud, so set `earlier` to
-# that model's folder.
+# that model's folder. A first student reads mostly hard text, and a second ends on ordinary text.
+# On one core of an AMD EPYC (Zen 5), labelling takes about 20 minutes, and the students 11 and 4.
+#
+# This recipe can only approximate what made the shipped weights. Their first student was the
+# checkpoint at half of its steps, and both learned less of their sentence boundaries from the
+# treebanks. Training differs between versions and between CPUs.
 folder: spacy_distparse/bundled
 card: spacy_distparse/bundled/README.md
 meta:
@@ -23,10 +28,13 @@ vars:
   wordnet: /usr/share/wordnet
   hard_words: 1300000
   short_words: 150000
-  passes: 6
-  batch_words: 3000
-  learn_rate: 0.002
-  gold_share: 0.25
+  passes: 10
+  batch_words: 6000
+  learn_rate: 0.0025
+  gold_share: 0.18
+  last_passes: 3.5
+  last_learn_rate: 0.001
+  last_gold_share: 0.15
   vocabulary: 56000
   megabytes: 13.9
 
@@ -60,11 +68,24 @@ steps:
     - label $plain_text --teacher $teacher --workers $workers --output $labelled/plain
     - label $hard_text --teacher $teacher --workers $workers --output $labelled/hard
     - label $short_text --teacher $teacher --workers $workers --output $labelled/short
-  student: >-
+  first_student: >-
     student $labelled --teacher $teacher --train $train --dev $dev --word-list $wordnet
     --start-from $earlier --passes $passes --batch-words $batch_words --learn-rate $learn_rate
     --gold-share $gold_share --vocabulary $vocabulary --megabytes $megabytes --device cpu
-    --output $student --overwrite
+    --output $first_student --overwrite
+  last_text:
+    lines: ["$text[132000:150000]"]
+  last_labelled:
+    - label $last_text --teacher $teacher --workers $workers --output $last_labelled/last
+    - label $plain_text --teacher $teacher --workers $workers --output $last_labelled/plain
+    - label $short_text --teacher $teacher --workers $workers --output $last_labelled/short
+  last_train: # EWT counts twice.
+    lines: [$data/treebanks/en_ewt/train.conllu.gz, $train]
+  student: >-
+    student $last_labelled --teacher $teacher --train $last_train --dev $dev --word-list $wordnet
+    --start-from $first_student --passes $last_passes --batch-words $batch_words
+    --learn-rate $last_learn_rate --gold-share $last_gold_share --vocabulary $vocabulary
+    --megabytes $megabytes --device cpu --output $student --overwrite
 
 model: $student
 scores:

@@ -25,11 +25,11 @@ vars:
   talk_words: 400000
   plain_words: 150000
   hard_words: 400000
-  passes: 6
-  batch_words: 3000
+  passes: 8
+  batch_words: 4500
   learn_rate: 0.003
-  gold_share: 0.08
-  vocabulary: 26000
+  gold_share: 0.05
+  vocabulary: 30000
   megabytes: 9.9
 
 steps:
@@ -62,6 +62,10 @@ steps:
 model: $student
 distilled:
   family: xx_ud_trf
+  weaknesses: >-
+    A name's lemma is in lower case, as in the treebank. A command that is spelled as another form
+    (*muestra*) can be missed, and one that is typed without its accent (*comprame*) gets the wrong
+    person. It is much weaker on transcribed speech.
   credits: >-
     It started from version 0.1.0 of `es_ud`. That learned from the same treebank and from parts of
     the same text, and its teacher also from UD English-EWT (CC BY-SA 4.0, annotated by Silveira,

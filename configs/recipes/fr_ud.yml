@@ -27,11 +27,11 @@ vars:
   talk_words: 400000
   plain_words: 150000
   hard_words: 400000
-  passes: 6
-  batch_words: 3000
+  passes: 8
+  batch_words: 4500
   learn_rate: 0.003
-  gold_share: 0.08
-  vocabulary: 26000
+  gold_share: 0.05
+  vocabulary: 30000
   megabytes: 9.9
 
 steps:
@@ -64,6 +64,10 @@ steps:
 model: $student
 distilled:
   family: xx_ud_trf
+  weaknesses: >-
+    It is much weaker on transcribed speech than on writing. A subjunctive that is spelled as the
+    indicative (*il faut que cela reste*) can be missed. A word that is wrongly tagged as a verb can
+    get an invented lemma.
   credits: >-
     It started from version 0.1.0 of `fr_ud`. That learned from the same treebank and from parts of
     the same text, and its teacher also from UD English-EWT (CC BY-SA 4.0, annotated by Silveira,

@@ -16,12 +16,12 @@ data:
 
 vars:
   teacher: it_ud_trf
-  words: 1100000
-  passes: 6
+  words: 900000
+  passes: 8
   batch_words: 3000
   learn_rate: 0.006
-  gold_share: 0.08
-  vocabulary: 26000
+  gold_share: 0.04
+  vocabulary: 30000
   megabytes: 9.9
 
 steps:

@@ -18,11 +18,11 @@ data:
 vars:
   teacher: ja_ud_trf
   words: 1100000
-  passes: 6
+  passes: 10
   batch_words: 3000
   learn_rate: 0.006
-  gold_share: 0.25
-  vocabulary: 26000
+  gold_share: 0.15
+  vocabulary: 28000
   megabytes: 9.9
 
 steps:
@@ -39,4 +39,7 @@ steps:
 model: $student
 distilled:
   family: xx_ud_trf
+  weaknesses: >-
+    It has almost no features. Set phrases of chat are taken apart (*なるほど*), and words in kana can
+    be cut wrongly (*しかくれ*). Where two verbs share a form, it can give the wrong lemma (*行った*).
   about: Its `token.tag_` has UniDic tags.

@@ -14,12 +14,12 @@ data:
 
 vars:
   teacher: nl_ud_trf
-  words: 1100000
-  passes: 6
+  words: 700000
+  passes: 8
   batch_words: 3000
   learn_rate: 0.006
-  gold_share: 0.25
-  vocabulary: 26000
+  gold_share: 0.18
+  vocabulary: 30000
   megabytes: 9.9
 
 steps:

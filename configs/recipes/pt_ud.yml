@@ -27,11 +27,11 @@ vars:
   talk_words: 400000
   plain_words: 150000
   hard_words: 400000
-  passes: 6
-  batch_words: 3000
+  passes: 8
+  batch_words: 4500
   learn_rate: 0.003
-  gold_share: 0.3
-  vocabulary: 26000
+  gold_share: 0.18
+  vocabulary: 30000
   megabytes: 9.9
 
 steps:
@@ -63,6 +63,10 @@ steps:
 model: $student
 distilled:
   family: xx_ud_trf
+  weaknesses: >-
+    A negative or polite command is often read as a subjunctive, and the first and third persons of
+    a subjunctive can be confused. It can end a sentence after a rare abbreviation (*Profa.*), and
+    takes set phrases apart (*de repente*).
   credits: >-
     It started from version 0.1.0 of `pt_ud`. That learned from the same treebank and from parts of
     the same text, and its teacher also from UD English-EWT (CC BY-SA 4.0, annotated by Silveira,

@@ -18,11 +18,11 @@ data:
 vars:
   teacher: ru_ud_trf
   words: 1100000
-  passes: 6
+  passes: 8
   batch_words: 3000
   learn_rate: 0.006
-  gold_share: 0.1
-  vocabulary: 26000
+  gold_share: 0.06
+  vocabulary: 32000
   megabytes: 9.9
 
 steps:

@@ -17,12 +17,12 @@ data:
 
 vars:
   teacher: zh_ud_trf
-  words: 1100000
-  passes: 6
+  words: 900000
+  passes: 8
   batch_words: 3000
   learn_rate: 0.006
-  gold_share: 0.2
-  vocabulary: 26000
+  gold_share: 0.1
+  vocabulary: 30000
   megabytes: 9.9
 
 steps:

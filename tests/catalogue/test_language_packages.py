@@ -100,7 +100,7 @@ def missing(monkeypatch):
 def test_a_model_is_small_and_parses_its_language(installed, lang):
     text, words, lemmas, relations = CASES[lang]
     files = models.model_folder(f"{lang}_ud").parent.rglob("*")
-    assert sum(file.stat().st_size for file in files) <= 12_000_000
+    assert sum(file.stat().st_size for file in files) <= 10_200_000
     doc = spacy_distparse.load(f"{lang}_ud")(text)
     _, sentence = spacy_distparse.doc_to_sentences(doc)
     assert doc.text == text

@@ -43,6 +43,7 @@ def test_the_loss_from_memory_is_that_from_docs(labelled, unit, monkeypatch):
     read = mixed_corpus(str(labelled), None, None, 1, 1, noise=0.5, unit=unit, endless=False)
     examples = list(read(nlp))
     parser.mixed_precision, parser.loss = False, soft_cross_entropy
+    parser.network.segmenter.transcripts = None  # It learns from a random part of each batch.
     torch.manual_seed(0)
     for weight in parser.network.parameters():  # It labelled the text, so it would lose little.
         weight.data += torch.randn_like(weight) * 0.3 * weight.abs().mean()
