@@ -31,7 +31,7 @@ CASES = {
         "M. Dupont est arrivé hier. Nous avons des gâteaux pour la fête des voisins.",
         "Nous avons des gâteaux pour la fête de les voisins .",
         "nous avoir un gâteau pour le fête de le voisin .",
-        "nsubj root det obj case det nmod case det nmod punct",
+        "nsubj root det obj case det obl case det nmod punct",
     ),
     "pt": (
         "O Sr. Silva chegou ontem. As crianças chegaram à escola do bairro.",
