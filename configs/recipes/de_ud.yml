@@ -1,5 +1,7 @@
 # de_ud: a student of de_ud_trf. It needs packages/trf and the [transformers] extra. It starts from
 # version 0.1.0 of de_ud, so install that or set `earlier` to its folder.
+#
+# The shipped weights learned less of their sentence boundaries from the treebank than this teaches.
 folder: packages/de/de_ud/model
 card: packages/de/README.md
 meta:

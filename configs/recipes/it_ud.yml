@@ -38,4 +38,9 @@ steps:
 model: $student
 distilled:
   family: xx_ud_trf
+  weaknesses: >-
+    The score for lemmas is low because the test set gives most punctuation the lemma `[PUNCT]`. The
+    partitive article (*della cioccolata*) is split as a preposition. A noun can get the lemma of
+    its look-alike (*latte* gives *latta*), and the persons of a subjunctive can be confused. It is
+    much weaker on tweets.
   about: Its `token.tag_` has the treebank's tags.

@@ -1,4 +1,6 @@
 # ja_ud: a student of ja_ud_trf. It needs packages/trf and the [transformers] extra.
+#
+# The shipped weights learned less of their sentence boundaries from the treebank than this teaches.
 folder: packages/ja/ja_ud/model
 card: packages/ja/README.md
 meta:

@@ -36,4 +36,8 @@ steps:
 model: $student
 distilled:
   family: xx_ud_trf
+  weaknesses: >-
+    It learned from little text, and is far behind its teacher. As in the treebank, verbs have no
+    person or mood. A person can be labelled as a place, and a lone preposition can be taken for a
+    particle. Lemmas score low because they lack the compound marks of the treebank.
   about: Its `token.tag_` has CGN tags.

@@ -40,3 +40,6 @@ steps:
 model: $student
 distilled:
   family: xx_ud_trf
+  weaknesses: >-
+    It is far behind its teacher on the test set, which is informal text. It has no
+    word list, so verbs whose stem changes get invented lemmas (*ищешь*, *съем*, *смеются*).

@@ -39,3 +39,7 @@ steps:
 model: $student
 distilled:
   family: xx_ud_trf
+  weaknesses: >-
+    It has few features, and learned simplified characters only. Words are sometimes cut wrongly
+    around names and verbs (*出过国*). As in the treebank, the lemma of a negated verb lacks its
+    negation (*不能* gives *能*), which is wrong for an idiom.

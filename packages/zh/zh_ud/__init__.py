@@ -1,0 +1,10 @@
+"""spacy-distparse's Chinese model, as a spaCy package."""
+
+from typing import Any
+
+
+def load(**overrides: Any) -> Any:
+    """What `spacy.load("zh_ud")` calls."""
+    import spacy_distparse
+
+    return spacy_distparse.load(__name__, **overrides)
