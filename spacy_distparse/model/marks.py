@@ -43,7 +43,7 @@ _LABEL = re.compile(r"(\d{1,3}(\.\d{1,3})*|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})\.?")
 _NO_VOWEL = re.compile(r"[b-df-hj-np-tv-xz.]+")
 _LONGEST_TOKEN = 100
 # Most new words: too long for a label, with a vowel, and in lower case after the first letter.
-_PLAIN_WORD = re.compile(r"(?=.{0,9}[aeiouy])[A-Za-z][a-z]{4,}")
+_PLAIN_WORD = re.compile(r"(?=.{0,9}[aeiouyß-џ])[A-Za-zÀ-ÖØ-öø-ÿЀ-џ][a-zß-öø-ÿа-џ]{4,}")
 _LOWER, _TITLE = int(Kind.LOWER), int(Kind.TITLE)
 
 

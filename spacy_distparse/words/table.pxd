@@ -3,6 +3,16 @@
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.stdint cimport uint64_t
 
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #define fetch_early(address) __builtin_prefetch(address)
+    #else
+    #define fetch_early(address)
+    #endif
+    """
+    void fetch_early(const void *address) noexcept
+
 
 cdef struct Slot:
     uint64_t key, value
@@ -28,6 +38,12 @@ cdef inline Slot *_place(const Table *table, uint64_t key) noexcept:
 cdef inline uint64_t find(const Table *table, uint64_t key) noexcept:
     """The value, or 0."""
     return _place(table, key).value if table.size else 0
+
+
+cdef inline void expect(const Table *table, uint64_t key) noexcept:
+    """Start to fetch what `find` will read. Many fetches together take little longer than one."""
+    if table.size:
+        fetch_early(&table.slots[key & (table.size - 1)])
 
 
 cdef inline int insert(Table *table, uint64_t key, uint64_t value) except -1:

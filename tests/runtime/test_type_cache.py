@@ -78,7 +78,9 @@ def test_threads_share_it():
 @given(st.lists(st.text("aAbB019.`-'hw", max_size=12) | st.text(max_size=60), max_size=20))
 @example(["HTTP://a", "www.b", "WWW.", "https", "aaaa", "aaaaa", "AAaaa", "12345", "xxxxX0"])
 @example(["ab" * 24, "ab" * 25, "", "\0", "A", "U.S.", "....", "McDonald's", "中文", "\ud800"])
-@example([chr(code) * times for code in range(256) for times in (1, 4, 5)])
+@example([chr(code) * times for code in range(0x540) for times in (1, 4, 5)])
+@example([f"Да{chr(code)}a" for code in range(0x540)])
+@example(["Щука", "ЁЖИК", "ΟΔΟΣ", "οδός", "İki", "е\u0308ж", "ǅem", "httpſ://a"])
 @example(["Größe", "ÉTÉ", "éèêëçàùÿþ", "STRAßE", "a×b", "µm", "nº1", "Œuvre"])
 def test_compiled_features_equal_the_networks(words):
     assert embedding_rows(words, EMBEDDING).tolist() == [EMBEDDING.rows(word) for word in words]

@@ -1,16 +1,19 @@
 import json
 import pickle
+from base64 import b64encode
 from collections import Counter
+from zlib import compress, crc32
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from spacy.strings import StringStore
 
 from spacy_distparse.errors import DistparseError
+from spacy_distparse.model.spelling import plain_typography
 from spacy_distparse.words.lemma_lists import WordList, read_word_list
-from spacy_distparse.words.lemmatization.known_words import KnownWords
+from spacy_distparse.words.lemmatization.known_words import KnownWords, plain_key
 from spacy_distparse.words.lemmatization.learning import learn_lemmas
 from spacy_distparse.words.lemmatization.lemmatizer import Lemmas
 from spacy_distparse.words.lemmatization.rows import misspelt
@@ -234,6 +237,20 @@ def test_known_words_tell_tags_and_levels_apart():
     known = KnownWords(KnownWords(packed).pack_with([("c", "X")]))
     asked = [("a", "NOUN"), ("a", "VERB"), ("b", "VERB"), ("c", "X"), ("d", "X")]
     assert [known.standing(*pair) for pair in asked] == ["=++", "++", "=", "=", ""]
+
+
+@given(st.text(max_size=8))
+@example("aßя’中😀\ud800")
+def test_known_words_are_stored_under_the_checksum_of_their_utf8(word):
+    key = crc32(word.encode("utf-8", "surrogatepass")) >> 5 << 5  # ADJ is tag 0.
+    packed = b64encode(compress(key.to_bytes(4, "little"))).decode()
+    assert KnownWords(packed).standing(word, "ADJ") == "="
+
+
+def test_plain_keys_are_the_plain_typography_in_lower_case():
+    words = [form.format(chr(code)) for code in range(0x540) for form in ("{}", "е{}", "A{}Σ")]
+    words += ["ёж" * 30, "Ёж" * 200, "a-" * 200]
+    assert [plain_key(word) for word in words] == [plain_typography(w).lower() for w in words]
 
 
 def test_a_table_is_read_as_spreadsheets_save_it(tmp_path):

@@ -83,7 +83,7 @@ class Tokenizer:
         if self._builder.vocab is not self.vocab:
             self._use(self.splitter)
         doc = self._builder(text)
-        if self.splitter.joins.pairs:
+        if self.splitter.joins.may_join(text):
             doc = self._with_joins(doc, text)
         if self.splitter.chooser:
             doc = self._revised(doc, text, self.splitter.chooser)

@@ -2,21 +2,19 @@
 # distutils: extra_compile_args = -O3 -fno-trapping-math -g0
 """The loops over cached word types: the index, rows for new words, and the segmenter's window."""
 
+from cpython.unicode cimport PyUnicode_2BYTE_KIND, PyUnicode_FromKindAndData
 from libc.math cimport sqrtf
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from ...words.crc cimport crc32
+from ...words.crc cimport crc32, crc32_of_letters
+from ...words.letters cimport PLAIN_END, SMALL
 from ..kernels.matrices cimport FloatLayer
 
 import numpy as np
 
 cdef extern from "layers.h" nogil:
     void prefetch(const void *start, Py_ssize_t size)
-
-cdef extern from "Python.h":
-    int PyUnicode_KIND(object text)
-    const uint8_t *PyUnicode_1BYTE_DATA(object text)
 
 cdef enum:
     LONGEST_WORD = 48
@@ -57,52 +55,43 @@ def find_slots(
     return result, filled
 
 
-cdef inline int32_t _bucket(uint8_t kind, const uint8_t *text, int size, uint32_t buckets) noexcept:
-    """The row of a feature: the letter `kind`, then up to eight letters of `text` in Latin-1."""
-    cdef uint8_t[17] utf8
-    cdef int i, length = 1
-    utf8[0] = kind
-    for i in range(size):
-        if text[i] < 128:
-            utf8[length] = text[i]
-        else:
-            utf8[length], utf8[length + 1] = 0xC0 | text[i] >> 6, 0x80 | text[i] & 0x3F
-        length += 1 + (text[i] >= 128)
-    return 1 + crc32(utf8, length, 0) % buckets
+cdef inline int32_t _bucket(uint8_t kind, const uint16_t *text, int size, uint32_t buckets) noexcept:
+    """The row of a feature: the letter `kind`, then `text`."""
+    return 1 + crc32_of_letters(2, text, size, crc32(&kind, 1, 0)) % buckets
 
 
 cdef bint _simple_rows(str word, dict vocabulary, uint32_t buckets, int32_t *rows) except -1:
-    """`TableRows.rows` for the common case: a short word of ASCII and Latin-1's letters, which
-    normalizing leaves as it is, but for its digits. Returns False for any other word.
+    """`TableRows.rows` for the common case: a short word of plain characters, which normalizing
+    leaves as it is, but for its digits. Returns False for any other word.
     """
     cdef Py_ssize_t size = len(word)
-    if PyUnicode_KIND(word) != 1 or not 0 < size <= LONGEST_WORD:
+    if not 0 < size <= LONGEST_WORD:
         return False
-    cdef const uint8_t *text = PyUnicode_1BYTE_DATA(word)
-    cdef uint8_t[LONGEST_WORD] lower, shape
-    cdef uint8_t[2] case
-    cdef uint8_t letter, kind
+    cdef uint16_t[LONGEST_WORD] lower, shape
+    cdef uint16_t[2] case
+    cdef uint16_t kind
+    cdef Py_UCS4 letter
     cdef int i, run = 0, shapes = 0, count = 5
     cdef bint has_upper = False, has_lower = False
     for i in range(size):
-        letter = kind = text[i]
-        if 0x80 <= letter < 0xC0 or letter in (0xD7, 0xF7):  # Latin-1's signs
+        letter = word[i]
+        if letter >= PLAIN_END or not SMALL[letter]:
             return False
-        if c"A" <= letter <= c"Z" or 0xC0 <= letter <= 0xDE:
-            letter, kind, has_upper = letter + 32, c"X", True
-        elif c"a" <= letter <= c"z" or letter >= 0xDF:
+        lower[i] = kind = SMALL[letter]
+        if letter.islower():
             kind, has_lower = c"x", True
-        elif c"0" <= letter <= c"9":
-            letter = kind = c"0"
-        run = run + 1 if i and letter == lower[i - 1] else 1
-        lower[i] = letter
-        if letter == c"`" or run > 4:
+        elif letter.isupper():
+            kind, has_upper = c"X", True
+        elif "0" <= letter <= "9":
+            lower[i] = kind = c"0"
+        run = run + 1 if i and lower[i] == lower[i - 1] else 1
+        if run > 4:
             return False
         if shapes < 3 or not kind == shape[shapes - 1] == shape[shapes - 2] == shape[shapes - 3]:
             shape[shapes] = kind
             shapes += 1
-    cdef str key = (<char *>lower)[:size].decode("latin-1")
-    if lower[0] in b"hw" and key.startswith(("http", "www.")):
+    cdef str key = PyUnicode_FromKindAndData(PyUnicode_2BYTE_KIND, lower, size)
+    if lower[0] in (c"h", c"w") and key.startswith(("http", "www.")):
         return False
     rows[0] = vocabulary.get(key, 0)
     if not buckets:

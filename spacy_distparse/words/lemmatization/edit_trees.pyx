@@ -39,8 +39,7 @@ cdef class _Rule:
     def __init__(self, place, casing, tree):
         self.place, self.tree, self.casing = place, tree, CASINGS[casing]
         self.keeps_case = casing == "keep"
-        self.opening = "" if self.keeps_case else _edge(tree, 2)
-        self.ending = "" if self.keeps_case else _edge(tree, 3)
+        self.opening, self.ending = _edge(tree, 2), _edge(tree, 3)
         is_simple = tree and len(tree) == 4 and not tree.left and tree.after == len(self.ending)
         self.new_ending = edit(tree, self.ending) if is_simple else None
 
@@ -56,7 +55,7 @@ cdef class RuleIndex:
         groups = {}
         for place, (casing, tree) in rules.items():
             rule = _Rule(place, casing, tree)
-            groups.setdefault(_last(rule.ending), []).append(rule)
+            groups.setdefault("" if rule.keeps_case else _last(rule.ending), []).append(rule)
         self.always = groups.pop("", [])
         self.by_letter = {letter: self.always + group for letter, group in groups.items()}
 
@@ -65,9 +64,9 @@ cdef class RuleIndex:
         cdef list found = []
         cdef _Rule rule
         for rule in <list>self.by_letter.get(_last(lower), self.always):
-            if not (lower.endswith(rule.ending) and lower.startswith(rule.opening)):
-                continue
             text = word if rule.keeps_case else lower
+            if not (_has(text, rule.ending, len(text) - len(rule.ending)) and _has(text, rule.opening, 0)):
+                continue
             if rule.new_ending is None:
                 lemma = edit(rule.tree, text)
             else:
@@ -75,6 +74,16 @@ cdef class RuleIndex:
             if lemma:
                 found.append((rule.place, lemma if rule.casing is str else rule.casing(lemma)))
         return found
+
+
+cdef inline bint _has(str word, str part, Py_ssize_t start) noexcept:
+    cdef Py_ssize_t index
+    if start < 0 or start + len(part) > len(word):
+        return False
+    for index in range(len(part)):
+        if <Py_UCS4>word[start + index] != <Py_UCS4>part[index]:
+            return False
+    return True
 
 
 cdef inline str _last(str word):

@@ -2,6 +2,7 @@
 """All that follows from a word type: the lemmas that are offered for it, and the best of them."""
 
 from libc.math cimport exp
+from libc.stdint cimport uint32_t
 
 from .known_words cimport IS_LISTED, KnownWords, plain_key, slot
 from .ratings cimport LISTED_FORM, NEW, NOT_IN_USE, RECASED, SAME, TAKEN, Offer, Offered, Ratings
@@ -11,7 +12,7 @@ from unicodedata import is_normalized, normalize
 
 from ..lemma_lists import ANY_TAG
 from .closed_classes import TWIN_TAGS
-from .rules import IRREGULAR, MORPHEMES, LemmaRules, lexicon_key, with_one_dot, without_capital_i
+from .rules import IRREGULAR, MORPHEMES, LemmaRules, with_one_dot, without_capital_i
 from .weights import read_ratings, rules_by_tag
 
 CASE_MATTERS = frozenset(["PROPN", "NUM", "X", "SYM"])
@@ -22,12 +23,17 @@ cdef enum:
     SHORTEST_CONVERTED = 5  # A shorter offer is too often a word of another tag by chance.
 
 cdef frozenset _CASE_MATTERS = CASE_MATTERS
+cdef str _MORPHEMES = MORPHEMES
 cdef dict _NONE = {}
 cdef double _MARGIN = 5.0  # An offer rated this far below the best is dropped.
 # The classifier has seen its training words, and is too sure of new ones.
 cdef double _CONTEXT_WEIGHT = 0.25
 
 Offers = namedtuple("Offers", "lemmas classes biases")
+
+
+cdef inline str _key(str word, str upos):
+    return f"{upos} {word}"  # `lexicon_key`, whose call would take longer than the look-up
 
 
 cdef class Offering:
@@ -58,7 +64,7 @@ cdef class Offering:
             word = without_capital_i(word)
         cdef str plain = plain_key(word)
         listed = self._entry(word, upos)
-        if listed is None and upos == "NOUN" and word[-1:].isupper() and word[:1].islower():
+        if listed is None and upos == "NOUN" and word[len(word) - 1 :].isupper() and word[:1].islower():
             if self.description.get("dictionary"):
                 return word  # a symbol, such as "pH", and no spelling of a lower-case word
         if listed is None and not case_matters and plain != word:
@@ -88,6 +94,8 @@ cdef class Offering:
         if is_ordinary and self.description.get("dictionary"):
             invented = self._invented([lemmas[i] for i in kept], plain, upos)
             kept = [i for i in kept if lemmas[i] not in invented]
+        if len(kept) == 1:
+            return lemmas[kept[0]]
         cdef dict odds = {}  # Several rules may give one lemma.
         for i in kept:
             odds[lemmas[i]] = odds.get(lemmas[i], 0.0) + exp(found.offers[i].rating - best)
@@ -101,7 +109,7 @@ cdef class Offering:
 
     cdef _entry(self, str word, str upos):
         """The word's lemma, the list of its lemmas, or None."""
-        cdef str key = f"{upos} {word}"  # `lexicon_key`, whose call would take half the time
+        cdef str key = _key(word, upos)
         lemma = self.description["lexicon"].get(key)
         return lemma or self.description.get("ambiguous", _NONE).get(key)
 
@@ -140,14 +148,14 @@ cdef class Offering:
         cdef dict forms = self.description.get("irregular")
         if not forms:
             return None
-        lemma = forms.get(lexicon_key(plain, upos))
+        lemma = forms.get(_key(plain, upos))
         if lemma is None and upos not in _CASE_MATTERS:
-            return forms.get(lexicon_key(plain, ANY_TAG))
+            return forms.get(_key(plain, ANY_TAG))
         return lemma
 
     def offers(self, str word not None, str upos not None, dict hidden not None):
         cdef str plain = plain_key(word)
-        listed = self.description.get("ambiguous", _NONE).get(lexicon_key(word, upos))
+        listed = self.description.get("ambiguous", _NONE).get(_key(word, upos))
         hidden = _NONE if listed else hidden
         irregular = self.irregular(plain, upos)
         if irregular and hidden.get(plain_key(irregular)) == 0:
@@ -212,23 +220,27 @@ cdef class Offering:
     cdef Offered _offers(self, str word, str upos, dict hidden, str plain, irregular, list listed):
         cdef list fitting = self._candidates(word, upos, hidden, irregular, listed)
         cdef Offered found = Offered(word, upos, [lemma for _, lemma in fitting])
-        cdef bint is_taken, is_rival, has_one_in_use = False
+        cdef bint is_unchanged, is_taken, is_rival, has_one_in_use = False
         cdef Py_ssize_t index
         cdef Offer *offer
-        cdef str key, irregular_key = irregular.lower() if irregular else None
+        cdef Offer *unchanged = NULL  # About half of the offers are the word in some casing.
+        cdef str key, lemma, irregular_key = irregular.lower() if irregular else None
         for index in range(len(fitting)):
             offer = &found.offers[index]
             offer.place, lemma = <tuple>fitting[index]
             key = plain if lemma == word else plain_key(lemma)
-            if not self.reads_features:
+            is_unchanged = key == plain
+            if is_unchanged and unchanged != NULL:
+                offer.standing, offer.rest = unchanged.standing, unchanged.rest
+            elif not self.reads_features:
                 offer.standing = self._standing(hidden, key, upos)
-            elif MORPHEMES in key and MORPHEMES not in plain:
+            elif _MORPHEMES in key and _MORPHEMES not in plain:
                 self._weigh_morphemes(offer, hidden, key, upos)
             else:
                 offer.standing = self._standing(hidden, key, upos)
                 offer.rest = 0 if offer.standing & IS_LISTED else self._last_part(hidden, key, upos)
-            if key == plain:
-                offer.kind = SAME if lemma == word else RECASED
+            if is_unchanged:
+                unchanged, offer.kind = offer, SAME if lemma == word else RECASED
                 continue
             is_rival = offer.standing & IS_LISTED
             is_taken = is_rival and self._is_taken(key, plain, upos)
@@ -249,11 +261,18 @@ cdef class Offering:
 
         That is 1 for a lemma of another tag, and 0 if there is none.
         """
-        cdef Py_ssize_t size
+        cdef Py_ssize_t size, end = len(key), longest = min(end - 1, <Py_ssize_t>LONGEST_PART)
+        cdef uint32_t[LONGEST_PART + 1] parts
+        cdef int standing
         if self.known.has_other_tag(key, upos):
             return 1
-        for size in range(min(len(key) - 1, <Py_ssize_t>LONGEST_PART), SHORTEST_PART - 1, -1):
-            if self._standing(hidden, key[len(key) - size :], upos) & IS_LISTED:
+        for size in range(SHORTEST_PART, longest + 1):
+            parts[size] = self.known.key_to_come(key, end - size)
+        for size in range(longest, SHORTEST_PART - 1, -1):
+            standing = self.known.standing_of_key(parts[size], upos)
+            if hidden:
+                standing = hidden.get(key[end - size :], standing)
+            if standing & IS_LISTED:
                 return size
         return 0
 

@@ -12,7 +12,8 @@ from libc.math cimport INFINITY, exp, fabs
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from ..table cimport Slot, clear, find, insert, mix
+from ..letters cimport is_small
+from ..table cimport Slot, clear, expect, find, insert, mix
 
 import numpy as np
 
@@ -107,13 +108,15 @@ cdef class Offered:
         cdef str word = self.lower, lemma, cased
         cdef Py_ssize_t index, size, kept, end = len(word)
         cdef uint64_t added
+        cdef bint keeps_initial
         cdef Offer *offer
         for index in range(len(self.lemmas)):
             offer, cased = &self.offers[index], self.lemmas[index]
-            lemma = cased if cased.islower() else cased.lower()
+            lemma = cased if is_small(cased) else cased.lower()
             offer.whole = _text_key(LEMMA, cased)
             offer.size = _number_key(SIZE, min(len(lemma), 10))
-            offer.casing = _number_key(CASING, (lemma != cased) + 2 * (cased[0] == self.word[:1]))
+            keeps_initial = len(self.word) and <Py_UCS4>cased[0] == <Py_UCS4>self.word[0]
+            offer.casing = _number_key(CASING, (lemma != cased) + 2 * keeps_initial)
             for size in range(LONGEST_ENDING):
                 offer.endings[size] = _key(LEMMA, lemma, len(lemma) - size - 1, len(lemma))
             kept = 0
@@ -132,9 +135,12 @@ cdef class Offered:
 cdef int _read(Word *word, Offered found, str feats) except -1:
     cdef str lower = found.lower
     cdef Py_ssize_t index, start = 0
-    cdef uint64_t tag = _text_key(CONTEXT, found.upos + ":")
+    cdef Py_UCS4 letter
+    cdef uint64_t tag = mix(_text_key(CONTEXT, found.upos), ord(":"))
     word.general[0], word.general[1] = _text_key(CONTEXT, ":"), tag
-    word.general[2] = _text_key(CONTEXT, f"{found.upos}:{_casing(found.word)}")
+    word.general[2] = tag  # It becomes the key of "UPOS:casing".
+    for letter in _casing(found.word):
+        word.general[2] = mix(word.general[2], letter)
     word.ending_count = max(min(len(lower) - 1, <Py_ssize_t>LONGEST_ENDING), 0)
     for index in range(word.ending_count):
         word.endings[index] = _key(_ENDING, lower, len(lower) - index - 1, len(lower))
@@ -241,6 +247,8 @@ cdef class Ratings:
             for i in range(_keys(keys, &word, &found.offers[index], self.is_named)):
                 keys[count] = keys[i]
                 count += self.present[keys[i] >> 6 & 8191] >> (keys[i] & 63) & 1
+            for i in range(count):
+                expect(&self.table, keys[i])
             for i in range(count):
                 total += _weight(find(&self.table, keys[i] & self.mask))
             found.offers[index].rating, best = total, max(best, total)

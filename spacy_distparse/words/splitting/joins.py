@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from .. import linear
 from .atoms import fold, shape
@@ -29,13 +30,20 @@ class Joins:
         """Whether any two words of letters may be one, as in Vietnamese."""
         return "letters" in self.pairs
 
+    @property
+    def _joins_only_numbers(self) -> bool:
+        return _are_numbers(frozenset(self.pairs))
+
+    def may_join(self, text: str) -> bool:
+        """Most treebanks join only numbers, so that few texts need a closer look."""
+        return bool(self.pairs and (not self._joins_only_numbers or _BETWEEN_DIGITS.search(text)))
+
     def stretches(self, text: str, count: int, token_at: Callable[[int], int]) -> list[slice]:
         """The runs of the text's `count` tokens that `predict` has to see.
 
-        Most treebanks join only numbers, so that few texts have any. `token_at` gives the token
-        that starts at an offset.
+        `token_at` gives the token that starts at an offset.
         """
-        if not all(map(_TWO_NUMBERS.fullmatch, self.pairs)):
+        if not self._joins_only_numbers:
             return [slice(0, count)]
         found: list[slice] = []
         for space in _BETWEEN_DIGITS.finditer(text):
@@ -83,6 +91,11 @@ class Joins:
             for gap in range(1, len(units))
             if spaces[gap - 1] and not self.pairs.isdisjoint(_pair_keys(units[gap - 1], units[gap]))
         ]
+
+
+@lru_cache(16)
+def _are_numbers(pairs: frozenset[str]) -> bool:
+    return all(map(_TWO_NUMBERS.fullmatch, pairs))
 
 
 def _units(tokens: Sequence[str]) -> list[str]:

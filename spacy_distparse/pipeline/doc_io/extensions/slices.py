@@ -49,6 +49,8 @@ class _Tensor(np.ndarray):
 
 
 class _Checksum(int):
+    __slots__ = ()
+
     def __sub__(self, start: int) -> int:
         _steps.is_cutting = start == _steps.span[0]
         return int(self)  # Unchanged, it keeps a Doc's slices apart when they are joined again.
@@ -58,6 +60,8 @@ class _Checksum(int):
 
 
 class _Record(tuple):
+    __slots__ = ()
+
     def __copy__(self) -> Self:
         is_cutting, _steps.is_cutting = _steps.is_cutting, False
         if not (is_cutting and self._is_beside(_steps.tensor())):

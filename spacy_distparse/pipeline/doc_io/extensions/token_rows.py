@@ -36,10 +36,10 @@ def attach(doc: Doc, kind: str, tokens: np.ndarray, *values: Any) -> None:
 
 def detach(doc: Doc, kind: str) -> None:
     """Remove the records of this kind, and what format 1 stored under the plain key `kind`."""
-    doc.user_data.pop(kind, None)
-    for key in record_keys(doc, kind):
+    keys: list[Any] = [kind] if kind in doc.user_data else []
+    for key in keys + record_keys(doc, kind):
         del doc.user_data[key]
-    _VIEWS.pop(doc, None)
+        _VIEWS.pop(doc, None)
 
 
 def record_keys(doc: Doc, kind: str) -> list[tuple]:
