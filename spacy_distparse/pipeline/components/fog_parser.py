@@ -189,6 +189,11 @@ class FogParser(TorchPipe):
             super().__setstate__(state)
 
 
+def parser_of(nlp: Language) -> FogParser | None:
+    """The pipeline's first, whatever its name."""
+    return next((each for _, each in nlp.pipeline if isinstance(each, FogParser)), None)
+
+
 def _unpickle(vocab: Vocab, model: Model, name: str, scorer: Callable | None) -> FogParser:
     """Pickles of version 0.1 name this."""
     parser = FogParser(Backbone(vocab, model, name))

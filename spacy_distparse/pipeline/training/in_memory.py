@@ -13,7 +13,7 @@ from spacy.util import minibatch, resolve_dot_names
 from ...model.inputs import UNKNOWN, Batch, Words
 from ..backbone.backbone import Backbone
 from ..backbone.learning import Head, TrainingBatch, batch_loss, training_batch
-from ..components.fog_parser import FogParser
+from ..components.fog_parser import parser_of
 from ..heads.classifier import ClassifierHead
 from .mixed_corpus import MixedCorpus
 from .targets import Targets
@@ -170,9 +170,8 @@ def update(nlp: Language, batch: TrainingBatch, drop: float, losses: dict[str, f
 
 
 def _parser_and_heads(nlp: Language) -> tuple[Any, list[Any]]:
-    components = [component for _, component in nlp.pipeline]
-    parser = next((each for each in components if isinstance(each, FogParser)), None)
-    return parser, [each for each in components if each is not parser]
+    parser = parser_of(nlp)
+    return parser, [each for _, each in nlp.pipeline if each is not parser]
 
 
 def _columns(batch: TrainingBatch, numbers: dict[str, int], offset: int) -> tuple[np.ndarray, ...]:

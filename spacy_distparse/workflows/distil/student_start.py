@@ -10,13 +10,14 @@ from thinc.api import Config
 
 from ...errors import DistparseError
 from ...networks.pretrained import word_piece_means
+from ...pipeline.components.fog_parser import parser_of
 from ...pipeline.training.piece_vectors import start_from_vectors
 from ...treebank.conllu import read_conllu
 from ..train.treebank import check_language
 from .earlier_student import keep_labels, renew_segmenter, start_new_words
 from .teacher_features import learn_by_feature, take_table
 from .teacher_vectors import teacher_vectors
-from .vocabulary import parser_of, trim_vocabulary
+from .vocabulary import trim_vocabulary
 
 
 def start_with_teacher(

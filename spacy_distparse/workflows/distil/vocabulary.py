@@ -12,14 +12,10 @@ from spacy.language import Language
 from ...errors import DistparseError
 from ...model.saved import SavedModel
 from ...model.weights import Weights
-from ...pipeline.components.fog_parser import FogParser
+from ...pipeline.components.fog_parser import FogParser, parser_of
 
 _TABLE = "embedding.table"
 _BYTES_BESIDE_A_ROW = 7  # at least: its step, its count and the punctuation of JSON
-
-
-def parser_of(nlp: Language) -> FogParser | None:
-    return next((each for _, each in nlp.pipeline if isinstance(each, FogParser)), None)
 
 
 def trim_vocabulary(parser: FogParser, size: int) -> None:
