@@ -1,7 +1,5 @@
 # de_ud: a student of de_ud_trf. It needs packages/trf and the [transformers] extra. It starts from
 # version 0.1.0 of de_ud, so install that or set `earlier` to its folder.
-#
-# The shipped weights learned less of their sentence boundaries from the treebank than this teaches.
 folder: packages/de/de_ud/model
 card: packages/de/README.md
 meta:
@@ -23,10 +21,9 @@ data:
 vars:
   teacher: de_ud_trf
   earlier: de_ud
-  talk_words: 400000
+  first_words: 800000
   plain_words: 150000
-  hard_words: 400000
-  passes: 8
+  passes: 6
   batch_words: 4500
   learn_rate: 0.003
   gold_share: 0.04
@@ -38,21 +35,22 @@ steps:
   # The last lines of each file are kept for timing. The earlier student learned the first ones.
   talk_text:
     lines: ["$data/raw/de-talk.txt.gz[:-3000]"]
+  first_text:
+    lines: ["$data/raw/de.txt.gz[:32000]"]
   plain_text:
     lines: ["$data/raw/de.txt.gz[32000:39000]"]
   other_text:
     lines: ["$data/raw/de.txt.gz[39000:-3000]"]
   hard_text: pick-text $other_text --model $earlier --words 600000 --output $hard_text
   labelled:
+    - label $talk_text --teacher $teacher --workers $workers --output $labelled/talk
+    - label $hard_text --teacher $teacher --workers $workers --output $labelled/hard
     - >-
-      label $talk_text --teacher $teacher --max-words $talk_words --workers $workers
-      --output $labelled/talk
+      label $first_text --teacher $teacher --max-words $first_words --workers $workers
+      --output $labelled/first
     - >-
       label $plain_text --teacher $teacher --max-words $plain_words --workers $workers
       --output $labelled/plain
-    - >-
-      label $hard_text --teacher $teacher --max-words $hard_words --workers $workers
-      --output $labelled/hard
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
     --entities $data/entities/de_germeval-train.iob2.gz
@@ -64,9 +62,9 @@ model: $student
 distilled:
   family: xx_ud_trf
   weaknesses: >-
-    A headline without a full stop is joined to a sentence that follows it on the same line. A weak
-    past tense (*lehnte*) can be read as a subjunctive, and a capitalised interjection or noun as a
-    name. *Gestanden* gets the lemma *gestehen* even where it is *stehen*.
+    A headline without a full stop is often joined to a sentence that follows it on the same line. A
+    capitalised interjection (*Igitt*) or noun can be read as a name. *Gestanden* gets the lemma
+    *gestehen* even where it is *stehen*.
   about: Its `token.tag_` has STTS tags.
   credits: >-
     It started from version 0.1.0 of `de_ud`. That learned from the same treebank and from parts of

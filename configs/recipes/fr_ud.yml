@@ -24,10 +24,9 @@ data:
 vars:
   teacher: fr_ud_trf
   earlier: fr_ud
-  talk_words: 400000
+  first_words: 800000
   plain_words: 150000
-  hard_words: 400000
-  passes: 8
+  passes: 6
   batch_words: 4500
   learn_rate: 0.003
   gold_share: 0.05
@@ -39,21 +38,22 @@ steps:
   # The last lines of each file are kept for timing. The earlier student learned the first ones.
   talk_text:
     lines: ["$data/raw/fr-talk.txt.gz[:-3000]"]
+  first_text:
+    lines: ["$data/raw/fr.txt.gz[:69000]"]
   plain_text:
     lines: ["$data/raw/fr.txt.gz[69000:83000]"]
   other_text:
     lines: ["$data/raw/fr.txt.gz[83000:-3000]"]
   hard_text: pick-text $other_text --model $earlier --words 600000 --output $hard_text
   labelled:
+    - label $talk_text --teacher $teacher --workers $workers --output $labelled/talk
+    - label $hard_text --teacher $teacher --workers $workers --output $labelled/hard
     - >-
-      label $talk_text --teacher $teacher --max-words $talk_words --workers $workers
-      --output $labelled/talk
+      label $first_text --teacher $teacher --max-words $first_words --workers $workers
+      --output $labelled/first
     - >-
       label $plain_text --teacher $teacher --max-words $plain_words --workers $workers
       --output $labelled/plain
-    - >-
-      label $hard_text --teacher $teacher --max-words $hard_words --workers $workers
-      --output $labelled/hard
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
     --entities $data/entities/fr_winer-train.iob2.gz
@@ -65,9 +65,9 @@ model: $student
 distilled:
   family: xx_ud_trf
   weaknesses: >-
-    It is much weaker on transcribed speech than on writing. A subjunctive that is spelled as the
-    indicative (*il faut que cela reste*) can be missed. A word that is wrongly tagged as a verb can
-    get an invented lemma.
+    It is much weaker on transcribed speech than on writing. The partitive *du* is sometimes split
+    into *de le* (*boit du thé*). A subjunctive that is spelled as the indicative can be missed. A
+    word that is wrongly tagged as a verb can get an invented lemma.
   credits: >-
     It started from version 0.1.0 of `fr_ud`. That learned from the same treebank and from parts of
     the same text, and its teacher also from UD English-EWT (CC BY-SA 4.0, annotated by Silveira,

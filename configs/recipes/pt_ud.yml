@@ -24,13 +24,12 @@ data:
 vars:
   teacher: pt_ud_trf
   earlier: pt_ud
-  talk_words: 400000
+  first_words: 800000
   plain_words: 150000
-  hard_words: 400000
-  passes: 8
+  passes: 6
   batch_words: 4500
   learn_rate: 0.003
-  gold_share: 0.18
+  gold_share: 0.15
   vocabulary: 30000
   megabytes: 9.9
 
@@ -39,21 +38,22 @@ steps:
   # The last lines of each file are kept for timing. The earlier student learned the first ones.
   talk_text:
     lines: ["$data/raw/pt-talk.txt.gz[:-3000]"]
+  first_text:
+    lines: ["$data/raw/pt.txt.gz[:39000]"]
   plain_text:
     lines: ["$data/raw/pt.txt.gz[39000:47000]"]
   other_text:
     lines: ["$data/raw/pt.txt.gz[47000:-3000]"]
   hard_text: pick-text $other_text --model $earlier --words 600000 --output $hard_text
   labelled:
+    - label $talk_text --teacher $teacher --workers $workers --output $labelled/talk
+    - label $hard_text --teacher $teacher --workers $workers --output $labelled/hard
     - >-
-      label $talk_text --teacher $teacher --max-words $talk_words --workers $workers
-      --output $labelled/talk
+      label $first_text --teacher $teacher --max-words $first_words --workers $workers
+      --output $labelled/first
     - >-
       label $plain_text --teacher $teacher --max-words $plain_words --workers $workers
       --output $labelled/plain
-    - >-
-      label $hard_text --teacher $teacher --max-words $hard_words --workers $workers
-      --output $labelled/hard
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
     --start-from $earlier --passes $passes --batch-words $batch_words --learn-rate $learn_rate
