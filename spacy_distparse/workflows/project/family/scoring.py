@@ -93,7 +93,7 @@ def _load(model: Path, digest: str) -> Language:
 
 def _score(job: tuple[Test, Path]) -> Result:
     test, parsed = job
-    gold = _gold(test)
+    gold = gold_of(test)
     # A set of entities has no paragraphs, and its neighbouring sentences may be unrelated.
     texts = raw_paragraphs(gold) if test.treebank else (sentence.text for sentence in gold)
     nlp = _load(test.model, content_digest(test.model))
@@ -114,7 +114,7 @@ def _score(job: tuple[Test, Path]) -> Result:
     return result
 
 
-def _gold(test: Test) -> list[Sentence]:
+def gold_of(test: Test) -> list[Sentence]:
     trees = list(read_conllu(test.treebank)) if test.treebank else []
     if not test.entities:
         return trees
