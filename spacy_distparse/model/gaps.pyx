@@ -127,6 +127,7 @@ cdef class Gaps:
     ) noexcept nogil:
         """Append a paragraph without its citation marks and its abbreviations' own full stops."""
         cdef Py_ssize_t token = start, hidden
+        cdef int16_t mark
         while token < end:
             hidden = 0
             if token > start and marks[token] & KIND >= NUMBER:
@@ -139,7 +140,10 @@ cdef class Gaps:
                 token += hidden
                 self._spaces[count - 1] = spaces[token - 1]
             else:
-                self._shown[count], self._marks[count] = token, marks[token]
+                mark = marks[token]
+                if mark == LOW_QUOTE + CLINGS:  # ",," opens a quotation only after a space.
+                    mark = LOW_QUOTE if token == start or spaces[token - 1] else COMMA + CLINGS
+                self._shown[count], self._marks[count] = token, mark
                 self._spaces[count] = spaces[token]
                 count += 1
                 token += 1
@@ -173,6 +177,8 @@ cdef class Gaps:
                     opens = False
                 elif before != after:
                     opens = before
+                elif kind == STRAIGHT_QUOTE and opened_by[single] == LOW_QUOTE:
+                    opens = False  # However long the quotation, another would open with a low mark.
                 elif kind == STRAIGHT_QUOTE:
                     opens = token == start or not quoted
                     self._rules[token] = ALWAYS  # for `read_junctions`: this is only a guess

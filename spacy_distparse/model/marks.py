@@ -36,7 +36,7 @@ _BY_CHARACTER = {
     for character in characters
 }
 _BY_CATEGORY = {"Ps": Kind.OPENING_BRACKET, "Pe": Kind.CLOSING_BRACKET, "Pd": Kind.DASH}
-_TYPED_QUOTES = {"``": Kind.OPENING_QUOTE, "''": Kind.STRAIGHT_QUOTE}
+_TYPED_QUOTES = {"``": Kind.OPENING_QUOTE, "''": Kind.STRAIGHT_QUOTE, ",,": Kind.LOW_QUOTE}
 _CITATION = re.compile(r"(\[\d[\d,–-]*\])+|[⁰¹²³⁴-⁹]+")
 _CITED = re.compile(r"""[.!?]["'”’)]*(\[[^.]*|[⁰¹²³⁴-⁹]+)$|[^\W\dA-Z]{4}\.\d{1,3}$""")
 _LABEL = re.compile(r"(\d{1,3}(\.\d{1,3})*|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})\.?")

@@ -9,7 +9,7 @@ import spacy
 from spacy_distparse.model.inputs import Words
 from spacy_distparse.model.marks import abbreviations, read_gaps
 
-TOKEN = r"\w+|``|''|\S"
+TOKEN = r"\w+|``|''|,,|\S"
 
 
 def words_of(tokens, spaces):
@@ -45,6 +45,9 @@ def cut_everywhere(words, score=1.0, stems=()):
         "»Geh.« |»Nein.«",
         "« Va ! » |« Non. »",
         "``Go.'' |``No.''",
+        ",,Ga.'' |,,Nee.''",
+        "Ga. |,, Nee",
+        "Go,, |no",
         "「走。」|「不。」",
         "“走。”|“不。”",
         "(Go.) |(No.)",
@@ -62,6 +65,10 @@ def cut_everywhere(words, score=1.0, stems=()):
 )
 def test_where_an_eager_segmenter_may_cut(expected):
     assert cut_everywhere(split(expected.replace("|", ""))) == expected
+
+
+def test_a_long_quotation_that_a_low_mark_opened_keeps_its_closing_mark():
+    assert cut_everywhere(split(",, " + "ga " * 60 + ". '' Nee")).endswith(". '' |Nee")
 
 
 def test_a_run_of_punctuation_is_cut_once_at_its_best_gap():
