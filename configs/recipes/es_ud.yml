@@ -22,13 +22,12 @@ data:
 vars:
   teacher: es_ud_trf
   earlier: es_ud
-  talk_words: 400000
+  first_words: 800000
   plain_words: 150000
-  hard_words: 400000
-  passes: 8
+  passes: 6
   batch_words: 4500
   learn_rate: 0.003
-  gold_share: 0.05
+  gold_share: 0.04
   vocabulary: 30000
   megabytes: 9.9
 
@@ -37,21 +36,22 @@ steps:
   # The last lines of each file are kept for timing. The earlier student learned the first ones.
   talk_text:
     lines: ["$data/raw/es-talk.txt.gz[:-3000]"]
+  first_text:
+    lines: ["$data/raw/es.txt.gz[:32000]"]
   plain_text:
     lines: ["$data/raw/es.txt.gz[32000:39000]"]
   other_text:
     lines: ["$data/raw/es.txt.gz[39000:-3000]"]
   hard_text: pick-text $other_text --model $earlier --words 600000 --output $hard_text
   labelled:
+    - label $talk_text --teacher $teacher --workers $workers --output $labelled/talk
+    - label $hard_text --teacher $teacher --workers $workers --output $labelled/hard
     - >-
-      label $talk_text --teacher $teacher --max-words $talk_words --workers $workers
-      --output $labelled/talk
+      label $first_text --teacher $teacher --max-words $first_words --workers $workers
+      --output $labelled/first
     - >-
       label $plain_text --teacher $teacher --max-words $plain_words --workers $workers
       --output $labelled/plain
-    - >-
-      label $hard_text --teacher $teacher --max-words $hard_words --workers $workers
-      --output $labelled/hard
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
     --entities $data/entities/es_ancora-train.iob2.gz
