@@ -119,6 +119,27 @@ def test_the_parser_works_behind_spacys_tokenizer(installed, lang):
     assert [token.dep_ for token in sentence.root.lefts] == ["nsubj"]
 
 
+@pytest.mark.parametrize(
+    ("lang", "text", "words"),
+    [
+        ("es", "-Estoy bien -dijo él-. -Y yo.", "- Estoy bien - dijo él - . - Y yo ."),
+        ("es", "Escriba ls -c ahora", "Escriba ls -c ahora"),
+        ("fr", "-Viens, dit-il.", "- Viens , dit -il ."),
+        ("it", "-Vieni qui.", "- Vieni qui ."),
+        ("pt", "-Pois bem.", "- Pois bem ."),
+        ("ru", "-Нет, -сказал он.", "- Нет , - сказал он ."),
+    ],
+)
+def test_a_hyphen_typed_for_a_dialogue_dash_is_a_token(installed, lang, text, words):
+    doc = spacy_distparse.load(f"{lang}_ud").make_doc(text)
+    assert [token.text for token in doc] == words.split()
+
+
+def test_a_dutch_sentence_opens_with_its_typed_quotation_mark(installed):
+    doc = spacy_distparse.load("nl_ud")("Hij lachte. ,,Het was goed.'' Toen ging hij weg.")
+    assert [sentence.text for sentence in doc.sents][:2] == ["Hij lachte.", ",,Het was goed.''"]
+
+
 def test_spacy_and_the_command_find_a_model_by_name(installed, tmp_path):
     assert "fog_tagger" not in spacy.load("de_ud", disable=["fog_tagger"]).pipe_names
     (tmp_path / "text.txt").write_text(CASES["de"][0], encoding="utf-8")

@@ -26,6 +26,9 @@ _CUT_AROUND = {
     "second parenthesis": r"((?<=[\w.]\))\)|(?<=\()\((?=\w))",
     "inverted mark": r"(¿+|¡+)",
     "long dash": r"([—―]+|(?<=\w)--+)",
+    # Typed for the dashes of dialogue. A single small letter is a command's option.
+    "hyphen before speech": rf"^(-)(?={_LETTER}{{2}}|[A-ZÀ-ÞА-Я])",
+    "hyphen after speech": rf"(?<={_LETTER}{{2}})(-)(?=[.,;:]*$)",
     # Arabic, Urdu, Armenian, Devanagari, Ethiopic, and those that East Asian scripts share
     "mark of another script": "([،؛؟۔։।॥።፣፤፧、。！？])",
     "ellipsis": r"(…+|\.{3,})",
@@ -43,8 +46,8 @@ PATTERNS = {name: re.compile(each) for name, each in (_JOINED_AROUND | _CUT_AROU
 
 # By how many gaps a treebank must contradict a pattern more often than it bears it out.
 _MARGIN = 10
-# Treebanks of social media differ on these, so they hold only where one bears them out.
-_NEEDING_PROOF = {"user name", "run of emoji"}
+# Treebanks differ on these, so they hold only where one bears them out.
+_NEEDING_PROOF = {"user name", "run of emoji", "hyphen before speech", "hyphen after speech"}
 
 
 def regular_gaps(atoms: Sequence[str], names: Collection[str]) -> Iterator[tuple[str, int, bool]]:

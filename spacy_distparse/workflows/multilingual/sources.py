@@ -65,7 +65,7 @@ class LanguageData:
     weight: float = 1.0  # of its treebanks, in training
     lexicons: list[Path] = field(default_factory=list)  # files that `read_lexicons` knows
     tokenizer_layers: int = 0  # of the encoder, which its tokenizer reads where it is in doubt
-    # Of words/splitting/patterns.py, those that its dev text follows although its train does not.
+    # Of words/splitting/patterns.py, those that its texts need although its treebanks lack them.
     tokenizer_patterns: list[str] = field(default_factory=list)
 
     @property
