@@ -17,11 +17,10 @@ data:
 
 vars:
   teacher: ru_ud_trf
-  words: 1100000
-  passes: 8
+  passes: 10
   batch_words: 3000
   learn_rate: 0.006
-  gold_share: 0.06
+  gold_share: 0.05
   vocabulary: 32000
   megabytes: 9.9
 
@@ -29,7 +28,7 @@ steps:
   gold: prepare-language ru --data $data --no-xpos --output $gold
   text: # The last lines are kept for timing.
     lines: ["$data/raw/ru.txt.gz[:-3000]"]
-  labelled: label $text --teacher $teacher --max-words $words --workers $workers --output $labelled
+  labelled: label $text --teacher $teacher --workers $workers --output $labelled
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
     --entities $data/entities/ru_wikiner-train.iob2.gz
