@@ -17,11 +17,10 @@ data:
 
 vars:
   teacher: zh_ud_trf
-  words: 900000
   passes: 8
   batch_words: 3000
   learn_rate: 0.006
-  gold_share: 0.1
+  gold_share: 0.06
   vocabulary: 30000
   megabytes: 9.9
 
@@ -29,7 +28,7 @@ steps:
   gold: prepare-language zh --data $data --no-xpos --output $gold
   text: # The last lines are kept for timing.
     lines: ["$data/raw/zh.txt.gz[:-3000]"]
-  labelled: label $text --teacher $teacher --max-words $words --workers $workers --output $labelled
+  labelled: label $text --teacher $teacher --workers $workers --output $labelled
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
     --width 80 --passes $passes --batch-words $batch_words --learn-rate $learn_rate
