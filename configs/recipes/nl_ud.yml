@@ -14,11 +14,10 @@ data:
 
 vars:
   teacher: nl_ud_trf
-  words: 700000
-  passes: 8
+  passes: 13
   batch_words: 3000
   learn_rate: 0.006
-  gold_share: 0.18
+  gold_share: 0.14
   vocabulary: 30000
   megabytes: 9.9
 
@@ -26,7 +25,7 @@ steps:
   gold: prepare-language nl --data $data --output $gold
   text: # The last lines are kept for timing.
     lines: ["$data/raw/nl.txt.gz[:-3000]"]
-  labelled: label $text --teacher $teacher --max-words $words --workers $workers --output $labelled
+  labelled: label $text --teacher $teacher --workers $workers --output $labelled
   student: >-
     student $labelled --teacher $teacher --train $gold/train.conllu --dev $gold/dev.conllu
     --width 80 --passes $passes --batch-words $batch_words --learn-rate $learn_rate
@@ -37,7 +36,8 @@ model: $student
 distilled:
   family: xx_ud_trf
   weaknesses: >-
-    It learned from little text, and is far behind its teacher. As in the treebank, verbs have no
-    person or mood. A person can be labelled as a place, and a lone preposition can be taken for a
-    particle. Lemmas score low because they lack the compound marks of the treebank.
+    It is well behind its teacher. As in the treebank, verbs have no person or mood. A person can be
+    labelled as a place. The preposition of an idiom (*aan de slag*) can be taken for a particle,
+    which spoils the verb's lemma. Lemmas score low because they lack the compound marks of the
+    treebank.
   about: Its `token.tag_` has CGN tags.
