@@ -39,5 +39,5 @@ distilled:
     It is well behind its teacher. As in the treebank, verbs have no person or mood. A person can be
     labelled as a place. The preposition of an idiom (*aan de slag*) can be taken for a particle,
     which spoils the verb's lemma. Lemmas score low because they lack the compound marks of the
-    treebank.
+    treebank. A short sentence (*Hij lachte.*) can be joined to a quotation that follows it.
   about: Its `token.tag_` has CGN tags.

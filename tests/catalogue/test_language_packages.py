@@ -136,8 +136,9 @@ def test_a_hyphen_typed_for_a_dialogue_dash_is_a_token(installed, lang, text, wo
 
 
 def test_a_dutch_sentence_opens_with_its_typed_quotation_mark(installed):
-    doc = spacy_distparse.load("nl_ud")("Hij lachte. ,,Het was goed.'' Toen ging hij weg.")
-    assert [sentence.text for sentence in doc.sents][:2] == ["Hij lachte.", ",,Het was goed.''"]
+    sentences = ["De trainer was na de wedstrijd tevreden.", ",,We hebben goed gespeeld.''"]
+    doc = spacy_distparse.load("nl_ud")(" ".join(sentences))
+    assert [sentence.text for sentence in doc.sents] == sentences
 
 
 def test_spacy_and_the_command_find_a_model_by_name(installed, tmp_path):
