@@ -1,4 +1,5 @@
 # it_ud: a student of it_ud_trf. It needs packages/trf and the [transformers] extra.
+# The shipped weights learned from text in which a hyphen typed for a dash was not cut off.
 folder: packages/it/it_ud/model
 card: packages/it/README.md
 meta:

@@ -1,5 +1,6 @@
 # pt_ud: a student of pt_ud_trf. It needs packages/trf and the [transformers] extra. It starts from
 # version 0.1.0 of pt_ud, so install that or set `earlier` to its folder.
+# The shipped weights learned from text in which a hyphen typed for a dash was not cut off.
 folder: packages/pt/pt_ud/model
 card: packages/pt/README.md
 meta:

@@ -1,4 +1,5 @@
 # ru_ud: a student of ru_ud_trf. It needs packages/trf and the [transformers] extra.
+# The shipped weights learned from text in which a hyphen typed for a dash was not cut off.
 folder: packages/ru/ru_ud/model
 card: packages/ru/README.md
 meta:
